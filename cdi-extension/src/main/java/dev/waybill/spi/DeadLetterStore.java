@@ -1,0 +1,28 @@
+package dev.waybill.spi;
+
+import dev.waybill.DeadLetterPage;
+import org.jspecify.annotations.Nullable;
+
+/** The dead letters of one queue. Keys and cursors come from users: an unknown key finds nothing. */
+public interface DeadLetterStore {
+    /** How many there are. */
+    long count();
+
+    /**
+     * Up to {@code limit} letters from the cursor on, oldest first, ending early once past {@code maxBuffered} bytes. It
+     * consumes and reorders nothing, however often it is called. A malformed cursor is an IllegalArgumentException.
+     */
+    DeadLetterPage list(@Nullable String cursor, int limit);
+
+    /** Puts one on this queue alone, at attempt 1 and without its death's headers, and only then removes it. */
+    boolean replay(String key);
+
+    /** Replays those present at the start, in bounded memory. Throws if the thread is interrupted, losing none. */
+    long replayAll();
+
+    /** Destroys one. */
+    boolean delete(String key);
+
+    /** Destroys all, and returns how many. */
+    long deleteAll();
+}

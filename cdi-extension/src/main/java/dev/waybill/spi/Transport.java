@@ -1,0 +1,58 @@
+package dev.waybill.spi;
+
+import dev.waybill.TransportUnavailableException;
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * One connection to a broker. After a loss the core closes it and opens a new one, so it never reconnects by itself.
+ *
+ * <p>Methods may be called from several threads at once, unless they say otherwise. They throw
+ * {@link TransportUnavailableException} for a fault that may pass. Any other exception, such as one for refused
+ * credentials or a queue declared with other arguments, fails a starting deployment at once. No message holds a password.
+ */
+public interface Transport {
+    /** Makes one attempt to connect. Replies can be received when it returns. */
+    void open(Listener listener);
+
+    /** Creates what the queue needs, if missing. Called after each open, and before each {@link #source}. */
+    void declare(QueueSpec queue);
+
+    /** Opens a reader of a declared queue. If the broker keeps no queue for it, it is subscribed on return. */
+    Source source(QueueSpec queue);
+
+    /**
+     * Writes the messages in order, and ends each with {@link Outgoing#confirm()} or {@link Outgoing#fail}, now or later,
+     * from any thread. It may block. One thread calls it at a time. If it throws, the connection counts as lost.
+     */
+    void send(List<Outgoing> batch);
+
+    /** True if {@link #send} never blocks and is thread-safe, so that callers may run it on their own threads. */
+    default boolean sendsInline() {
+        return false;
+    }
+
+    /** The dead letters of an event queue. Called only if the transport keeps them. */
+    DeadLetterStore deadLetters(QueueSpec queue);
+
+    /** Destroys a group's queue for a pattern and its dead letters, if any. Called only if the transport keeps queues. */
+    void retire(String group, String pattern);
+
+    /**
+     * Flushes for at most the grace, then drops the connection, ends its threads, unblocks every call in progress and
+     * fails each unconfirmed message. Safe to call twice, and during or after a half-finished open.
+     */
+    void close(Duration grace);
+
+    /** What a transport tells the core. Calls come from any thread and do not block. */
+    interface Listener {
+        /** A reply arrived for the request whose {@link Outgoing#id()} this is. */
+        void reply(String correlationId, WireMessage reply);
+
+        /** The broker says that nobody serves the request with this id. */
+        void noResponder(String correlationId);
+
+        /** The connection is unusable. */
+        void lost(Throwable cause);
+    }
+}

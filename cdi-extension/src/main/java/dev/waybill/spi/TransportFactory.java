@@ -1,0 +1,30 @@
+package dev.waybill.spi;
+
+import java.util.List;
+import java.util.ServiceLoader;
+import java.util.function.Supplier;
+
+/** One type of transport, found through {@link ServiceLoader} or as a CDI bean. A bean wins over a service. */
+public interface TransportFactory {
+    /** The value of {@code waybill.transport.type} that selects this factory. */
+    String type();
+
+    /** The lower-case URL prefixes, such as {@code amqp://}, that select it when no type is set. */
+    List<String> urlPrefixes();
+
+    /** What transports of this type can do. */
+    Capabilities capabilities();
+
+    /** Whether active queues must state their {@code prefetch}. */
+    default boolean requiresPrefetch() {
+        return false;
+    }
+
+    /**
+     * Reads and checks the settings at deployment, with no I/O to the broker. It asks for every key that it knows, since
+     * a key that nobody asked for is reported as unknown, and reports mistakes through the settings without throwing.
+     *
+     * @return the maker of a new, unopened transport for each connection attempt; unused if a mistake was reported
+     */
+    Supplier<Transport> configure(TransportSettings settings);
+}

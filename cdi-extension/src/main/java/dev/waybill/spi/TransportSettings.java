@@ -1,0 +1,45 @@
+package dev.waybill.spi;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
+import javax.net.ssl.SSLContext;
+
+/** The configuration of one transport. Keys are relative to {@code waybill.transport.<name>.}. */
+public interface TransportSettings {
+    /** The transport's name; {@code default} for the unnamed one. */
+    String name();
+
+    /** The URL, trimmed. It may hold credentials, so it belongs in no message. */
+    String url();
+
+    /** The {@code username} key. */
+    Optional<String> username();
+
+    /** The {@code password} key. */
+    Optional<String> password();
+
+    /** How long a broker gets to appear at start, and so the most that one attempt should take. */
+    Duration connectTimeout();
+
+    /** A context from the {@code tls.*} keys, or else the JVM's. The transport must turn on host name verification. */
+    SSLContext tls();
+
+    /** Whether a {@code tls.*} store is set, which is a mistake beside a plaintext URL. */
+    boolean hasTlsStores();
+
+    /** Makes named platform threads with the application's class loader. The transport ends them when it closes. */
+    ThreadFactory threads();
+
+    /** One of the transport's own keys, trimmed. */
+    Optional<String> text(String key);
+
+    /** One of the transport's own keys, as {@code true} or {@code false}. */
+    boolean flag(String key, boolean fallback);
+
+    /** One of the transport's own keys, as a positive whole number. */
+    int count(String key, int fallback);
+
+    /** Fails the deployment. The problem says what is wrong and the fix; the core adds the key and a safe value. */
+    void reject(String key, String problem);
+}

@@ -1,0 +1,63 @@
+package dev.waybill.spi;
+
+import dev.waybill.Settlement;
+import dev.waybill.WithHeaders;
+import java.time.Instant;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** The header names that all transports share. Stored messages carry them, so they never change. */
+public final class Wire {
+    /** The sender's id for the message. */
+    public static final String ID = "waybill-id";
+    /** The pattern. A transport supplies it where the broker names it otherwise, as by an adopted queue's routing key. */
+    public static final String PATTERN = "waybill-pattern";
+    /** The contract's version. */
+    public static final String VERSION = "waybill-version";
+    /** The body's media type. */
+    public static final String CONTENT_TYPE = "content-type";
+    /** How long a request's caller waits, in milliseconds from receipt. */
+    public static final String TIMEOUT = "waybill-timeout";
+    /** Marks an error reply, whose body is its message in UTF-8. */
+    public static final String ERROR_CODE = "waybill-error-code";
+    /** The attempt that a retry copy is for, or that a dead letter died on. */
+    public static final String ATTEMPT = "waybill-attempt";
+    /** Why a dead letter died. */
+    public static final String REASON = "waybill-reason";
+    /** What went wrong with a dead letter, in one line. */
+    public static final String ERROR = "waybill-error";
+    /** When a dead letter died, in milliseconds since 1970. */
+    public static final String DEAD_AT = "waybill-dead-at";
+    /** What a dead letter gains and a replay removes. */
+    public static final Set<String> DEATH_HEADERS = Set.of(ATTEMPT, REASON, ERROR, DEAD_AT);
+
+    private static final int MAX_ATTEMPT = 1_000_000_000;
+
+    private Wire() {}
+
+    /** The headers to add to a dead copy. */
+    public static Map<String, String> deathHeaders(Settlement.Dead dead, int attempt, Instant time) {
+        return Map.of(
+                REASON, dead.reason(),
+                ERROR, dead.error(),
+                ATTEMPT, Integer.toString(attempt),
+                DEAD_AT, Long.toString(time.toEpochMilli()));
+    }
+
+    /** The value of {@link #ATTEMPT}, or 1 if that is missing or makes no sense. */
+    public static int attempt(WithHeaders message) {
+        long attempt = number(message.header(ATTEMPT)).orElse(1);
+        return attempt < 1 || attempt > MAX_ATTEMPT ? 1 : (int) attempt;
+    }
+
+    /** A header's value as a whole number, or empty if it is none. */
+    public static OptionalLong number(@Nullable String value) {
+        try {
+            return value == null ? OptionalLong.empty() : OptionalLong.of(Long.parseLong(value.strip()));
+        } catch (NumberFormatException e) {
+            return OptionalLong.empty();
+        }
+    }
+}
