@@ -1,0 +1,181 @@
+package dev.waybill.tck.app;
+
+import io.smallrye.config.PropertiesConfigSource;
+import io.smallrye.config.SmallRyeConfigBuilder;
+import jakarta.enterprise.inject.spi.Extension;
+import jakarta.inject.Singleton;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.UUID;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
+import org.eclipse.microprofile.health.HealthCheck;
+import org.eclipse.microprofile.health.HealthCheckResponse;
+import org.eclipse.microprofile.health.Readiness;
+import org.jboss.weld.config.ConfigurationKey;
+import org.jboss.weld.environment.se.ContainerLifecycleObserver;
+import org.jboss.weld.environment.se.Weld;
+import org.jboss.weld.environment.se.WeldContainer;
+
+/**
+ * A Weld SE container with Waybill, the given beans and the given configuration, and nothing from the class path, the
+ * environment or system properties. Any number can run at once.
+ */
+public final class Application implements AutoCloseable {
+    private final ClassLoader loader;
+    private final Config config;
+    private final WeldContainer container;
+
+    private Application(ClassLoader loader, Config config, WeldContainer container) {
+        this.loader = loader;
+        this.config = config;
+        this.container = container;
+    }
+
+    /** Begins an application made of these bean classes and {@code @MessageClient} interfaces. */
+    public static Builder of(Class<?>... beans) {
+        return new Builder().beans(beans);
+    }
+
+    /** The bean or client of this type. */
+    public <T> T get(Class<T> type) {
+        return under(loader, () -> container.select(type).get());
+    }
+
+    /** The answer of Waybill's readiness check, whose data name what is down. */
+    public HealthCheckResponse readiness() {
+        return container
+                .select(HealthCheck.class, Readiness.Literal.INSTANCE)
+                .get()
+                .call();
+    }
+
+    /** Whether the readiness check is up. */
+    public boolean isReady() {
+        return readiness().getStatus() == HealthCheckResponse.Status.UP;
+    }
+
+    /** Shuts the application down, unless that has happened, and returns when it has stopped. */
+    @Override
+    public synchronized void close() {
+        if (container.isRunning()) {
+            try {
+                under(loader, () -> {
+                    container.shutdown();
+                    return container;
+                });
+            } finally {
+                ConfigProviderResolver.instance().releaseConfig(config);
+            }
+        }
+    }
+
+    private static <T> T under(ClassLoader loader, Supplier<T> work) {
+        Thread thread = Thread.currentThread();
+        ClassLoader before = thread.getContextClassLoader();
+        thread.setContextClassLoader(loader);
+        try {
+            return work.get();
+        } finally {
+            thread.setContextClassLoader(before);
+        }
+    }
+
+    /** What an application is made of. It can be started many times, which gives replicas. */
+    public static final class Builder {
+        private final Set<Class<?>> beans = new LinkedHashSet<>();
+        private final Map<Class<?>, Object> instances = new LinkedHashMap<>();
+        private final Map<String, String> properties = new HashMap<>();
+
+        private Builder() {}
+
+        /** Adds bean classes and {@code @MessageClient} interfaces. */
+        public Builder beans(Class<?>... more) {
+            beans.addAll(List.of(more));
+            return this;
+        }
+
+        /** Makes an object of the test injectable, as a bean of this type. */
+        public <T> Builder instance(Class<T> type, T instance) {
+            instances.put(type, instance);
+            return this;
+        }
+
+        /** Sets a configuration key. */
+        public Builder config(String key, Object value) {
+            properties.put(key, value.toString());
+            return this;
+        }
+
+        /** Sets configuration keys. */
+        public Builder config(Map<String, String> more) {
+            properties.putAll(more);
+            return this;
+        }
+
+        /** Deploys the application and returns when it has started, or throws what failed the deployment. */
+        public Application start() {
+            // MicroProfile Config tells applications apart by their context class loader.
+            ClassLoader loader =
+                    new ClassLoader("application", Thread.currentThread().getContextClassLoader()) {};
+            Config config = new SmallRyeConfigBuilder()
+                    .withSources(new PropertiesConfigSource(Map.copyOf(properties), "test", 100))
+                    .build();
+            ConfigProviderResolver.instance().registerConfig(config, loader);
+            String id = UUID.randomUUID().toString();
+            try {
+                return new Application(loader, config, under(loader, () -> weld(id).initialize()));
+            } catch (RuntimeException e) {
+                discardHalfStarted(id, e);
+                ConfigProviderResolver.instance().releaseConfig(config);
+                throw e;
+            }
+        }
+
+        private Weld weld(String id) {
+            Weld weld = new Weld(id)
+                    .disableDiscovery()
+                    .skipShutdownHook()
+                    .property(ConfigurationKey.CONCURRENT_DEPLOYMENT.get(), false)
+                    .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0)
+                    .addExtension(waybill())
+                    .addBeanClasses(beans.toArray(Class<?>[]::new));
+            Map<Class<?>, Object> given = Map.copyOf(instances);
+            return weld.addContainerLifecycleObserver(ContainerLifecycleObserver.afterBeanDiscovery(
+                    discovery -> given.forEach((type, instance) -> discovery
+                            .addBean()
+                            .id(type.getName())
+                            .types(type, Object.class)
+                            .scope(Singleton.class)
+                            .createWith(context -> instance))));
+        }
+
+        private static Extension waybill() {
+            try {
+                return Class.forName("dev.waybill.internal.cdi.WaybillExtension")
+                        .asSubclass(Extension.class)
+                        .getConstructor()
+                        .newInstance();
+            } catch (ReflectiveOperationException e) {
+                throw new IllegalStateException("Cannot load Waybill's extension from waybill-cdi", e);
+            }
+        }
+
+        // Weld can leave a container registered when a startup observer throws.
+        private static void discardHalfStarted(String id, RuntimeException failure) {
+            WeldContainer container = WeldContainer.instance(id);
+            if (container != null) {
+                try {
+                    container.shutdown();
+                } catch (RuntimeException e) {
+                    failure.addSuppressed(e);
+                }
+            }
+        }
+    }
+}
