@@ -1,0 +1,108 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.internal.contract.Types;
+import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.report.Failures;
+import jakarta.enterprise.inject.spi.AnnotatedParameter;
+import jakarta.enterprise.inject.spi.Bean;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Calls a handler on its contextual reference, so that interceptors apply. */
+final class BeanInvoker implements Route.Invoker {
+    private record Argument(int index, Function<Scope, Object> value) {}
+
+    private final Method method;
+    private final Function<Scope, Object> target;
+    private final List<Argument> beanArguments = new ArrayList<>();
+
+    BeanInvoker(HandlerMethod handler, Discovery.HandlerBean owner, Beans beans, Consumer<String> problems) {
+        Method declared = handler.operation().method();
+
+        Method callable = declared;
+        if (owner.bean().getTypes().stream()
+                .map(Types::raw)
+                .noneMatch(handler.operation().owner()::equals)) {
+            // An EJB with business interfaces, or a @Typed bean, can be called only through those.
+            callable = viewOf(owner.bean(), declared).orElse(declared);
+        }
+        if (owner.session() && !Modifier.isPublic(declared.getModifiers())) {
+            problems.accept("is on an EJB, which exposes only public methods; make it public");
+        }
+        method = callable;
+        method.setAccessible(true);
+        target = resolve(() -> beans.reference(owner.bean(), beanType(owner.bean(), method)), "its bean", problems);
+        for (int index : handler.beanParameters()) {
+            String what = "parameter " + (index + 1) + " ("
+                    + handler.operation().parameterType(index).getTypeName() + ")";
+            Supplier<Function<Scope, Object>> reference =
+                    () -> beans.reference(beans.manager().createInjectionPoint(parameter(owner, declared, index)));
+            beanArguments.add(new Argument(index, resolve(reference, what, problems)));
+        }
+    }
+
+    @Override
+    public @Nullable Object invoke(@Nullable Object[] arguments, Scope scope) throws Exception {
+        for (Argument argument : beanArguments) {
+            arguments[argument.index()] = argument.value().apply(scope);
+        }
+        try {
+            return method.invoke(target.apply(scope), arguments);
+        } catch (InvocationTargetException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+
+    private static Function<Scope, Object> resolve(
+            Supplier<Function<Scope, Object>> reference, String what, Consumer<String> problems) {
+        try {
+            return reference.get();
+        } catch (RuntimeException e) {
+            problems.accept(what + " cannot be resolved (" + Failures.summary(e)
+                    + "); see that exactly one proxyable bean matches, and mark headers with @Header");
+            return scope -> {
+                throw e;
+            };
+        }
+    }
+
+    private static Optional<Method> viewOf(Bean<?> bean, Method declared) {
+        return bean.getTypes().stream()
+                .flatMap(type -> Arrays.stream(Types.raw(type).getMethods()))
+                .filter(method -> method.getName().equals(declared.getName())
+                        && Arrays.equals(method.getParameterTypes(), declared.getParameterTypes()))
+                .findFirst();
+    }
+
+    /** The most specific type of the bean that has the method. */
+    private static Type beanType(Bean<?> bean, Method method) {
+        return bean.getTypes().stream()
+                .filter(type -> method.getDeclaringClass().isAssignableFrom(Types.raw(type)))
+                .reduce((a, b) -> Types.raw(a).isAssignableFrom(Types.raw(b)) ? b : a)
+                .orElseThrow(() -> new IllegalStateException("no type of the bean has this method"));
+    }
+
+    private static AnnotatedParameter<?> parameter(Discovery.HandlerBean owner, Method method, int index) {
+        return owner.type().getMethods().stream()
+                .filter(annotated -> annotated.getJavaMember().equals(method))
+                .findFirst()
+                .orElseThrow()
+                .getParameters()
+                .get(index);
+    }
+}

@@ -1,0 +1,94 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.internal.dispatch.Scope;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.spi.CreationalContext;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.InjectionPoint;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+
+/** Resolves beans once, at deployment, so that a delivery looks nothing up. */
+final class Beans {
+    private static final int UNRANKED = Integer.MAX_VALUE;
+
+    private final BeanManager manager;
+    private final List<CreationalContext<?>> longLived = new ArrayList<>();
+
+    Beans(BeanManager manager) {
+        this.manager = manager;
+    }
+
+    BeanManager manager() {
+        return manager;
+    }
+
+    /** All beans of a type, by priority and then by name. */
+    List<Bean<?>> all(Class<?> type) {
+        return manager.getBeans(type, Any.Literal.INSTANCE).stream()
+                .sorted(Comparator.comparingInt(Beans::priority)
+                        .thenComparing(bean -> bean.getBeanClass().getName()))
+                .toList();
+    }
+
+    /** References that last until {@link #close}. */
+    <T> List<T> instances(Class<T> type) {
+        return all(type).stream().map(bean -> instance(bean, type)).toList();
+    }
+
+    <T> Optional<T> instance(Class<T> type) {
+        return Optional.ofNullable(manager.resolve(manager.getBeans(type))).map(bean -> instance(bean, type));
+    }
+
+    static boolean hasPriority(Bean<?> bean) {
+        return bean.getBeanClass().isAnnotationPresent(Priority.class);
+    }
+
+    /** The contextual reference for each delivery. A dependent bean is made then, and dies with the scope. */
+    Function<Scope, Object> reference(Bean<?> bean, Type type) {
+        if (manager.isNormalScope(bean.getScope())) {
+            Object proxy = manager.getReference(bean, type, manager.createCreationalContext(bean));
+            return scope -> proxy;
+        }
+        return scope -> manager.getReference(bean, type, contextIn(scope));
+    }
+
+    /** The value of a parameter for each delivery. */
+    Function<Scope, Object> reference(InjectionPoint point) {
+        manager.validate(point);
+        Bean<?> bean = manager.resolve(
+                manager.getBeans(point.getType(), point.getQualifiers().toArray(Annotation[]::new)));
+        return bean != null && manager.isNormalScope(bean.getScope())
+                ? reference(bean, point.getType())
+                : scope -> manager.getInjectableReference(point, contextIn(scope));
+    }
+
+    void close() {
+        longLived.forEach(CreationalContext::release);
+        longLived.clear();
+    }
+
+    private <T> T instance(Bean<?> bean, Class<T> type) {
+        CreationalContext<?> context = manager.createCreationalContext(null);
+        longLived.add(context);
+        return type.cast(manager.getReference(bean, type, context));
+    }
+
+    private CreationalContext<?> contextIn(Scope scope) {
+        CreationalContext<?> context = manager.createCreationalContext(null);
+        scope.onClose(context::release);
+        return context;
+    }
+
+    private static int priority(Bean<?> bean) {
+        Priority priority = bean.getBeanClass().getAnnotation(Priority.class);
+        return priority == null ? UNRANKED : priority.value();
+    }
+}

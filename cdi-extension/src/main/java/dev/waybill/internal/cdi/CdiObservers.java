@@ -1,0 +1,65 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.EventsEnqueued;
+import dev.waybill.internal.dispatch.Observers;
+import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.ThrottledLog;
+import jakarta.enterprise.event.Event;
+import jakarta.enterprise.event.NotificationOptions;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.lang.System.Logger;
+import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.function.Supplier;
+
+/** Fires Waybill's events, each in a request context of its own. */
+final class CdiObservers implements Observers {
+    private static final Logger LOG = System.getLogger(CdiObservers.class.getName());
+
+    private final Event<Object> events;
+    private final Supplier<Scope> scopes;
+    private final Set<Type> synchronous;
+    private final ThrottledLog failures = new ThrottledLog(LOG);
+
+    /**
+     * @param synchronous the types that synchronous observers name. An observer of Object is not taken as one of ours,
+     *     or it would make unhandled events vanish.
+     */
+    CdiObservers(BeanManager manager, Supplier<Scope> scopes, Set<Type> synchronous) {
+        this.events = manager.getEvent();
+        this.scopes = scopes;
+        this.synchronous = synchronous;
+    }
+
+    @Override
+    public boolean observes(Class<?> type) {
+        return synchronous.contains(type);
+    }
+
+    @Override
+    public void fire(Object event) {
+        try (Scope scope = scopes.get()) {
+            events.fire(event);
+        } catch (Throwable e) {
+            report(event, e);
+        }
+    }
+
+    /** Tells both kinds of observer, on this thread, which is already a background one. */
+    void nudge(EventsEnqueued event) {
+        fire(event);
+        try {
+            events.fireAsync(event, NotificationOptions.ofExecutor(Runnable::run))
+                    .toCompletableFuture()
+                    .join();
+        } catch (RuntimeException e) {
+            report(event, e);
+        }
+    }
+
+    private void report(Object event, Throwable failure) {
+        failures.warn(
+                () -> "An observer of " + event.getClass().getSimpleName() + " failed: " + Failures.trace(failure));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.ClientFilter;
+import dev.waybill.JsonCustomizer;
+import dev.waybill.PayloadCodec;
+import dev.waybill.Undeliverable;
+import dev.waybill.internal.client.ClientRoute;
+import dev.waybill.internal.codec.Codecs;
+import dev.waybill.internal.config.Settings;
+import dev.waybill.internal.contract.Contract;
+import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.memory.MemoryTransportFactory;
+import dev.waybill.internal.plan.Plan;
+import dev.waybill.internal.plan.Planner;
+import dev.waybill.internal.report.Problems;
+import dev.waybill.internal.runtime.Engine;
+import dev.waybill.internal.runtime.Wiring;
+import dev.waybill.internal.threads.Threads;
+import dev.waybill.internal.time.SystemTimekeeper;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.TransportFactory;
+import jakarta.enterprise.inject.spi.BeanManager;
+import java.lang.reflect.Type;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.function.Supplier;
+import org.eclipse.microprofile.config.ConfigProvider;
+import org.jspecify.annotations.Nullable;
+
+/** Checks an application and builds its engine, and owns what both need until it is closed. */
+final class Deployment {
+    private static final Duration THREAD_EXIT = Duration.ofSeconds(1);
+
+    private final ClassLoader loader = Thread.currentThread().getContextClassLoader();
+    private final Threads threads = new Threads(loader);
+    private final SystemTimekeeper systemTime = new SystemTimekeeper(this::newTimerThread);
+    private final Beans beans;
+    private @Nullable Codecs codecs;
+    private @Nullable Engine engine;
+
+    Deployment(BeanManager manager) {
+        beans = new Beans(manager);
+    }
+
+    /** Null if there are problems. */
+    @Nullable
+    Engine build(Discovery discovery, Set<Type> observed, boolean nudged, Problems problems) {
+        Timekeeper time = beans.instance(Timekeeper.class).orElse(systemTime);
+        Supplier<Scope> scopes = new RequestScopes(beans.manager());
+        CdiObservers observers = new CdiObservers(beans.manager(), scopes, observed);
+        Contracts contracts = discovery.contracts(beans.manager(), problems);
+        Settings settings = new Settings(ConfigProvider.getConfig(loader), problems);
+        Plan plan = new Planner(settings, factories(time), threads.platform("broker"), problems)
+                .plan(contracts, observers.observes(Undeliverable.class));
+
+        codecs = new Codecs(
+                plan.json(),
+                beans.instances(JsonCustomizer.class),
+                beans.instances(PayloadCodec.class),
+                beans::instance,
+                problems);
+        Routes routes = new Routes(beans, codecs, problems);
+        Map<Contract, Route> handlers = new HashMap<>();
+        contracts
+                .handlers()
+                .forEach(handler -> handlers.put(handler.contract(), routes.of(handler, discovery.beanOf(handler))));
+        List<ClientRoute> clients = contracts.clients().stream().map(routes::of).toList();
+        if (problems.isEmpty()) {
+            Wiring wiring = new Wiring(
+                    handlers,
+                    clients,
+                    beans.instances(ClientFilter.class),
+                    scopes,
+                    observers,
+                    nudged ? observers::nudge : null);
+            engine = new Engine(plan, wiring, threads, time);
+        }
+        return engine;
+    }
+
+    synchronized void close() {
+        try {
+            if (engine != null) {
+                engine.close();
+            }
+        } finally {
+            systemTime.close();
+            threads.close(THREAD_EXIT);
+            if (codecs != null) {
+                codecs.close();
+                codecs = null;
+            }
+            beans.close();
+        }
+    }
+
+    private List<TransportFactory> factories(Timekeeper time) {
+        List<TransportFactory> factories = new ArrayList<>(beans.instances(TransportFactory.class));
+        ServiceLoader.load(TransportFactory.class, loader).forEach(factories::add);
+        factories.add(new MemoryTransportFactory(time));
+        return factories;
+    }
+
+    /** The one thread that is no daemon, so that a Java SE application keeps consuming after its main method ends. */
+    private Thread newTimerThread(Runnable task) {
+        Thread thread = threads.platform("timer").newThread(task);
+        thread.setDaemon(false);
+        return thread;
+    }
+}

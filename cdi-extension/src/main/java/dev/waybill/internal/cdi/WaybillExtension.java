@@ -1,0 +1,169 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.Consumers;
+import dev.waybill.DeadLetters;
+import dev.waybill.EventPattern;
+import dev.waybill.EventsEnqueued;
+import dev.waybill.MessageClient;
+import dev.waybill.MessagePattern;
+import dev.waybill.internal.client.Clients;
+import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.health.ReadinessCheck;
+import dev.waybill.internal.report.Problems;
+import dev.waybill.internal.runtime.Engine;
+import dev.waybill.internal.runtime.Status;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.context.BeforeDestroyed;
+import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.Shutdown;
+import jakarta.enterprise.event.Startup;
+import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Default;
+import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
+import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
+import jakarta.enterprise.inject.spi.BeanManager;
+import jakarta.enterprise.inject.spi.BeforeBeanDiscovery;
+import jakarta.enterprise.inject.spi.BeforeShutdown;
+import jakarta.enterprise.inject.spi.DeploymentException;
+import jakarta.enterprise.inject.spi.Extension;
+import jakarta.enterprise.inject.spi.ObserverMethod;
+import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
+import jakarta.enterprise.inject.spi.ProcessManagedBean;
+import jakarta.enterprise.inject.spi.ProcessObserverMethod;
+import jakarta.enterprise.inject.spi.WithAnnotations;
+import jakarta.enterprise.util.TypeLiteral;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Type;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** The portable extension: passes the container's events on to discovery, deployment and the engine. */
+public class WaybillExtension implements Extension {
+    private static final int FIRST = Integer.MIN_VALUE / 2;
+    private static final int LAST = Integer.MAX_VALUE / 2;
+
+    private final Discovery discovery = new Discovery();
+    private final Set<Type> observed = ConcurrentHashMap.newKeySet();
+    private volatile boolean nudged;
+    private volatile @Nullable Deployment deployment;
+    private volatile @Nullable Engine engine;
+
+    void addHealthCheck(@Observes BeforeBeanDiscovery event) {
+        if (Libraries.has("org.eclipse.microprofile.health.HealthCheck")) {
+            event.addAnnotatedType(ReadinessCheck.class, "waybill-readiness").add(Dependent.Literal.INSTANCE);
+        }
+    }
+
+    <T> void type(
+            @Observes @WithAnnotations({EventPattern.class, MessagePattern.class, MessageClient.class})
+                    ProcessAnnotatedType<T> event) {
+        discovery.type(event.getAnnotatedType().getJavaClass());
+    }
+
+    <T> void bean(@Observes ProcessManagedBean<T> event) {
+        discovery.bean(event);
+    }
+
+    void injectionPoint(@Observes ProcessInjectionPoint<?, ?> event) {
+        discovery.injectionPoint(event.getInjectionPoint().getType());
+    }
+
+    void observer(@Observes ProcessObserverMethod<?, ?> event) {
+        ObserverMethod<?> observer = event.getObserverMethod();
+        boolean unqualified = observer.getObservedQualifiers().stream()
+                .allMatch(qualifier -> qualifier instanceof Any || qualifier instanceof Default);
+        if (observer.getObservedType().equals(EventsEnqueued.class)) {
+            nudged = true;
+        } else if (unqualified && !observer.isAsync()) {
+            observed.add(observer.getObservedType());
+        }
+    }
+
+    void addBeans(@Observes AfterBeanDiscovery event) {
+        for (Class<?> client : discovery.clientInterfaces()) {
+            Object proxy = Clients.proxy(client, () -> engine().clients());
+            add(event, client, Dependent.class, () -> proxy);
+        }
+        add(event, Consumers.class, ApplicationScoped.class, () -> engine().consumers());
+        add(event, DeadLetters.class, ApplicationScoped.class, () -> engine().deadLetters());
+        Supplier<Status> status = () -> engine == null ? Status.notReady("starting") : engine().status();
+        add(event, new TypeLiteral<Supplier<Status>>() {}.getType(), Dependent.class, () -> status);
+    }
+
+    void check(@Observes AfterDeploymentValidation event, BeanManager manager) {
+        Problems problems = new Problems();
+        Deployment checked = new Deployment(manager);
+        deployment = checked;
+        engine = checked.build(discovery, observed, nudged, problems);
+        if (!problems.isEmpty()) {
+            close();
+            event.addDeploymentProblem(new DeploymentException(problems.report()));
+        }
+    }
+
+    void start(@Observes @Priority(LAST) Startup event) {
+        try {
+            engine().start();
+        } catch (RuntimeException | Error e) {
+            close();
+            throw new DeploymentException("Waybill could not start: " + e.getMessage(), e);
+        }
+    }
+
+    // Consumers stop before the application's own shutdown observers, and transports close after them, so that those
+    // can still publish. Some containers never fire Shutdown, and none may reach a @PreDestroy with a handler running.
+
+    void stopConsuming(@Observes @Priority(FIRST) Shutdown event) {
+        stopConsuming();
+    }
+
+    void stopConsuming(@Observes @Priority(FIRST) @BeforeDestroyed(ApplicationScoped.class) Object event) {
+        stopConsuming();
+    }
+
+    void close(@Observes @Priority(LAST) @BeforeDestroyed(ApplicationScoped.class) Object event) {
+        close();
+    }
+
+    void close(@Observes BeforeShutdown event) {
+        close();
+    }
+
+    /** The running engine. */
+    public Engine engine() {
+        Engine built = engine;
+        if (built == null) {
+            throw new IllegalStateException("Waybill is not deployed yet; use it from a Startup observer or later");
+        }
+        return built;
+    }
+
+    private void stopConsuming() {
+        if (engine != null) {
+            engine().stopConsuming();
+        }
+    }
+
+    private void close() {
+        Deployment open = deployment;
+        if (open != null) {
+            open.close();
+        }
+    }
+
+    private static void add(
+            AfterBeanDiscovery event, Type type, Class<? extends Annotation> scope, Supplier<Object> instance) {
+        event.addBean()
+                .id("waybill:" + type.getTypeName())
+                .beanClass(WaybillExtension.class)
+                .types(type, Object.class)
+                .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
+                .scope(scope)
+                .createWith(context -> instance.get());
+    }
+}

@@ -1,0 +1,62 @@
+package dev.waybill.internal.client;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.ClientFilter;
+import dev.waybill.internal.contract.Operation;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.time.Timekeeper;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Executor;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+
+/** Holds the sending side of every client interface. */
+public final class Clients {
+    /**
+     * What all clients share.
+     *
+     * @param completions where stages complete
+     * @param onConfirm hears the pattern of each confirmed event, and must not block
+     */
+    public record Context(
+            Correlations correlations,
+            List<ClientFilter> filters,
+            Executor completions,
+            Consumer<String> onConfirm,
+            Timekeeper time) {}
+
+    private final Map<Class<?>, Map<Method, Invocations>> methods = new HashMap<>();
+
+    public Clients(List<ClientRoute> routes, Map<String, ClientPlan> plans, Map<String, Link> links, Context context) {
+        Map<String, Sender> senders = new HashMap<>();
+        plans.forEach((pattern, plan) -> {
+            if (plan.transport() != null) {
+                senders.put(
+                        pattern,
+                        new Sender(
+                                plan, requireNonNull(links.get(plan.transport().name())), context));
+            }
+        });
+        for (ClientRoute route : routes) {
+            Operation operation = route.method().operation();
+            methods.computeIfAbsent(operation.owner(), type -> new HashMap<>())
+                    .put(operation.method(), new Invocations(route, senders.get(operation.pattern()), context));
+        }
+    }
+
+    /** A proxy that finds its clients at each call, so that it can be injected before they exist. */
+    public static <T> T proxy(Class<T> type, Supplier<Clients> clients) {
+        return type.cast(
+                Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new ClientProxy(type, clients)));
+    }
+
+    Invocations of(Class<?> type, Method method) {
+        return requireNonNull(requireNonNull(methods.get(type)).get(method));
+    }
+}

@@ -1,0 +1,108 @@
+package dev.waybill.internal.codec;
+
+import dev.waybill.InvalidMessageException;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.Text;
+import jakarta.validation.Constraint;
+import jakarta.validation.ConstraintViolation;
+import jakarta.validation.Validation;
+import jakarta.validation.ValidationException;
+import jakarta.validation.Validator;
+import jakarta.validation.ValidatorFactory;
+import java.lang.reflect.Type;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** Bean Validation, started only if some payload type has constraints. */
+final class BeanValidation implements Constraints {
+    private static final int MAX_REPORTED = 10;
+
+    private final Function<Class<?>, Optional<?>> containerValidator;
+    private @Nullable ValidatorFactory ownFactory;
+    private @Nullable Validator validator;
+
+    BeanValidation(Function<Class<?>, Optional<?>> containerValidator) {
+        this.containerValidator = containerValidator;
+    }
+
+    @Override
+    public Consumer<Object> validation(Type type, Consumer<String> problems) {
+        List<Class<?>> constrained = TypeGraph.annotations(type).entrySet().stream()
+                .filter(use -> isConstraint(use.getKey()))
+                .<Class<?>>map(Map.Entry::getValue)
+                .toList();
+        if (constrained.isEmpty()) {
+            return value -> {};
+        }
+        try {
+            Validator checker = validator();
+            constrained.forEach(checker::getConstraintsForClass);
+            return value -> validate(checker, value, "");
+        } catch (ValidationException | LinkageError e) {
+            problems.accept(
+                    constrained.get(0).getName() + " has constraints that cannot be checked (" + Failures.summary(e)
+                            + "); add a Bean Validation provider such as Hibernate Validator, with Expressly");
+            return value -> {};
+        }
+    }
+
+    @Override
+    public void close() {
+        if (ownFactory != null) {
+            ownFactory.close();
+        }
+    }
+
+    /** A repeated constraint shows only as its list annotation, which is nested in it. */
+    private static boolean isConstraint(Class<?> annotation) {
+        Class<?> outer = annotation.getEnclosingClass();
+        return annotation.isAnnotationPresent(Constraint.class)
+                || (outer != null && outer.isAnnotationPresent(Constraint.class));
+    }
+
+    private Validator validator() {
+        if (validator == null) {
+            validator = containerValidator
+                    .apply(Validator.class)
+                    .map(Validator.class::cast)
+                    .orElseGet(() -> {
+                        ownFactory = Validation.buildDefaultValidatorFactory();
+                        return ownFactory.getValidator();
+                    });
+        }
+        return validator;
+    }
+
+    /** Bean Validation looks into no container at the root, so this does. */
+    private static void validate(Validator checker, @Nullable Object value, String path) {
+        if (value instanceof Object[] array) {
+            validate(checker, Arrays.asList(array), path);
+        } else if (value instanceof Map<?, ?> map) {
+            validate(checker, map.values(), path);
+        } else if (value instanceof Optional<?> optional) {
+            validate(checker, optional.orElse(null), path);
+        } else if (value instanceof Collection<?> elements) {
+            int index = 0;
+            for (Object element : elements) {
+                validate(checker, element, path + "[" + index++ + "].");
+            }
+        } else if (value != null) {
+            Set<ConstraintViolation<Object>> violations = checker.validate(value);
+            if (!violations.isEmpty()) {
+                throw new InvalidMessageException(Text.line(violations.stream()
+                        .map(violation -> path + violation.getPropertyPath() + " " + violation.getMessage())
+                        .sorted()
+                        .limit(MAX_REPORTED)
+                        .collect(Collectors.joining("; ", "Invalid payload: ", ""))));
+            }
+        }
+    }
+}

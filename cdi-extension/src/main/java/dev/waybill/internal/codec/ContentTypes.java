@@ -1,0 +1,58 @@
+package dev.waybill.internal.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.nio.charset.Charset;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Content tokens and the media types that carry them. */
+public final class ContentTypes {
+    public static final String JSON = "json";
+    public static final String TEXT = "text";
+    public static final String BINARY = "binary";
+
+    private static final String CUSTOM = "application/x.";
+    private static final Pattern CHARSET = Pattern.compile("(?i);\\s*charset\\s*=\\s*\"?([^\";\\s]+)");
+
+    private ContentTypes() {}
+
+    public static String mediaType(String token) {
+        return switch (token) {
+            case JSON -> "application/json";
+            case TEXT -> "text/plain";
+            case BINARY -> "application/octet-stream";
+            default -> CUSTOM + token;
+        };
+    }
+
+    /** The token of a media type. An unknown type is returned as it is, and so matches no contract. */
+    public static String token(String mediaType) {
+        if (mediaType.equals("application/json")) {
+            return JSON;
+        }
+        int parameters = mediaType.indexOf(';');
+        String type = (parameters < 0 ? mediaType : mediaType.substring(0, parameters))
+                .strip()
+                .toLowerCase(Locale.ROOT);
+        if (type.startsWith(CUSTOM) && !type.endsWith("+json")) {
+            return type.substring(CUSTOM.length());
+        }
+        return switch (type) {
+            case "application/json", "text/json" -> JSON;
+            case "text/plain" -> TEXT;
+            case "application/octet-stream" -> BINARY;
+            default -> type.endsWith("+json") ? JSON : type;
+        };
+    }
+
+    static Charset charset(@Nullable String mediaType) {
+        if (mediaType == null || mediaType.indexOf(';') < 0) {
+            return UTF_8;
+        }
+        Matcher charset = CHARSET.matcher(mediaType);
+        return charset.find() ? Charset.forName(charset.group(1)) : UTF_8;
+    }
+}

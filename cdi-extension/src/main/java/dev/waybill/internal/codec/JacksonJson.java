@@ -1,0 +1,89 @@
+package dev.waybill.internal.codec;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JavaType;
+import com.fasterxml.jackson.databind.JsonMappingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.ObjectReader;
+import com.fasterxml.jackson.databind.ObjectWriter;
+import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
+import dev.waybill.InvalidMessageException;
+import dev.waybill.JsonCustomizer;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.Text;
+import java.io.IOException;
+import java.lang.reflect.Type;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** JSON through a strict Jackson mapper. */
+final class JacksonJson implements Json {
+    private static final Set<String> HONOURED = Set.of("JsonbProperty", "JsonbTransient");
+
+    private final ObjectMapper mapper = StrictMapper.create();
+
+    JacksonJson(List<JsonCustomizer> customizers) {
+        customizers.forEach(customizer -> customizer.customize(mapper));
+    }
+
+    @Override
+    public Format format(Type type, boolean reads, Consumer<String> problems) {
+        TypeGraph.annotations(type).forEach((annotation, place) -> {
+            if (annotation.getName().startsWith("jakarta.json.bind.")
+                    && !HONOURED.contains(annotation.getSimpleName())) {
+                problems.accept(place.getName() + " has @" + annotation.getSimpleName()
+                        + ", which Jackson would ignore; remove it, or set waybill.json=jsonb");
+            }
+        });
+        JavaType javaType = mapper.constructType(type);
+        if (reads) {
+            checkReadable(javaType, problems);
+        }
+        ObjectReader reader = mapper.readerFor(javaType);
+        // A declared class would hide a subclass's properties, but only a declared generic type knows its elements.
+        ObjectWriter writer =
+                javaType.hasGenericTypes() || javaType.isFinal() ? mapper.writerFor(javaType) : mapper.writer();
+        return new Format() {
+            @Override
+            public byte[] write(Object value) throws IOException {
+                return writer.writeValueAsBytes(value);
+            }
+
+            @Override
+            public @Nullable Object read(byte[] bytes, @Nullable String mediaType) throws Exception {
+                try {
+                    return ContentTypes.charset(mediaType).equals(UTF_8)
+                            ? reader.readValue(bytes)
+                            : reader.readValue((String) Format.TEXT.read(bytes, mediaType));
+                } catch (JsonProcessingException e) {
+                    throw new InvalidMessageException(explain(e), e);
+                }
+            }
+        };
+    }
+
+    private void checkReadable(JavaType type, Consumer<String> problems) {
+        try {
+            ((DefaultDeserializationContext) mapper.getDeserializationContext())
+                    .createDummyInstance(mapper.getDeserializationConfig())
+                    .findRootValueDeserializer(type);
+        } catch (JsonMappingException | IllegalArgumentException e) {
+            problems.accept("uses " + type.toCanonical() + ", which JSON cannot be read into (" + Failures.summary(e)
+                    + "); change the type, or add a JsonCustomizer");
+        }
+    }
+
+    private static String explain(JsonProcessingException failure) {
+        StringBuilder path = new StringBuilder("$");
+        if (failure instanceof JsonMappingException mapping) {
+            for (JsonMappingException.Reference step : mapping.getPath()) {
+                path.append(step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
+            }
+        }
+        return Text.line("Invalid JSON at " + path + ": " + failure.getOriginalMessage());
+    }
+}

@@ -1,0 +1,7 @@
+package dev.waybill.internal.codec;
+
+/** The values of {@code waybill.json}. */
+public enum JsonLibrary {
+    JACKSON,
+    JSONB
+}

@@ -1,0 +1,15 @@
+package dev.waybill.internal.codec;
+
+/** Tells which optional APIs the runtime has. */
+public final class Libraries {
+    private Libraries() {}
+
+    public static boolean has(String className) {
+        try {
+            Class.forName(className, false, Libraries.class.getClassLoader());
+            return true;
+        } catch (ClassNotFoundException | LinkageError e) {
+            return false;
+        }
+    }
+}

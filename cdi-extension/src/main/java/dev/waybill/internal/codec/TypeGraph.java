@@ -1,0 +1,103 @@
+package dev.waybill.internal.codec;
+
+import com.fasterxml.jackson.annotation.JsonSubTypes;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedArrayType;
+import java.lang.reflect.AnnotatedElement;
+import java.lang.reflect.AnnotatedParameterizedType;
+import java.lang.reflect.AnnotatedType;
+import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.GenericArrayType;
+import java.lang.reflect.Method;
+import java.lang.reflect.Modifier;
+import java.lang.reflect.ParameterizedType;
+import java.lang.reflect.Type;
+import java.lang.reflect.WildcardType;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Walks the classes that a payload type reaches through its properties and subtypes. */
+final class TypeGraph {
+    private final Set<Type> seen = new HashSet<>();
+    private final Map<Class<? extends Annotation>, Class<?>> found = new LinkedHashMap<>();
+
+    private TypeGraph() {}
+
+    /** Each annotation in use, with one class that has it. */
+    static Map<Class<? extends Annotation>, Class<?>> annotations(Type type) {
+        TypeGraph graph = new TypeGraph();
+        graph.visit(type);
+        return graph.found;
+    }
+
+    private void visit(@Nullable Type type) {
+        if (type == null || !seen.add(type)) {
+            return;
+        }
+        if (type instanceof ParameterizedType parameterized) {
+            visit(parameterized.getRawType());
+            Arrays.stream(parameterized.getActualTypeArguments()).forEach(this::visit);
+        } else if (type instanceof GenericArrayType array) {
+            visit(array.getGenericComponentType());
+        } else if (type instanceof WildcardType wildcard) {
+            visit(wildcard.getUpperBounds()[0]);
+        } else if (type instanceof Class<?> plain) {
+            if (plain.isArray()) {
+                visit(plain.getComponentType());
+            } else if (!plain.isPrimitive() && !plain.getName().startsWith("java.")) {
+                visitClass(plain);
+            }
+        }
+    }
+
+    private void visitClass(Class<?> type) {
+        note(type, type);
+        note(type.getPackage(), type);
+        visit(type.getGenericSuperclass());
+        Arrays.stream(type.getGenericInterfaces()).forEach(this::visit);
+        if (type.isSealed()) {
+            Arrays.stream(type.getPermittedSubclasses()).forEach(this::visit);
+        }
+        JsonSubTypes subtypes = type.getAnnotation(JsonSubTypes.class);
+        if (subtypes != null) {
+            Arrays.stream(subtypes.value()).forEach(subtype -> visit(subtype.value()));
+        }
+        for (Field field : type.getDeclaredFields()) {
+            if (!Modifier.isStatic(field.getModifiers()) && !field.isSynthetic()) {
+                note(field, type);
+                noteUse(field.getAnnotatedType(), type);
+                visit(field.getGenericType());
+            }
+        }
+        Arrays.stream(type.getDeclaredConstructors()).forEach(constructor -> noteCall(constructor, type));
+        for (Method method : type.getDeclaredMethods()) {
+            noteCall(method, type);
+            noteUse(method.getAnnotatedReturnType(), type);
+        }
+    }
+
+    private void noteCall(Executable executable, Class<?> place) {
+        note(executable, place);
+        Arrays.stream(executable.getParameters()).forEach(parameter -> note(parameter, place));
+    }
+
+    private void noteUse(AnnotatedType use, Class<?> place) {
+        note(use, place);
+        if (use instanceof AnnotatedParameterizedType parameterized) {
+            Arrays.stream(parameterized.getAnnotatedActualTypeArguments()).forEach(inner -> noteUse(inner, place));
+        } else if (use instanceof AnnotatedArrayType array) {
+            noteUse(array.getAnnotatedGenericComponentType(), place);
+        }
+    }
+
+    private void note(AnnotatedElement element, Class<?> place) {
+        for (Annotation annotation : element.getDeclaredAnnotations()) {
+            found.putIfAbsent(annotation.annotationType(), place);
+        }
+    }
+}

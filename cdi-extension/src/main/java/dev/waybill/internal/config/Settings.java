@@ -1,0 +1,91 @@
+package dev.waybill.internal.config;
+
+import dev.waybill.internal.report.Problems;
+import dev.waybill.internal.report.Text;
+import java.util.List;
+import java.util.NoSuchElementException;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.eclipse.microprofile.config.Config;
+import org.eclipse.microprofile.config.ConfigValue;
+import org.jspecify.annotations.Nullable;
+
+/** Looks keys up by name, reports bad values, and remembers which keys were asked for. */
+public final class Settings {
+    private static final Pattern SECRET = Pattern.compile(".*(password|token|\\.url)");
+
+    private final Config config;
+    private final Problems problems;
+    private final KnownKeys known;
+
+    public Settings(Config config, Problems problems) {
+        this.config = config;
+        this.problems = problems;
+        this.known = new KnownKeys(problems);
+    }
+
+    /** The keys directly under {@code waybill.}. */
+    public Section root() {
+        return new Section(this, "waybill", List.of(), true);
+    }
+
+    /** The keys of one named thing, or of the unnamed one, with no fallback. */
+    public Section own(String prefix, @Nullable String name) {
+        return new Section(this, prefix, name == null ? List.of() : List.of(name), name == null);
+    }
+
+    /** The keys that these names share, falling back to those for all names. */
+    public Section inheriting(String prefix, List<String> names) {
+        return new Section(this, prefix, names, true);
+    }
+
+    /** Reports keys that nobody asked for, unless they are tolerated. Call it last. */
+    public void reportUnknown(Predicate<String> tolerated) {
+        new UnknownKeys(known, problems, tolerated).report(config.getPropertyNames());
+    }
+
+    /** Reports a key with its value, unless that may be secret, and where it was set. */
+    public void reject(String key, String problem) {
+        ConfigValue value = lookUp(key);
+        if (value == null) {
+            problems.add(key, problem);
+            return;
+        }
+        String shown = SECRET.matcher(key).matches() ? "the value" : "'" + Text.line(value.getValue()) + "'";
+        String source = value.getSourceName() == null ? "" : " (set in " + value.getSourceName() + ")";
+        problems.add(key, shown + " " + problem + source);
+    }
+
+    boolean isSet(String key) {
+        return lookUp(key) != null;
+    }
+
+    <T> Optional<T> read(String key, String owner, Function<String, T> parser) {
+        known.add(key, owner);
+        ConfigValue value = lookUp(key);
+        try {
+            return value == null ? Optional.empty() : Optional.of(parser.apply(value.getValue()));
+        } catch (IllegalArgumentException e) {
+            reject(key, String.valueOf(e.getMessage()));
+            return Optional.empty();
+        }
+    }
+
+    private @Nullable ConfigValue lookUp(String key) {
+        String unexpanded = "holds a ${...} expression that cannot be expanded; define what it names, or escape it";
+        try {
+            ConfigValue value = config.getConfigValue(key);
+            if (value.getValue() == null
+                    && value.getRawValue() != null
+                    && value.getRawValue().contains("${")) {
+                problems.add(key, unexpanded);
+            }
+            return value.getValue() == null || value.getValue().isBlank() ? null : value;
+        } catch (NoSuchElementException | IllegalArgumentException e) {
+            problems.add(key, unexpanded);
+            return null;
+        }
+    }
+}

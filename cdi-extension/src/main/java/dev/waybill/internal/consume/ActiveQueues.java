@@ -1,0 +1,22 @@
+package dev.waybill.internal.consume;
+
+import dev.waybill.internal.report.Text;
+import java.util.List;
+
+/** The queues that this application consumes. */
+public record ActiveQueues(List<ServedQueue> all) {
+    public List<ServedQueue> events() {
+        return all.stream().filter(queue -> !queue.plan().spec().request()).toList();
+    }
+
+    public ServedQueue event(String pattern) {
+        return events().stream()
+                .filter(queue -> queue.plan().spec().patterns().contains(pattern))
+                .findFirst()
+                .orElseThrow(() -> new IllegalArgumentException("'" + Text.line(pattern)
+                        + "' is no active event pattern; waybill.consume activates "
+                        + events().stream()
+                                .flatMap(queue -> queue.plan().spec().patterns().stream())
+                                .toList()));
+    }
+}

@@ -1,0 +1,102 @@
+package dev.waybill.internal.consume;
+
+import dev.waybill.Consumers;
+import dev.waybill.EventConsumer;
+import dev.waybill.internal.time.Deadline;
+import dev.waybill.internal.time.Timekeeper;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Executor;
+
+/** Makes consumer handles, and knows those at work, so that readiness and shutdown reach them. */
+public final class Handles implements Consumers {
+    private static final Logger LOG = System.getLogger(Handles.class.getName());
+    private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
+
+    private final ActiveQueues queues;
+    private final Executor readers;
+    private final Timekeeper time;
+    private final Set<Handle> working = new HashSet<>();
+    private boolean stopped;
+
+    public Handles(ActiveQueues queues, Executor readers, Timekeeper time) {
+        this.queues = queues;
+        this.readers = readers;
+        this.time = time;
+    }
+
+    @Override
+    public EventConsumer create(String... patterns) {
+        return new Handle(
+                patterns.length == 0
+                        ? queues.events()
+                        : Arrays.stream(patterns).map(queues::event).distinct().toList(),
+                this);
+    }
+
+    public void autostart() {
+        new Handle(
+                        queues.all().stream()
+                                .filter(queue -> queue.plan().policy().autostart())
+                                .toList(),
+                        this)
+                .start();
+    }
+
+    public List<QueueStatus> status() {
+        return snapshot().stream().flatMap(handle -> handle.status().stream()).toList();
+    }
+
+    /** Stops all intake, without waiting. */
+    public void signalStop() {
+        synchronized (this) {
+            stopped = true;
+        }
+        snapshot().forEach(Handle::signalStop);
+    }
+
+    /** Lets running handlers finish until the deadline, and then gives up on them. */
+    public void awaitStop(Deadline deadline) {
+        List<Handle> late = snapshot().stream()
+                .filter(handle -> !handle.awaitQuiet(deadline.left()))
+                .toList();
+        List<String> interrupted =
+                late.stream().flatMap(handle -> handle.abandon().stream()).toList();
+        if (!interrupted.isEmpty()) {
+            LOG.log(
+                    Level.WARNING,
+                    "These handlers outlasted waybill.grace and were interrupted; their messages stay unsettled: "
+                            + String.join(", ", interrupted));
+        }
+        Deadline last = Deadline.after(AFTER_INTERRUPT);
+        late.forEach(handle -> handle.awaitQuiet(last.left()));
+    }
+
+    Executor readers() {
+        return readers;
+    }
+
+    Timekeeper time() {
+        return time;
+    }
+
+    synchronized boolean track(Handle handle) {
+        if (!stopped) {
+            working.add(handle);
+        }
+        return !stopped;
+    }
+
+    synchronized void forget(Handle handle) {
+        working.remove(handle);
+    }
+
+    private synchronized List<Handle> snapshot() {
+        return List.copyOf(working);
+    }
+}

@@ -1,0 +1,220 @@
+package dev.waybill.internal.consume;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Settlement;
+import dev.waybill.internal.report.ThrottledLog;
+import dev.waybill.internal.threads.Batcher;
+import dev.waybill.internal.threads.Signal;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import java.lang.System.Logger;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One source and the messages held from it. Acks, copies and renewals each travel in a lane of their own, so that a copy
+ * that waits for its confirm delays neither of the others.
+ */
+final class Holdings {
+    private static final Logger LOG = System.getLogger(Holdings.class.getName());
+
+    private final ServedQueue queue;
+    private final Transport transport;
+    private final Source source;
+    private final Signal signal;
+    private final Tally tally;
+    private final Batcher<Held> acks;
+    private final Batcher<Held> copies;
+    private final Batcher<Long> renewals;
+    private final Batcher<Held> announcements;
+    private final ThrottledLog lostLeases = new ThrottledLog(LOG);
+    private final IdentityHashMap<Delivery, Held> held = new IdentityHashMap<>();
+    private volatile int count;
+    private volatile @Nullable Throwable fault;
+
+    Holdings(ServedQueue queue, Signal signal, Tally tally) {
+        this.queue = queue;
+        this.signal = signal;
+        this.tally = tally;
+        transport = queue.link().transport();
+        transport.declare(queue.plan().spec());
+        source = transport.source(queue.plan().spec());
+        Executor internal = queue.threads().internal();
+        acks = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
+        copies = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
+        renewals = new Batcher<>(internal, ticks -> guarded(this::renew), signal::wake);
+        announcements = new Batcher<>(queue.threads().application(), this::announce, signal::wake);
+    }
+
+    Source source() {
+        return source;
+    }
+
+    int count() {
+        return count;
+    }
+
+    /** Why the source is unusable, if it is. */
+    @Nullable
+    Throwable fault() {
+        if (fault == null && !queue.link().isConnectedBy(transport)) {
+            fault = queue.link().unavailable();
+        }
+        return fault;
+    }
+
+    boolean flushed() {
+        return acks.idle() && copies.idle() && renewals.idle() && announcements.idle();
+    }
+
+    synchronized List<Held> hold(List<Delivery> deliveries, long now) {
+        List<Held> taken = new ArrayList<>(deliveries.size());
+        for (Delivery delivery : deliveries) {
+            Held message = new Held(delivery, now, this);
+            held.put(delivery, message);
+            taken.add(message);
+        }
+        count = held.size();
+        return taken;
+    }
+
+    /** Applies the message's outcome; with none, it stays unsettled and its lease runs out. */
+    void settle(Held message) {
+        Settlement settlement = message.settlement();
+        if (settlement == null || message.leaseLost) {
+            forget(List.of(message));
+        } else {
+            (settlement instanceof Settlement.Ack ? acks : copies).add(message);
+        }
+    }
+
+    void release(List<Held> unstarted) {
+        List<Delivery> own = unstarted.stream()
+                .filter(message -> !message.leaseLost)
+                .map(Held::delivery)
+                .toList();
+        forget(unstarted);
+        if (!own.isEmpty()) {
+            guarded(() -> source.release(own));
+        }
+    }
+
+    void renewSoon(long now) {
+        if (count > 0) {
+            renewals.add(now);
+        }
+    }
+
+    void fail(Throwable cause) {
+        if (fault == null) {
+            fault = cause;
+        }
+        source.wake();
+        signal.wake();
+    }
+
+    void close() {
+        fail(new IllegalStateException("The source is closed"));
+        source.close();
+    }
+
+    private void apply(List<Held> batch) {
+        List<Settled> settled = new ArrayList<>(batch.size());
+        for (Held message : batch) {
+            settled.add(new Settled(message.delivery(), requireNonNull(message.settlement())));
+        }
+        markLost(source.settle(settled));
+        int applied = 0;
+        for (Held message : batch) {
+            if (!message.leaseLost) {
+                applied++;
+                if (message.settlement() instanceof Settlement.Retry) {
+                    tally.retried.incrementAndGet();
+                } else if (message.settlement() instanceof Settlement.Dead) {
+                    tally.deadLettered.incrementAndGet();
+                    announcements.add(message);
+                }
+            }
+        }
+        tally.delivered.addAndGet(applied);
+        // A dead letter keeps its place until it is announced, so that a slow observer bounds memory.
+        forget(
+                batch.get(0).settlement() instanceof Settlement.Ack
+                        ? batch
+                        : batch.stream()
+                                .filter(message ->
+                                        message.leaseLost || message.settlement() instanceof Settlement.Retry)
+                                .toList());
+    }
+
+    private void announce(List<Held> dead) {
+        try {
+            Callbacks.run(() -> dead.forEach(message ->
+                    queue.dispatcher().stored(message, (Settlement.Dead) requireNonNull(message.settlement()))));
+        } finally {
+            forget(dead);
+        }
+    }
+
+    private void renew() {
+        long now = queue.time().nanoTime();
+        long age = queue.plan().spec().lease().toNanos() / 4;
+        List<Delivery> due = new ArrayList<>();
+        synchronized (this) {
+            for (Held message : held.values()) {
+                if (now - message.leasedAt >= age && !message.leaseLost) {
+                    message.leasedAt = now;
+                    due.add(message.delivery());
+                }
+            }
+        }
+        if (!due.isEmpty()) {
+            // One that settled meanwhile looks lost too; for those, the settlement itself decides.
+            markLost(source.renew(due).stream().filter(this::isUnsettled).toList());
+        }
+    }
+
+    private synchronized boolean isUnsettled(Delivery delivery) {
+        Held message = held.get(delivery);
+        return message != null && message.settlement() == null;
+    }
+
+    private void markLost(List<Delivery> lost) {
+        if (lost.isEmpty()) {
+            return;
+        }
+        synchronized (this) {
+            lost.stream().map(held::get).filter(Objects::nonNull).forEach(message -> message.leaseLost = true);
+        }
+        lostLeases.warn(() -> lost.size() + " messages of " + queue.plan().name()
+                + " outlived their lease and will be delivered again; if this recurs, raise the lease");
+    }
+
+    private void forget(List<Held> done) {
+        synchronized (this) {
+            for (Held message : done) {
+                held.remove(message.delivery());
+            }
+            count = held.size();
+        }
+        signal.wake();
+    }
+
+    private void guarded(Runnable call) {
+        if (fault != null) {
+            return;
+        }
+        try {
+            call.run();
+        } catch (RuntimeException | Error e) {
+            fail(e);
+        }
+    }
+}

@@ -1,0 +1,12 @@
+package dev.waybill.internal.consume;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a queue's loop is doing.
+ *
+ * @param trouble why it is not working, or null
+ * @param stuck the handlers that ignore their timeout
+ */
+public record QueueStatus(ServedQueue queue, @Nullable String trouble, List<String> stuck) {}

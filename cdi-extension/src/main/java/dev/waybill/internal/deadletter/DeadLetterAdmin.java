@@ -1,0 +1,91 @@
+package dev.waybill.internal.deadletter;
+
+import dev.waybill.DeadLetterPage;
+import dev.waybill.DeadLetters;
+import dev.waybill.TransportUnsupportedException;
+import dev.waybill.internal.consume.ActiveQueues;
+import dev.waybill.internal.consume.ServedQueue;
+import dev.waybill.internal.contract.Names;
+import dev.waybill.internal.link.Link;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.QueueSpec;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Checks each call, and hands it to the queue's transport. */
+public final class DeadLetterAdmin implements DeadLetters {
+    private final ActiveQueues queues;
+    private final List<Link> links;
+
+    public DeadLetterAdmin(ActiveQueues queues, List<Link> links) {
+        this.queues = queues;
+        this.links = links;
+    }
+
+    @Override
+    public long count(String pattern) {
+        return store(pattern).count();
+    }
+
+    @Override
+    public DeadLetterPage list(String pattern, @Nullable String cursor, int limit) {
+        if (limit < 1 || limit > MAX_PAGE_SIZE) {
+            throw new IllegalArgumentException("A page has 1 to " + MAX_PAGE_SIZE + " dead letters, not " + limit);
+        }
+        return store(pattern).list(cursor, limit);
+    }
+
+    @Override
+    public boolean replay(String pattern, String key) {
+        return store(pattern).replay(key);
+    }
+
+    @Override
+    public long replayAll(String pattern) {
+        return store(pattern).replayAll();
+    }
+
+    @Override
+    public boolean delete(String pattern, String key) {
+        return store(pattern).delete(key);
+    }
+
+    @Override
+    public long deleteAll(String pattern) {
+        return store(pattern).deleteAll();
+    }
+
+    @Override
+    public void retire(String group, String pattern) {
+        Names.checkGroup(group).or(() -> Names.checkPattern(pattern)).ifPresent(problem -> {
+            throw new IllegalArgumentException(problem);
+        });
+        for (ServedQueue queue : queues.events()) {
+            QueueSpec spec = queue.plan().spec();
+            if (spec.group().equals(group) && spec.patterns().contains(pattern)) {
+                throw new IllegalStateException("This application consumes '" + pattern + "' as '" + group
+                        + "'; take it out of waybill.consume first");
+            }
+        }
+        List<Link> keepers = links.stream()
+                .filter(link -> link.plan().capabilities().redelivery())
+                .toList();
+        if (keepers.isEmpty()) {
+            throw new TransportUnsupportedException("No transport of this application keeps queues to retire");
+        }
+        for (Link link : keepers) {
+            link.open();
+            link.transport().retire(group, pattern);
+        }
+    }
+
+    private DeadLetterStore store(String pattern) {
+        ServedQueue queue = queues.event(pattern);
+        if (!queue.link().plan().capabilities().deadLetter()) {
+            throw new TransportUnsupportedException(
+                    "The " + queue.link().plan() + " keeps no dead letters; observe Undeliverable instead");
+        }
+        queue.link().open();
+        return queue.link().transport().deadLetters(queue.plan().spec());
+    }
+}

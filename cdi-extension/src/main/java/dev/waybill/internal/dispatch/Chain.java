@@ -1,0 +1,161 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Batch;
+import dev.waybill.DeliveryChain;
+import dev.waybill.DeliveryGuard;
+import dev.waybill.DeliveryMiddleware;
+import dev.waybill.InboundMessage;
+import dev.waybill.InvalidMessageException;
+import dev.waybill.MessageContext;
+import dev.waybill.Reasons;
+import dev.waybill.internal.codec.Codec;
+import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.internal.contract.HeaderParameter;
+import dev.waybill.internal.contract.Result;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
+import java.util.concurrent.ExecutionException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Takes one message, or one batch, through middleware, guards and decoding to its handler. */
+final class Chain implements DeliveryChain {
+    private final Route route;
+    private final List<? extends Received> messages;
+    private final Scope scope;
+    private int position;
+
+    /** Whether middleware let the delivery through. */
+    boolean reached;
+    /** Whether the handler returned. */
+    boolean handled;
+    /** The encoded reply; null for one with no value. */
+    byte @Nullable [] reply;
+
+    Chain(Route route, List<? extends Received> messages, Scope scope) {
+        this.route = route;
+        this.messages = messages;
+        this.scope = scope;
+    }
+
+    @Override
+    public List<InboundMessage> messages() {
+        return Collections.unmodifiableList(messages);
+    }
+
+    @Override
+    public void proceed() throws Exception {
+        if (position == route.middleware().size()) {
+            handle();
+            return;
+        }
+        DeliveryMiddleware next = route.middleware().get(position).apply(scope);
+        position++;
+        try {
+            next.around(this);
+        } finally {
+            position--;
+        }
+    }
+
+    private void handle() throws Exception {
+        reached = true;
+        @Nullable
+        Object[] arguments = new Object[route.method().operation().method().getParameterCount()];
+        if (route.takesBatches()) {
+            List<MessageContext<Object>> admitted = new ArrayList<>(messages.size());
+            for (Received message : messages) {
+                if (admitsFromBatch(message, arguments)) {
+                    admitted.add(message);
+                }
+            }
+            if (admitted.isEmpty()) {
+                return;
+            }
+            List<MessageContext<Object>> view = Collections.unmodifiableList(admitted);
+            arguments[0] = (Batch<Object>) () -> view;
+        } else {
+            Received message = messages.get(0);
+            if (!admits(message, arguments)) {
+                return;
+            }
+            if (route.method().shape() != HandlerMethod.Shape.NONE) {
+                arguments[0] = route.method().shape() == HandlerMethod.Shape.CONTEXT ? message : message.payload;
+            }
+        }
+        reply = encode(route.invoker().invoke(arguments, scope));
+        handled = true;
+    }
+
+    /** A guard that throws fails its own message alone. */
+    private boolean admitsFromBatch(Received message, @Nullable Object[] arguments) {
+        try {
+            message.guardFailure = null;
+            return admits(message, arguments);
+        } catch (RuntimeException | Error e) {
+            message.guardFailure = e;
+            return false;
+        }
+    }
+
+    private boolean admits(Received message, @Nullable Object[] arguments) {
+        message.rejection = null;
+        for (Function<Scope, DeliveryGuard> guard : route.guards()) {
+            if (!guard.apply(scope).allows(message)) {
+                message.rejection = new Rejection(Reasons.DENIED, "A guard denied the message", null);
+                return false;
+            }
+        }
+        try {
+            Codec codec = route.payload();
+            if (codec != null) {
+                message.payload = codec.decode(message.delivery().body(), message.contentType);
+            }
+            for (HeaderParameter header : route.method().operation().headers()) {
+                arguments[header.index()] = header.read(message);
+            }
+            return true;
+        } catch (InvalidMessageException e) {
+            message.rejection = Rejection.invalid(Reasons.INVALID_PAYLOAD, e);
+            return false;
+        }
+    }
+
+    /** Runs inside the scope, where the result's lazy parts can still load. */
+    private byte @Nullable [] encode(@Nullable Object returned) throws Exception {
+        Result result = route.method().operation().result();
+        Object value = result.staged()
+                ? outcomeOf((CompletionStage<?>) requireNonNull(returned, "The handler returned null, not a stage"))
+                : returned;
+        if (result.optional() && value instanceof Optional<?> optional) {
+            if (optional.isEmpty()) {
+                return null;
+            }
+            value = optional.get();
+        }
+        Codec codec = route.reply();
+        return codec == null ? null : codec.encode(value);
+    }
+
+    /** Waiting here keeps the slot, scope and lease for as long as the stage is pending. */
+    private static @Nullable Object outcomeOf(CompletionStage<?> stage) throws Exception {
+        CompletableFuture<?> future = stage.toCompletableFuture();
+        try {
+            return future.get();
+        } catch (InterruptedException e) {
+            future.cancel(true);
+            throw e;
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof Error error) {
+                throw error;
+            }
+            throw e.getCause() instanceof Exception cause ? cause : e;
+        }
+    }
+}

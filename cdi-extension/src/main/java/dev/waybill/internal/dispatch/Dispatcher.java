@@ -1,0 +1,173 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Reasons;
+import dev.waybill.Settlement;
+import dev.waybill.internal.link.Envelope;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.report.Text;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Wire;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the deliveries of one queue to their settlements. Thread-safe; it never throws. */
+public final class Dispatcher {
+    /** How many unsettled returns beyond {@code max-attempts} make a crash loop. */
+    private static final int CRASH_LOOP_MARGIN = 20;
+
+    private final QueuePlan plan;
+    private final Router router;
+    private final Supplier<Scope> scopes;
+    private final Outcomes outcomes;
+    private final Timekeeper time;
+    private final boolean batches;
+
+    public Dispatcher(
+            QueuePlan plan,
+            List<Route> routes,
+            Supplier<Scope> scopes,
+            Observers observers,
+            Consumer<Envelope> replies,
+            Timekeeper time) {
+        this.plan = plan;
+        this.router = new Router(plan, routes);
+        this.scopes = scopes;
+        this.outcomes = new Outcomes(plan, observers, new Replies(replies, time));
+        this.time = time;
+        this.batches = routes.stream().anyMatch(Route::takesBatches);
+    }
+
+    /** The most messages that one callback takes. */
+    public int batchSize() {
+        return batches ? plan.policy().batchSize() : 1;
+    }
+
+    /** Whether two messages may share a callback. One that came back goes alone, in case it is poison. */
+    public boolean together(Received first, Received next) {
+        router.route(first);
+        router.route(next);
+        return first.route != null
+                && first.route.takesBatches()
+                && first.route
+                        .method()
+                        .contract()
+                        .equals(next.route == null ? null : next.route.method().contract())
+                && isFresh(first)
+                && isFresh(next);
+    }
+
+    /** Runs one callback, and leaves each message's outcome in {@link Received#settlement()}. */
+    public void dispatch(List<? extends Received> messages, Watch watch) {
+        Received first = messages.get(0);
+        router.route(first);
+        Route route = first.route;
+        if (isSpent(first, watch)) {
+            return;
+        }
+        if (route == null) {
+            watch.end();
+            outcomes.rejected(first, requireNonNull(first.rejection));
+            return;
+        }
+        Chain chain = null;
+        Throwable failure = null;
+        Watch.Cut cut = Watch.Cut.NONE;
+        try (Scope scope = scopes.get()) {
+            chain = new Chain(route, messages, scope);
+            try {
+                chain.proceed();
+            } finally {
+                cut = watch.end();
+            }
+        } catch (Throwable e) {
+            failure = e;
+            cut = chain == null ? watch.end() : cut;
+        }
+        if (cut == Watch.Cut.TIMED_OUT) {
+            // Even if the handler returned: it may have swallowed the interrupt and left its work undone.
+            failure = timeout(failure);
+        }
+        if (cut != Watch.Cut.ABANDONED) {
+            conclude(messages, chain, failure);
+        }
+    }
+
+    /** Reports a dead letter that the broker has stored. */
+    public void stored(Received message, Settlement.Dead death) {
+        outcomes.stored(message, death);
+    }
+
+    /** Reports an event that will not run, and that its transport cannot take back. */
+    public void dropped(Received message) {
+        router.route(message);
+        outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));
+    }
+
+    /** Settles a message that must not run, whatever its contract. */
+    private boolean isSpent(Received message, Watch watch) {
+        Delivery delivery = message.delivery();
+        if (!plan.spec().request()) {
+            if (delivery.returns() < (long) plan.spec().limits().maxAttempts() + CRASH_LOOP_MARGIN) {
+                return false;
+            }
+            watch.end();
+            outcomes.rejected(
+                    message,
+                    new Rejection(Reasons.CRASH_LOOP, "It came back unsettled " + delivery.returns() + " times", null));
+            return true;
+        }
+        OptionalLong timeout = Wire.number(message.header(Wire.TIMEOUT));
+        if (timeout.isPresent()) {
+            long waited = delivery.waitedNanos() + time.nanoTime() - message.receivedAt();
+            long left = TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - waited;
+            if (left <= 0) {
+                watch.end();
+                message.settlement = Settlement.ACK;
+                return true;
+            }
+            message.deadline = time.now().plusNanos(left);
+        }
+        if (delivery.returns() > 0) {
+            watch.end();
+            outcomes.rejected(
+                    message, new Rejection(Reasons.OUTCOME_UNKNOWN, "The request may or may not have run", null));
+            return true;
+        }
+        return false;
+    }
+
+    private void conclude(List<? extends Received> messages, @Nullable Chain chain, @Nullable Throwable failure) {
+        for (Received message : messages) {
+            if (message.rejection != null) {
+                outcomes.rejected(message, message.rejection);
+            } else if (message.guardFailure != null) {
+                outcomes.failed(message, message.guardFailure, true);
+            } else if (failure != null) {
+                outcomes.failed(message, failure, messages.size() == 1);
+            } else {
+                outcomes.returned(message, requireNonNull(chain));
+            }
+        }
+    }
+
+    private Throwable timeout(@Nullable Throwable thrown) {
+        TimeoutException timeout = new TimeoutException("The handler ran past its handler-timeout of "
+                + Text.of(plan.policy().handlerTimeout()));
+        if (thrown != null) {
+            timeout.addSuppressed(thrown);
+        }
+        return timeout;
+    }
+
+    private static boolean isFresh(Received message) {
+        return message.attempt() == 1 && message.delivery().returns() == 0;
+    }
+}

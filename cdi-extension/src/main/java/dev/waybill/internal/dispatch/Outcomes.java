@@ -1,0 +1,129 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.DeadLettered;
+import dev.waybill.HandlerFailed;
+import dev.waybill.InvalidPayload;
+import dev.waybill.PermanentFailure;
+import dev.waybill.Reasons;
+import dev.waybill.ReplyException;
+import dev.waybill.Settlement;
+import dev.waybill.Undeliverable;
+import dev.waybill.Unhandled;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.ThrottledLog;
+import dev.waybill.spi.Capabilities;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.Optional;
+
+/** The settlement table: what each ending means for the message, its caller, the observers and the log. */
+final class Outcomes {
+    private static final Logger LOG = System.getLogger(Outcomes.class.getName());
+
+    private final QueuePlan plan;
+    private final Observers observers;
+    private final Replies replies;
+    private final ThrottledLog failures = new ThrottledLog(LOG);
+    private final ThrottledLog rejections = new ThrottledLog(LOG);
+    private final ThrottledLog losses = new ThrottledLog(LOG);
+
+    Outcomes(QueuePlan plan, Observers observers, Replies replies) {
+        this.plan = plan;
+        this.observers = observers;
+        this.replies = replies;
+    }
+
+    void returned(Received message, Chain chain) {
+        message.settlement = Settlement.ACK;
+        if (!plan.spec().request()) {
+            return;
+        }
+        if (chain.handled) {
+            replies.result(message, chain.reply);
+        } else if (chain.reached) {
+            replies.handlerFailed(message);
+        } else {
+            replies.error(message, Reasons.DENIED, "The request was not admitted");
+        }
+    }
+
+    /** {@code alone} is false in a batch, where the failure may be a neighbour's. */
+    void failed(Received message, Throwable failure, boolean alone) {
+        if (plan.spec().request()) {
+            requestFailed(message, failure);
+            return;
+        }
+        Optional<PermanentFailure> permanent = Failures.find(failure, PermanentFailure.class);
+        Settlement settlement;
+        if (alone && permanent.isPresent()) {
+            settlement = new Settlement.Dead(Reasons.PERMANENT_FAILURE, Failures.summary(permanent.get()));
+        } else if (alone && message.attempt() >= plan.spec().limits().maxAttempts()) {
+            settlement = new Settlement.Dead(Reasons.ATTEMPTS_EXHAUSTED, Failures.summary(failure));
+        } else {
+            settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
+            failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
+        }
+        message.failure = failure;
+        observers.fire(new HandlerFailed(message, failure, settlement));
+        settle(message, settlement);
+    }
+
+    void rejected(Received message, Rejection rejection) {
+        boolean unhandled = rejection.reason().equals(Reasons.UNHANDLED);
+        if (unhandled) {
+            observers.fire(new Unhandled(message));
+        } else if (rejection.invalid() != null) {
+            observers.fire(new InvalidPayload(message, rejection.reason(), rejection.invalid()));
+        }
+        if (plan.spec().request()) {
+            rejections.warn(() -> "The request " + message + " was answered with " + rejection.reason());
+            replies.error(message, rejection.reason(), rejection.detail());
+            message.settlement = Settlement.ACK;
+        } else if (unhandled && observers.observes(Unhandled.class)) {
+            message.settlement = Settlement.ACK;
+        } else {
+            settle(message, new Settlement.Dead(rejection.reason(), rejection.detail()));
+        }
+    }
+
+    void stored(Received message, Settlement.Dead death) {
+        if (LOG.isLoggable(Level.WARNING)) {
+            String trace = message.failure == null ? "" : ": " + Failures.trace(message.failure);
+            LOG.log(Level.WARNING, message + " is a dead letter of " + plan.name() + ", " + death.reason() + trace);
+        }
+        observers.fire(new DeadLettered(message, death.reason(), death.error()));
+    }
+
+    void undeliverable(Received message, Settlement settlement) {
+        losses.warn(() -> message + " is undeliverable, as the " + plan.transport() + " cannot keep it");
+        observers.fire(new Undeliverable(message, settlement));
+    }
+
+    private void requestFailed(Received message, Throwable failure) {
+        message.settlement = Settlement.ACK;
+        Optional<ReplyException> answer = Failures.find(failure, ReplyException.class);
+        if (answer.isPresent()) {
+            replies.error(
+                    message,
+                    answer.get().code(),
+                    requireNonNullElse(answer.get().getMessage(), ""));
+            return;
+        }
+        failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
+        observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
+        replies.handlerFailed(message);
+    }
+
+    private void settle(Received message, Settlement settlement) {
+        Capabilities can = plan.activeTransport().capabilities();
+        if (settlement instanceof Settlement.Retry ? can.redelivery() : can.deadLetter()) {
+            message.settlement = settlement;
+        } else {
+            undeliverable(message, settlement);
+            message.settlement = Settlement.ACK;
+        }
+    }
+}

@@ -1,0 +1,30 @@
+package dev.waybill.internal.dispatch;
+
+import dev.waybill.DeliveryGuard;
+import dev.waybill.DeliveryMiddleware;
+import dev.waybill.internal.codec.Codec;
+import dev.waybill.internal.contract.HandlerMethod;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** A handler, wired to its beans and codecs. Each bean is looked up in the delivery's scope. */
+public record Route(
+        HandlerMethod method,
+        Invoker invoker,
+        List<Function<Scope, DeliveryMiddleware>> middleware,
+        List<Function<Scope, DeliveryGuard>> guards,
+        @Nullable Codec payload,
+        @Nullable Codec reply) {
+
+    /** Calls the handler. */
+    public interface Invoker {
+        /** Fills in the bean arguments, and throws what the handler throws. */
+        @Nullable
+        Object invoke(@Nullable Object[] arguments, Scope scope) throws Exception;
+    }
+
+    boolean takesBatches() {
+        return method.shape() == HandlerMethod.Shape.BATCH;
+    }
+}

@@ -1,0 +1,224 @@
+package dev.waybill.internal.link;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.plan.TransportPlan;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.Text;
+import dev.waybill.internal.report.ThrottledLog;
+import dev.waybill.internal.threads.Signal;
+import dev.waybill.internal.time.Backoff;
+import dev.waybill.internal.time.Deadline;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.WireMessage;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A transport that stays connected: opened once, rebuilt with its queues after each loss, closed once. */
+public final class Link {
+    private static final Logger LOG = System.getLogger(Link.class.getName());
+
+    /** Hears what concerns requests in flight. */
+    public interface Listener {
+        void reply(String correlationId, WireMessage reply);
+
+        void noResponder(String correlationId);
+
+        /** No reply can come for what was sent through this link so far. */
+        void lost(Link link);
+    }
+
+    private final TransportPlan plan;
+    private final List<QueueSpec> queues;
+    private final Executor executor;
+    private final Listener listener;
+    private final Consumer<Link> beforeOpen;
+    private final SendQueue sendQueue;
+    private final ReentrantLock opening = new ReentrantLock();
+    private final Signal closing = new Signal();
+    private final ThrottledLog outages = new ThrottledLog(LOG);
+    private @Nullable Connection attempt;
+    private volatile @Nullable Connection current;
+    private volatile boolean opened;
+    private volatile boolean closed;
+    private volatile String trouble = "not connected yet";
+
+    public Link(
+            TransportPlan plan,
+            List<QueueSpec> queues,
+            Executor executor,
+            Listener listener,
+            Consumer<Link> beforeOpen) {
+        this.plan = plan;
+        this.queues = queues;
+        this.executor = executor;
+        this.listener = listener;
+        this.beforeOpen = beforeOpen;
+        this.sendQueue = new SendQueue(executor, () -> current);
+    }
+
+    public TransportPlan plan() {
+        return plan;
+    }
+
+    /** Connects and declares the queues, unless that has been done. The broker gets {@code connect-timeout} to appear. */
+    public void open() {
+        if (opened) {
+            return;
+        }
+        Deadline deadline = Deadline.after(plan.connectTimeout());
+        opening.lock();
+        try {
+            if (!opened) {
+                beforeOpen.accept(this);
+                connectBy(deadline);
+                opened = true;
+            }
+        } finally {
+            opening.unlock();
+        }
+    }
+
+    /** The transport, while it is connected. */
+    public Transport transport() {
+        Connection connection = current;
+        if (connection == null) {
+            throw unavailable();
+        }
+        return connection.transport();
+    }
+
+    public boolean isConnectedBy(Transport transport) {
+        Connection connection = current;
+        return connection != null && connection.transport().equals(transport);
+    }
+
+    /** Why it is not connected, or empty if it is. */
+    public Optional<String> trouble() {
+        return current == null ? Optional.of(trouble) : Optional.empty();
+    }
+
+    public TransportUnavailableException unavailable() {
+        return new TransportUnavailableException("The " + plan + " is unavailable: " + trouble);
+    }
+
+    /** Sends now, or once there is a connection again. */
+    public void send(Envelope envelope) {
+        sendQueue.add(envelope);
+    }
+
+    /** True if the message had not been sent, and now never will be. */
+    public boolean withdraw(Envelope envelope) {
+        return !envelope.wasSent() && sendQueue.withdraw(envelope);
+    }
+
+    public void close(Duration grace) {
+        Deadline deadline = Deadline.after(grace);
+        sendQueue.flush(grace);
+        Connection last;
+        synchronized (this) {
+            closed = true;
+            trouble = "the application has stopped";
+            current = null;
+            last = attempt;
+        }
+        closing.wake();
+        sendQueue.close(unavailable());
+        if (last != null) {
+            last.close(deadline.left());
+        }
+        listener.lost(this);
+    }
+
+    private void connectBy(Deadline deadline) {
+        Backoff backoff = new Backoff();
+        while (true) {
+            try {
+                connect();
+                return;
+            } catch (TransportUnavailableException e) {
+                if (closed) {
+                    throw unavailable();
+                }
+                if (deadline.passed() || Thread.currentThread().isInterrupted()) {
+                    throw new TransportUnavailableException(
+                            "The " + plan + " could not connect within its connect-timeout of "
+                                    + Text.of(plan.connectTimeout()) + ": " + trouble,
+                            e);
+                }
+                outages.warn(() -> "Waiting for the " + plan + ": " + trouble);
+                closing.await(() -> closed, Collections.min(List.of(backoff.next(), deadline.left())));
+            } catch (RuntimeException e) {
+                throw new MessagingException("The " + plan + " could not open: " + e.getMessage(), e);
+            }
+        }
+    }
+
+    private void connect() {
+        Connection connection = new Connection(plan.connector().get(), listener, this::lost);
+        synchronized (this) {
+            if (closed) {
+                throw unavailable();
+            }
+            attempt = connection;
+        }
+        try {
+            connection.transport().open(connection);
+            queues.forEach(connection.transport()::declare);
+            adopt(connection);
+        } catch (RuntimeException | Error e) {
+            if (!closed) {
+                trouble = Failures.summary(e);
+            }
+            connection.close(Duration.ZERO);
+            throw e;
+        }
+        sendQueue.resume();
+    }
+
+    private synchronized void adopt(Connection connection) {
+        if (closed || connection.loss() != null) {
+            throw new TransportUnavailableException("The connection ended as it opened", connection.loss());
+        }
+        current = connection;
+    }
+
+    private void lost(Connection connection) {
+        synchronized (this) {
+            if (!connection.equals(current)) {
+                return;
+            }
+            trouble = Failures.summary(requireNonNull(connection.loss()));
+            current = null;
+            executor.execute(() -> reconnect(connection));
+        }
+    }
+
+    private void reconnect(Connection lost) {
+        outages.warn(() -> "The " + plan + " lost its connection, and is reconnecting: " + trouble);
+        listener.lost(this);
+        lost.close(Duration.ZERO);
+        Backoff backoff = new Backoff();
+        while (!closing.await(() -> closed, backoff.next())
+                && !Thread.currentThread().isInterrupted()) {
+            try {
+                connect();
+                LOG.log(Level.INFO, "The " + plan + " is connected again");
+                return;
+            } catch (RuntimeException | Error e) {
+                outages.warn(() -> "The " + plan + " is still down: " + trouble);
+            }
+        }
+    }
+}

@@ -1,0 +1,72 @@
+package dev.waybill.internal.memory;
+
+import dev.waybill.Headers;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.ReplyAddress;
+import org.jspecify.annotations.Nullable;
+
+/** A message's place in one queue. Each return makes a new one, so an old holder's copy is fenced out. */
+final class MemoryDelivery implements Delivery {
+    final MemoryMessage message;
+    final long position;
+    /** When it is due, while delayed; when its lease lapses, while held. Guarded by the queue. */
+    long until;
+    /** Who holds it. Guarded by the queue. */
+    @Nullable
+    Object holder;
+
+    long readAt;
+
+    private final int attempt;
+    private final int returns;
+
+    MemoryDelivery(MemoryMessage message, long position, int attempt, int returns) {
+        this.message = message;
+        this.position = position;
+        this.attempt = attempt;
+        this.returns = returns;
+    }
+
+    MemoryDelivery released() {
+        return new MemoryDelivery(message, position, attempt, returns);
+    }
+
+    MemoryDelivery lapsed() {
+        return new MemoryDelivery(message, position, attempt + 1, returns + 1);
+    }
+
+    @Override
+    public int attempt() {
+        return attempt;
+    }
+
+    @Override
+    public int returns() {
+        return returns;
+    }
+
+    @Override
+    public @Nullable ReplyAddress replyTo() {
+        return message.replyTo();
+    }
+
+    @Override
+    public long waitedNanos() {
+        return message.replyTo() == null ? 0 : readAt - message.sentAt();
+    }
+
+    @Override
+    public byte[] body() {
+        return message.body();
+    }
+
+    @Override
+    public Headers headers() {
+        return message.headers();
+    }
+
+    @Override
+    public @Nullable String header(String name) {
+        return message.header(name);
+    }
+}

@@ -1,0 +1,167 @@
+package dev.waybill.internal.memory;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.threads.Signal;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.PriorityQueue;
+import java.util.Set;
+import java.util.function.Predicate;
+
+/** One queue: messages that are ready, delayed or leased. Times are the callers', so that a test can move them. */
+final class MemoryQueue {
+    private static final long NEVER = Long.MAX_VALUE;
+
+    final Signal changed = new Signal();
+    final MemoryDeadLetters.Shelf deadLetters = new MemoryDeadLetters.Shelf();
+
+    private final ArrayDeque<MemoryDelivery> ready = new ArrayDeque<>();
+    private final PriorityQueue<MemoryDelivery> delayed = new PriorityQueue<>(
+            Comparator.<MemoryDelivery>comparingLong(d -> d.until).thenComparingLong(d -> d.position));
+    private final Set<MemoryDelivery> leased = Collections.newSetFromMap(new IdentityHashMap<>());
+    private long firstLapse = NEVER;
+    private long positions;
+    private int maxLength = Integer.MAX_VALUE;
+    private volatile long version;
+    private boolean deleted;
+
+    /** Changes whenever a waiting reader should look again. */
+    long version() {
+        return version;
+    }
+
+    synchronized void bound(QueueSpec.Limits limits) {
+        maxLength = requireNonNullElse(limits.maxLength(), Integer.MAX_VALUE);
+    }
+
+    boolean offer(MemoryMessage message) {
+        boolean wasEmpty;
+        synchronized (this) {
+            if (ready.size() >= maxLength) {
+                return false;
+            }
+            wasEmpty = ready.isEmpty();
+            ready.add(new MemoryDelivery(message, positions++, 1, 0));
+            if (wasEmpty) {
+                touch();
+            }
+        }
+        if (wasEmpty) {
+            changed.wake();
+        }
+        return true;
+    }
+
+    synchronized List<Delivery> take(Object holder, int max, long now, long leaseNanos) {
+        checkExists();
+        returnLapsed(now);
+        while (!delayed.isEmpty() && delayed.element().until <= now) {
+            ready.add(delayed.remove());
+        }
+        List<Delivery> taken = new ArrayList<>(Math.min(max, ready.size()));
+        while (taken.size() < max && !ready.isEmpty()) {
+            MemoryDelivery next = ready.remove();
+            next.holder = holder;
+            next.readAt = now;
+            next.until = now + leaseNanos;
+            firstLapse = Math.min(firstLapse, next.until);
+            leased.add(next);
+            taken.add(next);
+        }
+        return taken;
+    }
+
+    /** When a delay or lease next ends, if any does. */
+    synchronized OptionalLong nextDue() {
+        long next =
+                Math.min(leased.isEmpty() ? NEVER : firstLapse, delayed.isEmpty() ? NEVER : delayed.element().until);
+        return next == NEVER ? OptionalLong.empty() : OptionalLong.of(next);
+    }
+
+    synchronized boolean renew(MemoryDelivery delivery, long now, long leaseNanos) {
+        boolean held = isHeld(delivery, now);
+        if (held) {
+            delivery.until = now + leaseNanos;
+        }
+        return held;
+    }
+
+    /** Ends a lease, unless it was lost. The caller holds this queue's lock across a batch. */
+    synchronized boolean remove(MemoryDelivery delivery, long now) {
+        checkExists();
+        return delivery.until > now && leased.remove(delivery);
+    }
+
+    synchronized void delay(MemoryDelivery failed, long until) {
+        MemoryDelivery retry = new MemoryDelivery(failed.message, positions++, failed.attempt() + 1, 0);
+        retry.until = until;
+        delayed.add(retry);
+        touch();
+    }
+
+    synchronized void release(List<MemoryDelivery> unstarted, long now) {
+        putFirst(unstarted.stream()
+                .filter(delivery -> remove(delivery, now))
+                .map(MemoryDelivery::released)
+                .toList());
+    }
+
+    /** Takes back all that a holder has, as a broker does when a connection closes. */
+    synchronized void abandon(Object holder) {
+        takeBack(delivery -> holder.equals(delivery.holder));
+    }
+
+    void delete() {
+        synchronized (this) {
+            deleted = true;
+            touch();
+        }
+        changed.wake();
+    }
+
+    private boolean isHeld(MemoryDelivery delivery, long now) {
+        return delivery.until > now && leased.contains(delivery);
+    }
+
+    private void returnLapsed(long now) {
+        if (firstLapse <= now) {
+            takeBack(delivery -> delivery.until <= now);
+            firstLapse =
+                    leased.stream().mapToLong(delivery -> delivery.until).min().orElse(NEVER);
+        }
+    }
+
+    private void takeBack(Predicate<MemoryDelivery> which) {
+        List<MemoryDelivery> taken = leased.stream().filter(which).toList();
+        taken.forEach(leased::remove);
+        putFirst(taken.stream().map(MemoryDelivery::lapsed).toList());
+    }
+
+    private void putFirst(List<MemoryDelivery> returned) {
+        returned.stream()
+                .sorted(Comparator.<MemoryDelivery>comparingLong(delivery -> delivery.position)
+                        .reversed())
+                .forEach(ready::addFirst);
+        touch();
+    }
+
+    @SuppressWarnings("NonAtomicVolatileUpdate") // Only written under the lock.
+    private void touch() {
+        version++;
+    }
+
+    private void checkExists() {
+        if (deleted) {
+            throw new TransportUnavailableException("The queue was deleted");
+        }
+    }
+}

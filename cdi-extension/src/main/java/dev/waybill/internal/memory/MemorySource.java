@@ -1,0 +1,120 @@
+package dev.waybill.internal.memory;
+
+import dev.waybill.Settlement;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Source;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+
+/** One reader's leases on a queue. */
+final class MemorySource implements Source {
+    private final MemoryQueue queue;
+    private final MemoryDeadLetters deadLetters;
+    private final Timekeeper time;
+    private final long leaseNanos;
+    private final Consumer<MemorySource> onClose;
+    private final AtomicBoolean woken = new AtomicBoolean();
+    private volatile boolean closed;
+
+    MemorySource(MemoryQueue queue, QueueSpec spec, Timekeeper time, Consumer<MemorySource> onClose) {
+        this.queue = queue;
+        this.deadLetters = new MemoryDeadLetters(queue, spec, time);
+        this.time = time;
+        this.leaseNanos = spec.lease().toNanos();
+        this.onClose = onClose;
+    }
+
+    @Override
+    public List<Delivery> read(int max, Duration wait) {
+        long version = queue.version();
+        List<Delivery> taken = take(max);
+        if (!taken.isEmpty() || wait.isZero()) {
+            return taken;
+        }
+        OptionalLong due = queue.nextDue();
+        Timekeeper.Alarm alarm =
+                due.isPresent() ? time.schedule(due.getAsLong() - time.nanoTime(), this::wake) : Timekeeper.Alarm.NONE;
+        queue.changed.await(() -> woken.getAndSet(false) || queue.version() != version, wait);
+        alarm.cancel();
+        return take(max);
+    }
+
+    @Override
+    public void wake() {
+        woken.set(true);
+        queue.changed.wake();
+    }
+
+    @Override
+    public List<Delivery> stopIntake() {
+        return List.of();
+    }
+
+    @Override
+    public List<Delivery> renew(List<Delivery> held) {
+        long now = time.nanoTime();
+        return held.stream()
+                .filter(delivery -> !queue.renew((MemoryDelivery) delivery, now, leaseNanos))
+                .toList();
+    }
+
+    @Override
+    public List<Delivery> settle(List<Settled> batch) {
+        List<Delivery> lost = new ArrayList<>();
+        long now = time.nanoTime();
+        boolean retried = false;
+        synchronized (queue) {
+            checkOpen();
+            for (Settled settled : batch) {
+                MemoryDelivery delivery = (MemoryDelivery) settled.delivery();
+                if (!queue.remove(delivery, now)) {
+                    lost.add(delivery);
+                } else if (settled.settlement() instanceof Settlement.Retry retry) {
+                    queue.delay(delivery, now + retry.delay().toNanos());
+                    retried = true;
+                } else if (settled.settlement() instanceof Settlement.Dead dead) {
+                    deadLetters.add(delivery, dead);
+                }
+            }
+        }
+        if (retried) {
+            queue.changed.wake();
+        }
+        return lost;
+    }
+
+    @Override
+    public void release(List<Delivery> unstarted) {
+        queue.release(unstarted.stream().map(MemoryDelivery.class::cast).toList(), time.nanoTime());
+        queue.changed.wake();
+    }
+
+    @Override
+    public void close() {
+        closed = true;
+        queue.abandon(this);
+        wake();
+        onClose.accept(this);
+    }
+
+    private List<Delivery> take(int max) {
+        synchronized (queue) {
+            checkOpen();
+            return queue.take(this, max, time.nanoTime(), leaseNanos);
+        }
+    }
+
+    private void checkOpen() {
+        if (closed) {
+            throw new TransportUnavailableException("The source is closed");
+        }
+    }
+}

@@ -1,0 +1,19 @@
+package dev.waybill.internal.plan;
+
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How one pattern is sent.
+ *
+ * @param transport null only if no injected client sends the pattern
+ * @param timeout null for events, and for requests that no injected client sends
+ */
+public record ClientPlan(
+        String pattern,
+        @Nullable TransportPlan transport,
+        @Nullable Duration timeout,
+        Duration publishTimeout,
+        int maxInFlight,
+        long maxBuffered,
+        boolean requireConsumer) {}

@@ -1,0 +1,93 @@
+package dev.waybill.internal.plan;
+
+import dev.waybill.internal.config.Section;
+import dev.waybill.internal.config.Tls;
+import dev.waybill.internal.config.Values;
+import dev.waybill.spi.TransportSettings;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
+import javax.net.ssl.SSLContext;
+
+/** A transport's keys, as its factory sees them. */
+final class ConfiguredTransport implements TransportSettings {
+    private final String name;
+    private final Section keys;
+    private final ThreadFactory threads;
+    private final String url;
+    private final Optional<String> username;
+    private final Optional<String> password;
+    private final Duration connectTimeout;
+    private final Tls tls;
+
+    ConfiguredTransport(String name, Section keys, ThreadFactory threads) {
+        this.name = name;
+        this.keys = keys;
+        this.threads = threads;
+        url = keys.get("url", Values::text).orElse("");
+        username = keys.get("username", Values::text);
+        password = keys.get("password", value -> value);
+        connectTimeout = keys.get("connect-timeout", Values::duration).orElse(Duration.ofSeconds(30));
+        tls = new Tls(keys);
+    }
+
+    @Override
+    public String name() {
+        return name;
+    }
+
+    @Override
+    public String url() {
+        return url;
+    }
+
+    @Override
+    public Optional<String> username() {
+        return username;
+    }
+
+    @Override
+    public Optional<String> password() {
+        return password;
+    }
+
+    @Override
+    public Duration connectTimeout() {
+        return connectTimeout;
+    }
+
+    @Override
+    public SSLContext tls() {
+        return tls.context();
+    }
+
+    @Override
+    public boolean hasTlsStores() {
+        return tls.hasStores();
+    }
+
+    @Override
+    public ThreadFactory threads() {
+        return threads;
+    }
+
+    @Override
+    public Optional<String> text(String key) {
+        return keys.get(key, Values::text);
+    }
+
+    @Override
+    public boolean flag(String key, boolean fallback) {
+        return keys.get(key, Values::flag).orElse(fallback);
+    }
+
+    @Override
+    public int count(String key, int fallback) {
+        return keys.get(key, Values::count).orElse(fallback);
+    }
+
+    @Override
+    public void reject(String key, String problem) {
+        keys.reject(key, problem);
+    }
+}

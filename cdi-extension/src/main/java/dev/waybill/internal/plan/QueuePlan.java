@@ -1,0 +1,45 @@
+package dev.waybill.internal.plan;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.spi.QueueSpec;
+import java.time.Duration;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A queue with its handlers and policy.
+ *
+ * @param transport null only if the queue is idle
+ */
+public record QueuePlan(
+        QueueSpec spec,
+        @Nullable TransportPlan transport,
+        boolean active,
+        Policy policy,
+        List<HandlerMethod> handlers) {
+
+    /** What only the core needs to know of a queue. */
+    public record Policy(
+            boolean autostart,
+            int defaultVersion,
+            int concurrency,
+            int batchSize,
+            Duration handlerTimeout,
+            long maxMessageSize) {}
+
+    public String name() {
+        return requireNonNullElse(spec.address(), (spec.request() ? "waybill" : spec.group()) + "." + spec.pattern());
+    }
+
+    public TransportPlan activeTransport() {
+        return requireNonNull(transport);
+    }
+
+    /** The delay after a failure on this attempt. */
+    public Duration retryDelay(int attempt) {
+        return spec.retryDelays().get(Math.min(attempt, spec.retryDelays().size()) - 1);
+    }
+}

@@ -1,0 +1,24 @@
+package dev.waybill.internal.plan;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import java.time.Duration;
+import java.util.function.Supplier;
+
+/** A configured transport. */
+public record TransportPlan(
+        String name,
+        String type,
+        Capabilities capabilities,
+        boolean requiresPrefetch,
+        Supplier<Transport> connector,
+        Duration connectTimeout,
+        boolean readiness) {
+
+    public static final String DEFAULT = "default";
+
+    @Override
+    public String toString() {
+        return "transport '" + name + "' (" + type + ")";
+    }
+}

@@ -1,0 +1,28 @@
+package dev.waybill.internal.report;
+
+import java.time.Duration;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Makes outside text safe to put in a log line or a header. */
+public final class Text {
+    private static final int LIMIT = 256;
+    private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]+");
+
+    private Text() {}
+
+    /** One line of at most 256 characters, with no control characters. */
+    public static String line(@Nullable String text) {
+        if (text == null) {
+            return "(none)";
+        }
+        String cut = text.length() > LIMIT ? text.substring(0, LIMIT - 3) + "..." : text;
+        return UNPRINTABLE.matcher(cut).replaceAll(" ");
+    }
+
+    /** A duration as the configuration would spell it. */
+    public static String of(Duration duration) {
+        long millis = duration.toMillis();
+        return millis % 1000 == 0 ? millis / 1000 + "s" : millis + "ms";
+    }
+}

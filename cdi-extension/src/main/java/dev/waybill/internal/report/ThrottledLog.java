@@ -1,0 +1,30 @@
+package dev.waybill.internal.report;
+
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+
+/** Logs one kind of recurring trouble at most once in 30 seconds. */
+public final class ThrottledLog {
+    private static final long PERIOD = TimeUnit.SECONDS.toNanos(30);
+
+    private final Logger log;
+    private long nextAt = System.nanoTime();
+    private long skipped;
+
+    public ThrottledLog(Logger log) {
+        this.log = log;
+    }
+
+    public synchronized void warn(Supplier<String> message) {
+        long now = System.nanoTime();
+        if (now - nextAt < 0) {
+            skipped++;
+            return;
+        }
+        log.log(Level.WARNING, (skipped == 0 ? "" : "(after " + skipped + " more like it) ") + message.get());
+        nextAt = now + PERIOD;
+        skipped = 0;
+    }
+}

@@ -1,0 +1,147 @@
+package dev.waybill.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Consumers;
+import dev.waybill.DeadLetters;
+import dev.waybill.internal.client.Clients;
+import dev.waybill.internal.client.Correlations;
+import dev.waybill.internal.client.Nudges;
+import dev.waybill.internal.consume.ActiveQueues;
+import dev.waybill.internal.consume.Handles;
+import dev.waybill.internal.consume.ServedQueue;
+import dev.waybill.internal.deadletter.DeadLetterAdmin;
+import dev.waybill.internal.dispatch.Dispatcher;
+import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.plan.Plan;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.plan.TransportPlan;
+import dev.waybill.internal.threads.Spillover;
+import dev.waybill.internal.threads.Threads;
+import dev.waybill.internal.time.Deadline;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.QueueSpec;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One application's messaging, from start to stop. Making it does no I/O. */
+public final class Engine {
+    private enum State {
+        STARTING,
+        RUNNING,
+        STOPPING
+    }
+
+    private final Plan plan;
+    private final Threads threads;
+    private final CloseLedger ledger = new CloseLedger();
+    private final Correlations correlations = new Correlations();
+    private final Map<String, Link> links = new LinkedHashMap<>();
+    private final Handles handles;
+    private final Clients clients;
+    private final DeadLetters deadLetters;
+    private final AtomicBoolean started = new AtomicBoolean();
+    private final AtomicReference<State> state = new AtomicReference<>(State.STARTING);
+    private @Nullable Deadline stopBy;
+
+    public Engine(Plan plan, Wiring wiring, Threads threads, Timekeeper time) {
+        this.plan = plan;
+        this.threads = threads;
+        for (TransportPlan transport : plan.transports()) {
+            List<QueueSpec> queues = plan.activeQueues().stream()
+                    .filter(queue -> transport.equals(queue.transport()))
+                    .filter(queue -> !queue.spec().request() || queue.policy().autostart())
+                    .map(QueuePlan::spec)
+                    .toList();
+            links.put(
+                    transport.name(),
+                    new Link(
+                            transport,
+                            queues,
+                            threads.internal(),
+                            correlations,
+                            link -> ledger.enter(link, link::close)));
+        }
+        ActiveQueues active = new ActiveQueues(plan.activeQueues().stream()
+                .map(queue -> serve(queue, links, wiring, threads, time))
+                .toList());
+        handles = new Handles(active, threads.internal(), time);
+        deadLetters = new DeadLetterAdmin(active, List.copyOf(links.values()));
+        Consumer<String> onConfirm =
+                wiring.nudge() == null ? pattern -> {} : new Nudges(threads.application(), wiring.nudge());
+        clients = new Clients(
+                wiring.clients(),
+                plan.clients(),
+                links,
+                new Clients.Context(
+                        correlations, wiring.filters(), new Spillover(threads.application()), onConfirm, time));
+    }
+
+    public Clients clients() {
+        return clients;
+    }
+
+    public Consumers consumers() {
+        return handles;
+    }
+
+    public DeadLetters deadLetters() {
+        return deadLetters;
+    }
+
+    /** How many requests await a reply. */
+    public int pendingRequests() {
+        return correlations.size();
+    }
+
+    /** Opens the transports in order, and then consumes. The caller closes the engine if this fails. */
+    public void start() {
+        if (started.getAndSet(true)) {
+            return;
+        }
+        threads.choose(plan.threads());
+        links.values().forEach(Link::open);
+        handles.autostart();
+        state.compareAndSet(State.STARTING, State.RUNNING);
+        StartupTable.log(plan);
+    }
+
+    /** Stops intake and waits for running handlers. Clients still work afterwards. Begins the grace period. */
+    public synchronized Deadline stopConsuming() {
+        if (stopBy == null) {
+            state.set(State.STOPPING);
+            stopBy = Deadline.after(plan.grace());
+            handles.signalStop();
+            handles.awaitStop(stopBy);
+        }
+        return stopBy;
+    }
+
+    public synchronized void close() {
+        ledger.close(stopConsuming());
+    }
+
+    public Status status() {
+        State now = requireNonNull(state.get());
+        return now == State.RUNNING
+                ? Status.of(links.values(), handles.status())
+                : Status.notReady(now.name().toLowerCase(Locale.ROOT));
+    }
+
+    private static ServedQueue serve(
+            QueuePlan queue, Map<String, Link> links, Wiring wiring, Threads threads, Timekeeper time) {
+        Link link = requireNonNull(links.get(queue.activeTransport().name()));
+        List<Route> routes = queue.handlers().stream()
+                .map(handler -> requireNonNull(wiring.routes().get(handler.contract())))
+                .toList();
+        Dispatcher dispatcher = new Dispatcher(queue, routes, wiring.scopes(), wiring.observers(), link::send, time);
+        return new ServedQueue(queue, link, dispatcher, threads, time);
+    }
+}

@@ -1,0 +1,43 @@
+package dev.waybill.internal.runtime;
+
+import dev.waybill.internal.consume.QueueStatus;
+import dev.waybill.internal.link.Link;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+
+/**
+ * Whether the application can do its messaging.
+ *
+ * @param details what is not working, and why
+ */
+public record Status(boolean ready, Map<String, String> details) {
+    public static Status notReady(String state) {
+        return new Status(false, Map.of("state", state));
+    }
+
+    static Status of(Collection<Link> links, List<QueueStatus> queues) {
+        boolean ready = true;
+        Map<String, String> details = new TreeMap<>();
+        for (Link link : links) {
+            Optional<String> trouble = link.trouble();
+            details.put(
+                    "transport " + link.plan().name(),
+                    trouble.map(why -> "down: " + why).orElse("up"));
+            ready &= trouble.isEmpty() || !link.plan().readiness();
+        }
+        for (QueueStatus status : queues) {
+            String name = status.queue().plan().name();
+            if (status.trouble() != null) {
+                details.put("queue " + name, "down: " + status.trouble());
+                ready &= !status.queue().link().plan().readiness();
+            }
+            if (!status.stuck().isEmpty()) {
+                details.put("stuck " + name, String.join(", ", status.stuck()));
+            }
+        }
+        return new Status(ready, details);
+    }
+}

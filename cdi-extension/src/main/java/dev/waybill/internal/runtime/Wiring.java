@@ -1,0 +1,27 @@
+package dev.waybill.internal.runtime;
+
+import dev.waybill.ClientFilter;
+import dev.waybill.EventsEnqueued;
+import dev.waybill.internal.client.ClientRoute;
+import dev.waybill.internal.contract.Contract;
+import dev.waybill.internal.dispatch.Observers;
+import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.dispatch.Scope;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the container supplies to the plan.
+ *
+ * @param nudge fires the event and waits for its observers; null if there are none
+ */
+public record Wiring(
+        Map<Contract, Route> routes,
+        List<ClientRoute> clients,
+        List<ClientFilter> filters,
+        Supplier<Scope> scopes,
+        Observers observers,
+        @Nullable Consumer<EventsEnqueued> nudge) {}

@@ -1,0 +1,126 @@
+package dev.waybill.internal.threads;
+
+import dev.waybill.internal.time.Deadline;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.Executor;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import javax.naming.InitialContext;
+import javax.naming.NamingException;
+
+/** Makes every thread of one application, and sees that none outlives it. */
+public final class Threads {
+    public static final int FIRST_JDK_WITH_VIRTUAL_THREADS = 21;
+
+    private static final Logger LOG = System.getLogger(Threads.class.getName());
+    private static final int FIRST_JDK_THAT_DOES_NOT_PIN = 24;
+
+    private final ClassLoader loader;
+    private final AtomicInteger count = new AtomicInteger();
+    private final Set<Thread> live = ConcurrentHashMap.newKeySet();
+    private final ThreadPoolExecutor internal = pool(platform("io"));
+    private final ThreadPoolExecutor application = pool(this::newApplicationThread);
+    private volatile ThreadFactory applicationThreads = platform("worker");
+
+    public Threads(ClassLoader loader) {
+        this.loader = loader;
+    }
+
+    /** For Waybill's own loops. These are platform threads, so that busy handlers cannot starve a lease renewal. */
+    public Executor internal() {
+        return internal;
+    }
+
+    /** For the application's code: handlers, observers and stage callbacks. */
+    public Executor application() {
+        return application;
+    }
+
+    public ThreadFactory platform(String role) {
+        return task -> {
+            Thread thread =
+                    new Thread(null, tracked(task), "waybill-" + role + "-" + count.incrementAndGet(), 0, false);
+            thread.setDaemon(true);
+            thread.setContextClassLoader(loader);
+            return thread;
+        };
+    }
+
+    /** Picks the kind of application thread. Call it on a container's thread, where {@code java:comp} is visible. */
+    public void choose(ThreadKind kind) {
+        Optional<ThreadFactory> managed = kind == ThreadKind.AUTO ? managed() : Optional.empty();
+        boolean virtual = kind == ThreadKind.VIRTUAL
+                || (kind == ThreadKind.AUTO && Runtime.version().feature() >= FIRST_JDK_THAT_DOES_NOT_PIN);
+        if (managed.isPresent() || virtual) {
+            ThreadFactory factory = managed.orElseGet(Threads::virtual);
+            applicationThreads = task -> factory.newThread(tracked(task));
+        }
+    }
+
+    /** Interrupts what still runs, and waits for every thread to end. */
+    public void close(Duration wait) {
+        internal.shutdownNow();
+        application.shutdownNow();
+        Deadline deadline = Deadline.after(wait);
+        try {
+            for (Thread thread : live) {
+                if (!thread.equals(Thread.currentThread())) {
+                    thread.join(Math.max(1, deadline.left().toMillis()));
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private Thread newApplicationThread(Runnable task) {
+        return applicationThreads.newThread(task);
+    }
+
+    private Runnable tracked(Runnable task) {
+        return () -> {
+            Thread self = Thread.currentThread();
+            self.setContextClassLoader(loader);
+            live.add(self);
+            try {
+                task.run();
+            } finally {
+                live.remove(self);
+            }
+        };
+    }
+
+    private static ThreadPoolExecutor pool(ThreadFactory threads) {
+        // A thread factory that refuses must fail the hand-over, which it does with this queue.
+        return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), threads);
+    }
+
+    @SuppressWarnings("BanJNDI") // The name is a constant.
+    private static Optional<ThreadFactory> managed() {
+        try {
+            return Optional.of(InitialContext.doLookup("java:comp/DefaultManagedThreadFactory"));
+        } catch (NamingException | RuntimeException e) {
+            LOG.log(Level.DEBUG, "No managed threads here: {0}", e.toString());
+            return Optional.empty();
+        }
+    }
+
+    private static ThreadFactory virtual() {
+        try {
+            Class<?> builder = Class.forName("java.lang.Thread$Builder");
+            Object unnamed = Thread.class.getMethod("ofVirtual").invoke(null);
+            Object named = builder.getMethod("name", String.class, long.class).invoke(unnamed, "waybill-worker-", 1L);
+            return (ThreadFactory) builder.getMethod("factory").invoke(named);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("This JDK has no virtual threads", e);
+        }
+    }
+}

@@ -1,0 +1,20 @@
+package dev.waybill.internal.time;
+
+import java.time.Instant;
+
+/** The clock and timer behind delays, leases, timeouts and budgets. A bean of this type replaces the system's. */
+public interface Timekeeper {
+    long nanoTime();
+
+    Instant now();
+
+    /** The task must not block. */
+    Alarm schedule(long delayNanos, Runnable task);
+
+    /** A scheduled task. */
+    interface Alarm {
+        Alarm NONE = () -> {};
+
+        void cancel();
+    }
+}

@@ -1,0 +1,5 @@
+/** Time, injected so that tests can move it. */
+@NullMarked
+package dev.waybill.internal.time;
+
+import org.jspecify.annotations.NullMarked;
