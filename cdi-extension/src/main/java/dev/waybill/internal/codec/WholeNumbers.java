@@ -73,4 +73,9 @@ final class WholeNumbers extends DelegatingDeserializer {
                 ? context.reportInputMismatch(this, "a required number is null or missing")
                 : super.getNullValue(context);
     }
+
+    @Override
+    public @Nullable Object getAbsentValue(DeserializationContext context) throws JsonMappingException {
+        return getNullValue(context);
+    }
 }
