@@ -1,0 +1,146 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.Channel;
+import dev.waybill.spi.Delivery;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The unsettled tags of one channel. It acknowledges the oldest run of them in one frame and the rest singly, so no
+ * frame covers a message that is still running and none waits for one. No tag is settled twice, which would close the
+ * channel.
+ */
+final class AckLedger {
+    /** Half of the 32 unanswered commands at which a channel starts to hold its settlements back. */
+    private static final int BURST = 16;
+
+    private static final long QUIET_NANOS = Duration.ofMillis(200).toNanos();
+
+    private final Channel channel;
+    private final Batcher batcher;
+    /** Held while writing too: a single ack that was overtaken by a multiple one would be a double ack. */
+    private final ReentrantLock lock = new ReentrantLock();
+
+    private long[] open = new long[64];
+    private int size;
+    private int burst;
+    private volatile long quietAt = System.nanoTime();
+    private long lastFrameAt = System.nanoTime();
+
+    AckLedger(Channel channel, Batcher batcher) {
+        this.channel = channel;
+        this.batcher = batcher;
+    }
+
+    /** Every delivery of the channel is entered, in the order of arrival, before it or a later one is settled. */
+    void enter(List<? extends Delivery> deliveries) {
+        lock.lock();
+        try {
+            if (size + deliveries.size() > open.length) {
+                open = Arrays.copyOf(open, 2 * (size + deliveries.size()));
+            }
+            for (Delivery delivery : deliveries) {
+                open[size++] = ((RabbitDelivery) delivery).tag();
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void ack(List<RabbitDelivery> deliveries) throws IOException {
+        settle(deliveries, (tags, run) -> {
+            if (run > 0) {
+                channel.basicAck(tags[run - 1], run > 1);
+            }
+            for (int i = run; i < tags.length; i++) {
+                channel.basicAck(tags[i], false);
+            }
+            noteFrames(tags.length - Math.max(0, run - 1));
+        });
+    }
+
+    /** One by one, because 3.x requeues a large multiple nack in any order. */
+    void reject(List<RabbitDelivery> deliveries, boolean requeue) throws IOException {
+        settle(deliveries, (tags, run) -> {
+            for (long tag : tags) {
+                channel.basicNack(tag, false, requeue);
+            }
+            noteFrames(tags.length);
+        });
+    }
+
+    /** Runs the action while nothing is settled, and so while the broker gains no credit. */
+    void whileHeld(Frames.Writes action) throws IOException {
+        lock.lock();
+        try {
+            action.run();
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Lets a burst of settlements reach the queue. A 3.x channel forgets those that it was holding back when it closes,
+     * and AMQP has no way to ask whether an ack has landed.
+     */
+    void linger() {
+        for (long left = quietAt - System.nanoTime();
+                left > 0 && channel.isOpen() && !Thread.currentThread().isInterrupted();
+                left = quietAt - System.nanoTime()) {
+            LockSupport.parkNanos(left);
+        }
+    }
+
+    private void settle(List<RabbitDelivery> deliveries, Writer writer) throws IOException {
+        if (deliveries.isEmpty()) {
+            return;
+        }
+        lock.lock();
+        try {
+            // Ascending positions, so that the leading run is those that equal their own index.
+            int[] positions = new int[deliveries.size()];
+            int count = 0;
+            for (RabbitDelivery delivery : deliveries) {
+                if (delivery.markSettled()) {
+                    positions[count++] = Arrays.binarySearch(open, 0, size, delivery.tag());
+                }
+            }
+            Arrays.sort(positions, 0, count);
+            long[] tags = new long[count];
+            int run = 0;
+            for (int i = 0; i < count; i++) {
+                int at = positions[i];
+                tags[i] = open[at];
+                run += at == i ? 1 : 0;
+                int end = i + 1 < count ? positions[i + 1] : size;
+                System.arraycopy(open, at + 1, open, at - i, end - at - 1);
+            }
+            size -= count;
+            int leading = run;
+            batcher.batch(() -> writer.write(tags, leading));
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private void noteFrames(int frames) {
+        long now = System.nanoTime();
+        burst = Math.min(BURST, now - lastFrameAt > QUIET_NANOS ? frames : burst + frames);
+        lastFrameAt = now;
+        if (burst == BURST) {
+            quietAt = now + QUIET_NANOS;
+        }
+    }
+
+    interface Batcher {
+        void batch(Frames.Writes writes) throws IOException;
+    }
+
+    private interface Writer {
+        void write(long[] tags, int leadingRun) throws IOException;
+    }
+}

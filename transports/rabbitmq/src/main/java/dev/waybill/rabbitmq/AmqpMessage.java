@@ -1,0 +1,108 @@
+package dev.waybill.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.waybill.Headers;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Wire;
+import dev.waybill.spi.WireMessage;
+import java.util.Date;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** An AMQP message as text headers and a body. Nothing is converted until it is asked for. */
+class AmqpMessage implements WireMessage {
+    private final BasicProperties properties;
+    private final byte[] body;
+    private final @Nullable String routedPattern;
+
+    /** {@code routedPattern} is the routing key where that stands for the pattern, which then outranks the header. */
+    AmqpMessage(BasicProperties properties, byte[] body, @Nullable String routedPattern) {
+        this.properties = properties;
+        this.body = body;
+        this.routedPattern = routedPattern;
+    }
+
+    /** On an adopted queue the routing key is the pattern, unless the message was sent straight to the queue. */
+    static @Nullable String routedPattern(QueueSpec queue, String exchange, String routingKey) {
+        return queue.address() == null || exchange.isEmpty() || routingKey.isEmpty() ? null : routingKey;
+    }
+
+    final BasicProperties properties() {
+        return properties;
+    }
+
+    final Map<String, Object> table() {
+        return requireNonNullElse(properties.getHeaders(), Map.of());
+    }
+
+    final @Nullable String routedPattern() {
+        return routedPattern;
+    }
+
+    @Override
+    public final byte[] body() {
+        return body;
+    }
+
+    @Override
+    public final @Nullable String header(String name) {
+        String field = field(name);
+        if (field != null) {
+            return field;
+        }
+        Map<String, Object> table = table();
+        Object exact = table.get(name);
+        if (exact != null) {
+            return ControlHeaders.includes(name) ? null : text(exact);
+        }
+        for (Map.Entry<String, Object> entry : table.entrySet()) {
+            if (entry.getKey().equalsIgnoreCase(name) && isShown(entry)) {
+                return text(entry.getValue());
+            }
+        }
+        return null;
+    }
+
+    @Override
+    public final Headers headers() {
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        for (Map.Entry<String, Object> entry : table().entrySet()) {
+            if (isShown(entry)) {
+                all.putIfAbsent(entry.getKey(), text(entry.getValue()));
+            }
+        }
+        for (String name : List.of(Wire.ID, Wire.CONTENT_TYPE, Wire.PATTERN)) {
+            String field = field(name);
+            if (field != null) {
+                all.put(name, field);
+            }
+        }
+        return Headers.of(all);
+    }
+
+    private @Nullable String field(String name) {
+        if (Wire.CONTENT_TYPE.equalsIgnoreCase(name)) {
+            return properties.getContentType();
+        }
+        if (Wire.ID.equalsIgnoreCase(name)) {
+            return properties.getMessageId();
+        }
+        return Wire.PATTERN.equalsIgnoreCase(name) ? routedPattern : null;
+    }
+
+    private static boolean isShown(Map.Entry<String, Object> header) {
+        return header.getValue() != null && !ControlHeaders.includes(header.getKey());
+    }
+
+    private static String text(Object value) {
+        if (value instanceof byte[] bytes) {
+            return new String(bytes, UTF_8);
+        }
+        return value instanceof Date date ? date.toInstant().toString() : value.toString();
+    }
+}

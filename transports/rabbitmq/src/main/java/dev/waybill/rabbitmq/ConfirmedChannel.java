@@ -1,0 +1,160 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.Return;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Transport;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/** A channel that reports the fate of each publish exactly once. When it closes, its owner opens another. */
+final class ConfirmedChannel {
+    private final Link link;
+    private final Channel channel;
+    private final ReentrantLock writing = new ReentrantLock();
+    /** By sequence number, ascending. Its monitor is never held during a write, since the socket's reader takes it. */
+    private final Map<Long, Pending> unconfirmed = new LinkedHashMap<>();
+
+    ConfirmedChannel(Link link) throws IOException {
+        this.link = link;
+        this.channel = link.channel();
+        channel.addReturnListener(this::returned);
+        channel.addConfirmListener(
+                (sequence, multiple) -> remove(sequence, multiple).forEach(Pending::confirmed),
+                (sequence, multiple) -> remove(sequence, multiple).forEach(Pending::refused));
+        channel.addShutdownListener(this::failAll);
+        channel.confirmSelect();
+    }
+
+    /** Direct reply-to works only on the channel that sends the requests, and needs its consumer first. */
+    void receiveReplies(Transport.Listener listener) throws IOException {
+        channel.basicConsume(Names.DIRECT_REPLY_TO, true, new DefaultConsumer(channel) {
+            @Override
+            public void handleDelivery(String tag, Envelope envelope, BasicProperties properties, byte[] body) {
+                String correlationId = properties.getCorrelationId();
+                if (correlationId != null) {
+                    listener.reply(correlationId, new AmqpMessage(properties, body, null));
+                }
+            }
+        });
+    }
+
+    boolean isOpen() {
+        return channel.isOpen();
+    }
+
+    /** Writes the batch in order. A failure is reported to its messages and not thrown. */
+    void publish(List<? extends Pending> batch) {
+        writing.lock();
+        try {
+            long sequence = channel.getNextPublishSeqNo();
+            synchronized (unconfirmed) {
+                for (Pending pending : batch) {
+                    unconfirmed.put(sequence++, pending);
+                }
+            }
+            link.batch(() -> {
+                for (Pending pending : batch) {
+                    pending.publication.writeTo(channel);
+                }
+            });
+        } catch (IOException | RuntimeException e) {
+            // The client counts even a publish that it did not write, so later confirms would name the wrong messages.
+            failAll(e);
+            Link.close(channel);
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    /** Waits until nothing is unconfirmed, or the {@link System#nanoTime} deadline has come. */
+    void awaitConfirms(long deadline) throws InterruptedException {
+        synchronized (unconfirmed) {
+            while (!unconfirmed.isEmpty() && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(unconfirmed, deadline - System.nanoTime());
+            }
+        }
+    }
+
+    void failAll(Throwable cause) {
+        for (Pending pending : remove(Long.MAX_VALUE, true)) {
+            pending.failed(
+                    Faults.unavailable("RabbitMQ did not confirm the message, and may or may not have it", cause));
+        }
+    }
+
+    /** A return precedes its confirm. Every lookalike is marked: a false alarm repeats a message, a missed one loses it. */
+    private void returned(Return returned) {
+        synchronized (unconfirmed) {
+            for (Pending pending : unconfirmed.values()) {
+                pending.returned |= pending.publication.mayBe(returned);
+            }
+        }
+    }
+
+    private List<Pending> remove(long sequence, boolean multiple) {
+        List<Pending> removed = new ArrayList<>();
+        synchronized (unconfirmed) {
+            if (multiple) {
+                for (var entries = unconfirmed.entrySet().iterator(); entries.hasNext(); ) {
+                    Map.Entry<Long, Pending> entry = entries.next();
+                    if (entry.getKey() > sequence) {
+                        break;
+                    }
+                    removed.add(entry.getValue());
+                    entries.remove();
+                }
+            } else {
+                Pending pending = unconfirmed.remove(sequence);
+                if (pending != null) {
+                    removed.add(pending);
+                }
+            }
+            if (unconfirmed.isEmpty()) {
+                unconfirmed.notifyAll();
+            }
+        }
+        return removed;
+    }
+
+    /** A publication that awaits its fate. Reports come on the socket's reader, and must not block. */
+    abstract static class Pending {
+        private final Publication publication;
+        private boolean returned;
+
+        Pending(Publication publication) {
+            this.publication = publication;
+        }
+
+        final Publication publication() {
+            return publication;
+        }
+
+        abstract void stored();
+
+        abstract void unroutable();
+
+        abstract void failed(TransportUnavailableException failure);
+
+        private void confirmed() {
+            if (returned) {
+                unroutable();
+            } else {
+                stored();
+            }
+        }
+
+        private void refused() {
+            failed(new TransportUnavailableException("RabbitMQ refused the message for '" + publication.routingKey()
+                    + "': a queue is full (max-length) or has no leader. Other queues may have stored it"));
+        }
+    }
+}

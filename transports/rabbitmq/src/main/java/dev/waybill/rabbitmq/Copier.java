@@ -1,0 +1,103 @@
+package dev.waybill.rabbitmq;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/** Stores copies through the publishing connection, so that an alarm which blocks them holds up no acknowledgement. */
+final class Copier {
+    private final Link link;
+    private final ReentrantLock reopening = new ReentrantLock();
+    private volatile ConfirmedChannel channel;
+
+    Copier(Link link) throws IOException {
+        this.link = link;
+        this.channel = new ConfirmedChannel(link);
+    }
+
+    Copies copiesOf(QueueSpec queue) {
+        return new Copies(queue, link.frameMax());
+    }
+
+    /**
+     * Publishes all copies, waits for their fates, and acknowledges each original whose copy is stored. It throws if any
+     * is not. There is no deadline: under an alarm the copies arrive in the end, and giving up would only repeat them.
+     */
+    void move(List<RabbitDelivery> originals, List<Publication> copies, AckLedger ledger) throws IOException {
+        CountDownLatch answered = new CountDownLatch(copies.size());
+        List<Copy> pending =
+                copies.stream().map(copy -> new Copy(copy, answered)).toList();
+        channel().publish(pending);
+        MessagingException failure = null;
+        try {
+            answered.await();
+        } catch (InterruptedException e) {
+            failure = Faults.interrupted("RabbitMQ was storing copies", e);
+        }
+        List<RabbitDelivery> moved = new ArrayList<>(originals.size());
+        for (int i = 0; i < pending.size(); i++) {
+            if (pending.get(i).stored) {
+                moved.add(originals.get(i));
+            } else if (failure == null) {
+                failure = pending.get(i).failure;
+            }
+        }
+        ledger.ack(moved);
+        if (failure != null) {
+            throw failure;
+        }
+    }
+
+    void failAll(Throwable cause) {
+        channel.failAll(cause);
+    }
+
+    private ConfirmedChannel channel() throws IOException {
+        reopening.lock();
+        try {
+            if (!channel.isOpen()) {
+                channel = new ConfirmedChannel(link);
+            }
+            return channel;
+        } finally {
+            reopening.unlock();
+        }
+    }
+
+    private static final class Copy extends ConfirmedChannel.Pending {
+        private final CountDownLatch answered;
+        private volatile boolean stored;
+        private volatile @Nullable MessagingException failure;
+
+        Copy(Publication publication, CountDownLatch answered) {
+            super(publication);
+            this.answered = answered;
+        }
+
+        @Override
+        void stored() {
+            stored = true;
+            answered.countDown();
+        }
+
+        @Override
+        void unroutable() {
+            String target = publication().exchange().isEmpty()
+                    ? publication().routingKey()
+                    : publication().exchange();
+            failed(new TransportUnavailableException("RabbitMQ queue '" + target + "' is gone, so it stored no copy"));
+        }
+
+        @Override
+        void failed(TransportUnavailableException cause) {
+            failure = cause;
+            answered.countDown();
+        }
+    }
+}

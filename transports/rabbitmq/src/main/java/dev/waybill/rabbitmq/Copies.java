@@ -1,0 +1,108 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.waybill.Settlement;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Wire;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.Locale;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Makes the retry, dead and replayed copies of one queue's messages. They keep all but what the broker would act on. */
+final class Copies {
+    /** Says how many headers a copy lost because they did not fit beside Waybill's. */
+    static final String DROPPED = "waybill-dropped-headers";
+
+    private final QueueSpec queue;
+    private final int frameMax;
+
+    Copies(QueueSpec queue, int frameMax) {
+        this.queue = queue;
+        this.frameMax = frameMax;
+    }
+
+    Publication retry(AmqpMessage original, int nextAttempt, Duration delay) {
+        Map<String, String> added = Map.of(Wire.ATTEMPT, Integer.toString(nextAttempt));
+        BasicProperties properties = properties(original, added, Long.toString(Topology.ttl(delay)));
+        return new Publication(
+                Names.waiting(queue.group(), delay), Names.work(queue), true, properties, original.body());
+    }
+
+    Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {
+        Instant now = Instant.now();
+        Map<String, String> added = new HashMap<>(Wire.deathHeaders(dead, attempt, now));
+        added.put(Letter.KEY, Letter.newKey(now));
+        return new Publication("", Names.dead(queue), true, properties(original, added, null), original.body());
+    }
+
+    Publication replay(AmqpMessage letter) {
+        return new Publication("", Names.work(queue), true, properties(letter, Map.of(), null), letter.body());
+    }
+
+    private BasicProperties properties(AmqpMessage original, Map<String, String> added, @Nullable String expiration) {
+        Map<String, Object> own = new HashMap<>(added);
+        String pattern = original.routedPattern();
+        if (pattern != null) {
+            own.put(Wire.PATTERN, pattern);
+        }
+        Map<String, Object> kept = new HashMap<>(original.table());
+        kept.keySet().removeIf(name -> {
+            String lower = name.toLowerCase(Locale.ROOT);
+            return ControlHeaders.includes(name)
+                    || Wire.DEATH_HEADERS.contains(lower)
+                    || lower.equals(Letter.KEY)
+                    || own.containsKey(lower);
+        });
+        BasicProperties source = original.properties();
+        // No user id: the broker refuses one that is not the publisher's own.
+        BasicProperties.Builder builder = new BasicProperties.Builder()
+                .contentType(Names.clip(source.getContentType()))
+                .contentEncoding(Names.clip(source.getContentEncoding()))
+                .messageId(Names.clip(source.getMessageId()))
+                .correlationId(Names.clip(source.getCorrelationId()))
+                .replyTo(Names.clip(source.getReplyTo()))
+                .type(Names.clip(source.getType()))
+                .appId(Names.clip(source.getAppId()))
+                .priority(source.getPriority())
+                .timestamp(source.getTimestamp())
+                .deliveryMode(Publication.PERSISTENT)
+                .expiration(expiration);
+        BasicProperties whole = with(builder, kept, own);
+        return Publication.frameSize(whole) <= frameMax ? whole : shrink(builder, kept, own);
+    }
+
+    /** Gives up the largest headers, since a copy that cannot be sent would hold up its queue for ever. */
+    private BasicProperties shrink(BasicProperties.Builder builder, Map<String, Object> kept, Map<String, Object> own) {
+        Map<String, Integer> sizes = new HashMap<>();
+        int empty = size(Map.of());
+        kept.forEach((name, value) -> sizes.put(name, size(Collections.singletonMap(name, value)) - empty));
+        own.put(DROPPED, Integer.toString(kept.size()));
+        long room = frameMax - (long) Publication.frameSize(with(builder, Map.of(), own));
+        Map<String, Object> fitting = new HashMap<>();
+        for (Map.Entry<String, Integer> header :
+                sizes.entrySet().stream().sorted(Map.Entry.comparingByValue()).toList()) {
+            room -= header.getValue();
+            if (room >= 0 && header.getValue() < Integer.MAX_VALUE - empty) {
+                fitting.put(header.getKey(), kept.get(header.getKey()));
+            }
+        }
+        own.put(DROPPED, Integer.toString(kept.size() - fitting.size()));
+        return with(builder, fitting, own);
+    }
+
+    private static int size(Map<String, Object> headers) {
+        return Publication.frameSize(
+                new BasicProperties.Builder().headers(headers).build());
+    }
+
+    private static BasicProperties with(
+            BasicProperties.Builder builder, Map<String, Object> kept, Map<String, Object> own) {
+        Map<String, Object> headers = new HashMap<>(kept);
+        headers.putAll(own);
+        return builder.headers(headers).build();
+    }
+}

@@ -1,0 +1,162 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Address;
+import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.ForgivingExceptionHandler;
+import com.rabbitmq.client.impl.FrameHandlerFactory;
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketException;
+import java.net.SocketTimeoutException;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Collectors;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLException;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+
+/** Opens connections, and keeps their sockets so that it can cut them at any moment. */
+final class Dialer {
+    private static final int MAX_STEP_MILLIS = 10_000;
+    private static final int COMMAND_TIMEOUT_MILLIS = 60_000;
+
+    private final RabbitSettings settings;
+    private final Threads threads;
+    private final List<Address> addresses;
+    private final int stepMillis;
+    private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private volatile boolean cut;
+
+    Dialer(RabbitSettings settings, Threads threads) {
+        this.settings = settings;
+        this.threads = threads;
+        this.addresses = new ArrayList<>(settings.url().addresses());
+        // A silent address must leave time for the others.
+        long share = settings.connectTimeout().toMillis() / (addresses.size() + 1);
+        this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
+    }
+
+    /** Tries each address in turn, starting with the last that answered. */
+    Link dial(String purpose) {
+        List<MessagingException> failures = new ArrayList<>();
+        for (int i = 0; i < addresses.size(); i++) {
+            Address address = addresses.get(i);
+            Socket socket = new Socket();
+            try {
+                Link link = connect(socket, address, purpose);
+                Collections.rotate(addresses, -i);
+                return link;
+            } catch (IOException | TimeoutException | ShutdownSignalException e) {
+                Frames.drop(socket);
+                failures.add(explain(address, e));
+            }
+        }
+        String message = failures.stream().map(Throwable::getMessage).collect(Collectors.joining("; "));
+        Throwable cause = failures.get(0).getCause();
+        throw failures.stream().allMatch(TransportUnavailableException.class::isInstance)
+                ? new TransportUnavailableException(message, cause)
+                : new MessagingException(message, cause);
+    }
+
+    /** Closes every socket, present and future, which unblocks whoever uses one. */
+    void cut() {
+        cut = true;
+        sockets.forEach(Frames::drop);
+    }
+
+    private Link connect(Socket socket, Address address, String purpose) throws IOException, TimeoutException {
+        sockets.add(socket);
+        if (cut) {
+            throw new SocketException("the transport is closed");
+        }
+        socket.setTcpNoDelay(true);
+        socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
+        socket.setSoTimeout(stepMillis);
+        SSLContext tls = settings.tls();
+        Frames frames = new Frames(tls == null ? socket : secure(tls, socket, address), socket);
+        String name = "waybill " + settings.name() + " " + purpose;
+        return new Link(factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
+    }
+
+    private static Socket secure(SSLContext tls, Socket plain, Address address) throws IOException {
+        SSLSocket socket =
+                (SSLSocket) tls.getSocketFactory().createSocket(plain, address.getHost(), address.getPort(), true);
+        SSLParameters parameters = socket.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        socket.setSSLParameters(parameters);
+        socket.startHandshake();
+        return socket;
+    }
+
+    private ConnectionFactory factory(Frames frames) {
+        ConnectionFactory factory = new ConnectionFactory() {
+            @Override
+            protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
+                return (address, name) -> frames;
+            }
+        };
+        factory.setUsername(settings.url().username());
+        factory.setPassword(settings.url().password());
+        factory.setVirtualHost(settings.url().virtualHost());
+        factory.setAutomaticRecoveryEnabled(false);
+        factory.setRequestedHeartbeat(settings.heartbeatSeconds());
+        // The client gives each step of the handshake half of this.
+        factory.setHandshakeTimeout(2 * stepMillis);
+        factory.setChannelRpcTimeout(COMMAND_TIMEOUT_MILLIS);
+        // A body over the client's own limit would break the connection, again at each redelivery.
+        factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
+        factory.setThreadFactory(threads);
+        factory.setExceptionHandler(new ForgivingExceptionHandler() {
+            @Override
+            public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
+                // It comes back as the cause of the loss, which the core logs at a limited rate.
+            }
+        });
+        return factory;
+    }
+
+    private MessagingException explain(Address address, Exception e) {
+        String broker = "RabbitMQ at " + address;
+        if (e instanceof AuthenticationFailureException) {
+            return new MessagingException(
+                    broker + " refused the credentials of user '"
+                            + settings.url().username()
+                            + "'. Correct them in the URL, or in the transport's username and password keys",
+                    e);
+        }
+        if (Faults.replyCode(e) == AMQP.NOT_ALLOWED) {
+            return new MessagingException(
+                    broker + " refused the virtual host '" + settings.url().virtualHost() + "' (" + Faults.describe(e)
+                            + "). Create it and give the user access, or correct the URL's path",
+                    e);
+        }
+        // A handshake that is merely cut short is what a restarting broker looks like.
+        boolean cutShort = Faults.causes(e)
+                .anyMatch(cause -> cause instanceof EOFException
+                        || cause instanceof SocketException
+                        || cause instanceof SocketTimeoutException);
+        Optional<Throwable> tls =
+                Faults.causes(e).filter(SSLException.class::isInstance).findFirst();
+        if (tls.isPresent() && !cutShort) {
+            return new MessagingException(
+                    "TLS with " + broker + " failed (" + tls.get().getMessage()
+                            + "). The port must speak TLS, with a certificate that names this host and that tls.trust-store"
+                            + " trusts; a broker that asks for a client certificate needs tls.key-store",
+                    e);
+        }
+        return Faults.unavailable("Cannot connect to " + broker, e);
+    }
+}

@@ -1,0 +1,57 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the client's exceptions into Waybill's. */
+final class Faults {
+    private Faults() {}
+
+    static TransportUnavailableException unavailable(String what, Throwable cause) {
+        return new TransportUnavailableException(what + ": " + describe(cause), cause);
+    }
+
+    /** Keeps the thread's interrupt. */
+    static MessagingException interrupted(String during, InterruptedException cause) {
+        Thread.currentThread().interrupt();
+        return new MessagingException("Interrupted while " + during, cause);
+    }
+
+    /** The code with which the broker closed the channel or connection, or 0 if it did not. */
+    static int replyCode(Throwable failure) {
+        Object reason = reason(failure);
+        if (reason instanceof AMQP.Channel.Close close) {
+            return close.getReplyCode();
+        }
+        return reason instanceof AMQP.Connection.Close close ? close.getReplyCode() : 0;
+    }
+
+    /** The broker's own words, or else the deepest cause, since the client's wrappers have no message. */
+    static String describe(Throwable failure) {
+        Object reason = reason(failure);
+        if (reason instanceof AMQP.Channel.Close close) {
+            return close.getReplyCode() == AMQP.REPLY_SUCCESS ? "the channel is closed" : close.getReplyText();
+        }
+        if (reason instanceof AMQP.Connection.Close close) {
+            return close.getReplyCode() == AMQP.REPLY_SUCCESS ? "the connection is closed" : close.getReplyText();
+        }
+        return causes(failure).reduce(failure, (outer, inner) -> inner).toString();
+    }
+
+    static Stream<Throwable> causes(Throwable failure) {
+        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(16);
+    }
+
+    private static @Nullable Object reason(Throwable failure) {
+        return causes(failure)
+                .filter(ShutdownSignalException.class::isInstance)
+                .findFirst()
+                .map(signal -> ((ShutdownSignalException) signal).getReason())
+                .orElse(null);
+    }
+}

@@ -1,0 +1,73 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ShutdownSignalException;
+import java.io.IOException;
+import java.util.function.Consumer;
+
+/** One AMQP connection. */
+final class Link {
+    private final Connection connection;
+    private final Frames frames;
+    private volatile boolean blocked;
+
+    Link(Connection connection, Frames frames) {
+        this.connection = connection;
+        this.frames = frames;
+        connection.addBlockedListener(reason -> blocked = true, () -> blocked = false);
+    }
+
+    Channel channel() throws IOException {
+        return connection.openChannel().orElseThrow(() -> new IOException("the connection has no free channel"));
+    }
+
+    /** Runs commands on a channel of their own, because the broker answers a refusal by closing it. */
+    <T> T onSpareChannel(Commands<T> commands) throws IOException {
+        Channel channel = channel();
+        try {
+            return commands.run(channel);
+        } finally {
+            close(channel);
+        }
+    }
+
+    void batch(Frames.Writes writes) throws IOException {
+        frames.batch(writes);
+    }
+
+    /** The most bytes that a message's properties and headers can take. */
+    int frameMax() {
+        return connection.getFrameMax() == 0 ? Integer.MAX_VALUE : connection.getFrameMax();
+    }
+
+    /** False once closed, and while an alarm keeps the broker from reading. */
+    boolean isFlowing() {
+        return connection.isOpen() && !blocked;
+    }
+
+    void onLoss(Consumer<ShutdownSignalException> action) {
+        connection.addShutdownListener(action::accept);
+    }
+
+    /** Says goodbye to the broker. It blocks until the answer comes or the socket is closed. */
+    void close() {
+        if (isFlowing()) {
+            connection.abort();
+        }
+    }
+
+    static void close(Channel channel) {
+        try {
+            if (channel.isOpen()) {
+                channel.abort();
+            }
+        } catch (IOException | ShutdownSignalException ignored) {
+            // It went with its connection.
+        }
+    }
+
+    interface Commands<T> {
+        T run(Channel channel) throws IOException;
+    }
+}

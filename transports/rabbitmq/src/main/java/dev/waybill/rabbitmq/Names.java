@@ -1,0 +1,66 @@
+package dev.waybill.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.spi.QueueSpec;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** What things are called on the broker. Helper names hold a colon, which no group or pattern can. */
+final class Names {
+    static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
+
+    private static final int MAX_BYTES = 255;
+    private static final String REQUESTS = "waybill.";
+    private static final String DEAD = ".dead";
+    private static final String LOCK = ":lock";
+    private static final String WAIT = ":wait:";
+
+    private Names() {}
+
+    static String work(QueueSpec queue) {
+        String address = queue.address();
+        if (address != null) {
+            return address;
+        }
+        return queue.request() ? REQUESTS + queue.pattern() : events(queue.group(), queue.pattern());
+    }
+
+    static String events(String group, String pattern) {
+        return group + "." + pattern;
+    }
+
+    /** The group leads even for an adopted queue, whose owner may have an {@code <address>.dead} already. */
+    static String dead(QueueSpec queue) {
+        return dead(queue.group(), requireNonNullElse(queue.address(), queue.pattern()));
+    }
+
+    static String dead(String group, String pattern) {
+        return events(group, pattern) + DEAD;
+    }
+
+    /** Both the wait queue and the exchange in front of it. */
+    static String waiting(String group, Duration delay) {
+        return group + WAIT + delay.toMillis();
+    }
+
+    static String lock(String deadQueue) {
+        return deadQueue.substring(0, deadQueue.length() - DEAD.length()) + LOCK;
+    }
+
+    /** Whether the name alone shows a request, wait or dead queue. An event queue's looks like anybody's. */
+    static boolean isReserved(String queue) {
+        return queue.startsWith(REQUESTS) || queue.endsWith(DEAD) || queue.contains(WAIT);
+    }
+
+    /** Whether AMQP can carry the text as a name or a property. */
+    static boolean fits(String text) {
+        return text.length() <= MAX_BYTES / 3 || text.getBytes(UTF_8).length <= MAX_BYTES;
+    }
+
+    /** Bytes that were not UTF-8 grow when they are decoded, so what arrived in a property may not fit one again. */
+    static @Nullable String clip(@Nullable String text) {
+        return text == null || fits(text) ? text : text.substring(0, MAX_BYTES / 3);
+    }
+}

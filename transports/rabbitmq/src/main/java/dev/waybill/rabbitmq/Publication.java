@@ -1,0 +1,111 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Return;
+import dev.waybill.InvalidMessageException;
+import dev.waybill.spi.Outgoing;
+import java.io.IOException;
+import java.util.Collections;
+import java.util.Map;
+import java.util.Objects;
+
+/** A message as it goes onto the wire. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy of the body would cost every message.
+record Publication(String exchange, String routingKey, boolean mandatory, BasicProperties properties, byte[] body) {
+    /** The {@code type} property of every reply. */
+    static final String REPLY_TYPE = "waybill-reply";
+
+    static final int PERSISTENT = 2;
+    /** Room that a new message leaves in its frame for the headers of a retry or a death. */
+    private static final int HEADROOM = 2048;
+    /** At least what the properties of a new message take. */
+    private static final int PROPERTIES_BOUND = 1024;
+
+    /** Throws {@link InvalidMessageException} for what the broker would answer by closing the channel or connection. */
+    static Publication of(Outgoing message, String exchange, int frameMax) {
+        BasicProperties.Builder builder = new BasicProperties.Builder()
+                .messageId(shortText("id", message.id()))
+                .headers(message.headers().isEmpty() ? null : Collections.unmodifiableMap(message.headers()));
+        String contentType = message.contentType();
+        if (contentType != null) {
+            builder.contentType(shortText("content type", contentType));
+        }
+        Publication publication = switch (message.kind()) {
+            case EVENT ->
+                new Publication(
+                        exchange,
+                        message.pattern(),
+                        message.requiresConsumer(),
+                        builder.deliveryMode(PERSISTENT).build(),
+                        message.body());
+            case REQUEST ->
+                new Publication(
+                        exchange,
+                        message.pattern(),
+                        true,
+                        builder.deliveryMode(PERSISTENT)
+                                .correlationId(message.id())
+                                .replyTo(Names.DIRECT_REPLY_TO)
+                                .expiration(Long.toString(Topology.ttl(message.timeLeft())))
+                                .build(),
+                        message.body());
+            case REPLY ->
+                new Publication(
+                        "",
+                        message.replyTo().address(),
+                        false,
+                        builder.type(REPLY_TYPE)
+                                .correlationId(message.replyTo().correlationId())
+                                .build(),
+                        message.body());
+        };
+        checkHeaders(message.headers(), publication.properties(), frameMax - HEADROOM);
+        return publication;
+    }
+
+    /** The size of the frame that carries the properties, or the largest int if they cannot be encoded. */
+    static int frameSize(BasicProperties properties) {
+        try {
+            return properties.toFrame(0, 0).size();
+        } catch (IOException | IllegalArgumentException unencodable) {
+            return Integer.MAX_VALUE;
+        }
+    }
+
+    void writeTo(Channel channel) throws IOException {
+        channel.basicPublish(exchange, routingKey, mandatory, properties, body);
+    }
+
+    /** A return names no sequence number, so this is all that can be known. */
+    boolean mayBe(Return returned) {
+        return mandatory
+                && routingKey.equals(returned.getRoutingKey())
+                && exchange.equals(returned.getExchange())
+                && Objects.equals(
+                        properties.getMessageId(), returned.getProperties().getMessageId());
+    }
+
+    private static void checkHeaders(Map<String, String> headers, BasicProperties properties, int limit) {
+        long bound = PROPERTIES_BOUND;
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            String name = shortText("header name", header.getKey());
+            if (ControlHeaders.includes(name)) {
+                throw new InvalidMessageException("The header '" + name + "' is RabbitMQ's own. Use another name");
+            }
+            bound += 6 + name.length() + 3L * header.getValue().length();
+        }
+        // Encoding twice is for the rare message that comes near the limit.
+        if (bound > limit && frameSize(properties) > limit) {
+            throw new InvalidMessageException("The headers take " + frameSize(properties)
+                    + " bytes, and RabbitMQ has room for " + limit + ". Move large values into the payload");
+        }
+    }
+
+    private static String shortText(String what, String text) {
+        if (!Names.fits(text)) {
+            throw new InvalidMessageException("The " + what + " is longer than the 255 bytes that RabbitMQ allows");
+        }
+        return text;
+    }
+}

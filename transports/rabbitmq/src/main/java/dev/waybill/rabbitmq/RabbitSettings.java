@@ -1,0 +1,14 @@
+package dev.waybill.rabbitmq;
+
+import java.time.Duration;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** The checked configuration of one transport. {@code tls} is null for plaintext. */
+record RabbitSettings(
+        String name,
+        BrokerUrl url,
+        @Nullable SSLContext tls,
+        String exchange,
+        int heartbeatSeconds,
+        Duration connectTimeout) {}

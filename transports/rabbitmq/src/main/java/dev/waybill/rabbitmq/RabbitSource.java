@@ -1,0 +1,242 @@
+package dev.waybill.rabbitmq;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.MessagingException;
+import dev.waybill.Settlement;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.PushBuffer;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Source;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/** Reads one queue on one channel. Its tags mean nothing on any other, so it ends with that channel. */
+final class RabbitSource implements Source {
+    private static final System.Logger LOG = System.getLogger(RabbitSource.class.getName());
+    private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
+
+    private final QueueSpec queue;
+    private final Channel channel;
+    private final Copier copier;
+    private final Copies copies;
+    private final Threads threads;
+    private final AckLedger ledger;
+    private final Intake intake;
+    private final PushBuffer<RabbitDelivery> buffer = new PushBuffer<>();
+    /** Set when the buffer passes its bound in bytes, until it has been read empty. */
+    private final AtomicBoolean overflowed = new AtomicBoolean();
+
+    private volatile boolean woken;
+    private volatile @Nullable MessagingException loss;
+
+    RabbitSource(RabbitDelivery.Origin origin, Link link, Copier copier, Threads threads) throws IOException {
+        this.queue = origin.queue();
+        this.copier = copier;
+        this.copies = copier.copiesOf(queue);
+        this.threads = threads;
+        this.channel = link.channel();
+        this.ledger = new AckLedger(channel, link::batch);
+        this.intake = new Intake(queue, new Tap(channel, Names.work(queue), origin, this::lose), ledger, this::arrive);
+    }
+
+    @Override
+    public List<Delivery> read(int max, Duration wait) {
+        try {
+            return wait.isZero() ? readDue(max) : readPushed(max, wait);
+        } catch (IOException | ShutdownSignalException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public void limit(int window) {
+        run(() -> intake.limit(window));
+    }
+
+    @Override
+    public void wake() {
+        woken = true;
+        buffer.wake();
+    }
+
+    @Override
+    public List<Delivery> stopIntake() {
+        try {
+            checkAlive();
+            intake.stop();
+            return admit(buffer.takeAll());
+        } catch (IOException | ShutdownSignalException e) {
+            throw failure(e);
+        }
+    }
+
+    @Override
+    public List<Delivery> settle(List<Settled> batch) {
+        List<RabbitDelivery> done = new ArrayList<>(batch.size());
+        List<RabbitDelivery> originals = new ArrayList<>();
+        List<Publication> theirCopies = new ArrayList<>();
+        for (Settled settled : batch) {
+            RabbitDelivery delivery = (RabbitDelivery) settled.delivery();
+            if (settled.settlement() instanceof Settlement.Retry retry) {
+                originals.add(delivery);
+                theirCopies.add(copies.retry(delivery, delivery.attempt() + 1, retry.delay()));
+            } else if (settled.settlement() instanceof Settlement.Dead dead) {
+                originals.add(delivery);
+                theirCopies.add(copies.dead(delivery, delivery.attempt(), dead));
+            } else {
+                done.add(delivery);
+            }
+        }
+        run(() -> {
+            ledger.ack(done);
+            if (!originals.isEmpty()) {
+                copier.move(originals, theirCopies, ledger);
+            }
+        });
+        return List.of();
+    }
+
+    @Override
+    public void release(List<Delivery> unstarted) {
+        run(() ->
+                ledger.reject(unstarted.stream().map(RabbitDelivery.class::cast).toList(), true));
+    }
+
+    @Override
+    public void close() {
+        lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + Names.work(queue) + "' is closed"));
+        threads.attempt(CLOSE_WAIT, () -> {
+            ledger.linger();
+            Link.close(channel);
+        });
+    }
+
+    private List<Delivery> readPushed(int max, Duration wait) throws IOException {
+        long start = System.nanoTime();
+        while (true) {
+            checkAlive();
+            long left = Math.max(0, wait.toNanos() - (System.nanoTime() - start));
+            boolean paused = overflowed.get();
+            if (!paused) {
+                intake.flow();
+            }
+            long slice = paused ? 0 : intake.isCramped() ? Math.min(left, Intake.PATIENCE.toNanos()) : left;
+            List<Delivery> read = admit(buffer.take(max, Duration.ofNanos(slice)));
+            if (paused && read.isEmpty()) {
+                overflowed.set(false);
+                intake.flow();
+            }
+            if (!read.isEmpty() || woken || left == 0) {
+                woken = false;
+                return read;
+            }
+        }
+    }
+
+    private List<Delivery> readDue(int max) throws IOException {
+        checkAlive();
+        intake.stop();
+        while (true) {
+            List<Delivery> arrived = buffer.take(max, Duration.ZERO);
+            if (arrived.isEmpty()) {
+                arrived = new ArrayList<>(intake.pull(max));
+            }
+            List<Delivery> read = admit(arrived);
+            if (arrived.isEmpty() || !read.isEmpty()) {
+                return read;
+            }
+        }
+    }
+
+    /** Enters what arrived in the ledger, and returns all of it that may run. */
+    private List<Delivery> admit(List<Delivery> arrived) throws IOException {
+        if (arrived.isEmpty()) {
+            return arrived;
+        }
+        ledger.enter(arrived);
+        long now = System.nanoTime();
+        boolean strays = false;
+        for (Delivery each : arrived) {
+            RabbitDelivery delivery = (RabbitDelivery) each;
+            strays |= delivery.isStrayReply();
+            if (queue.request()) {
+                delivery.markRead(now);
+            }
+        }
+        return strays ? withoutStrays(arrived) : arrived;
+    }
+
+    /** Rejection sends them along the queue's own dead-letter route, if it has one. */
+    private List<Delivery> withoutStrays(List<Delivery> arrived) throws IOException {
+        List<RabbitDelivery> strays = arrived.stream()
+                .map(RabbitDelivery.class::cast)
+                .filter(RabbitDelivery::isStrayReply)
+                .toList();
+        LOG.log(
+                System.Logger.Level.WARNING,
+                "Rejected {0} replies that a caller''s reply_to aimed at RabbitMQ queue ''{1}''",
+                strays.size(),
+                Names.work(queue));
+        ledger.reject(strays, false);
+        List<Delivery> rest = new ArrayList<>(arrived);
+        rest.removeAll(strays);
+        return rest;
+    }
+
+    private void arrive(RabbitDelivery delivery) {
+        if (buffer.add(delivery) > queue.limits().maxBuffered() && overflowed.compareAndSet(false, true)) {
+            // The core may not be reading, and this thread cannot wait for the broker's answer.
+            var unused = threads.start(this::pause);
+        }
+    }
+
+    private void pause() {
+        try {
+            if (overflowed.get()) {
+                intake.stop();
+                // A read that has emptied the buffer meanwhile must start the push again.
+                buffer.wake();
+            }
+        } catch (IOException | ShutdownSignalException e) {
+            lose(failure(e));
+        }
+    }
+
+    private void run(Frames.Writes action) {
+        try {
+            // The broker has taken back what a lost channel held, so copying it would only repeat it.
+            checkAlive();
+            action.run();
+            if (intake.isCramped()) {
+                buffer.wake();
+            }
+        } catch (IOException | ShutdownSignalException e) {
+            throw failure(e);
+        }
+    }
+
+    private void lose(MessagingException cause) {
+        loss = requireNonNullElse(loss, cause);
+        buffer.fail(cause);
+    }
+
+    private void checkAlive() {
+        MessagingException cause = loss;
+        if (cause != null) {
+            throw cause;
+        }
+    }
+
+    private MessagingException failure(Exception cause) {
+        return Faults.unavailable("Lost RabbitMQ queue '" + Names.work(queue) + "'", cause);
+    }
+}

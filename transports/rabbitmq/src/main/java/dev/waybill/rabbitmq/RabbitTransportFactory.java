@@ -1,0 +1,69 @@
+package dev.waybill.rabbitmq;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.spi.TransportSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The transport of type {@code rabbitmq}, which {@code amqp://} and {@code amqps://} URLs select. */
+public final class RabbitTransportFactory implements TransportFactory {
+    private static final int DEFAULT_HEARTBEAT_SECONDS = 5;
+
+    @Override
+    public String type() {
+        return "rabbitmq";
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of("amqp://", "amqps://");
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public boolean requiresPrefetch() {
+        return true;
+    }
+
+    @Override
+    public Supplier<Transport> configure(TransportSettings settings) {
+        String exchange = settings.text("exchange").orElse("waybill");
+        if (exchange.isEmpty() || !Names.fits(exchange)) {
+            settings.reject("exchange", "must be the name of a topic exchange, of 1 to 255 bytes");
+        }
+        int heartbeat = settings.count("heartbeat-seconds", DEFAULT_HEARTBEAT_SECONDS);
+        if (heartbeat > 0xFFFF) {
+            settings.reject("heartbeat-seconds", "must be 65535 at most");
+        }
+        Optional<String> username = settings.username();
+        Optional<String> password = settings.password();
+        boolean hasTlsStores = settings.hasTlsStores();
+        BrokerUrl url;
+        try {
+            url = BrokerUrl.parse(settings.url());
+        } catch (IllegalArgumentException e) {
+            settings.reject("url", e.getMessage() + "; write it as amqp://user:password@host1:5672,host2/vhost");
+            return () -> {
+                throw e;
+            };
+        }
+        if (hasTlsStores && !url.tls()) {
+            settings.reject("url", "is plaintext although a tls store is set; use amqps://, or remove the tls keys");
+        }
+        RabbitSettings checked = new RabbitSettings(
+                settings.name(),
+                url.as(username.orElse(url.username()), password.orElse(url.password())),
+                url.tls() ? settings.tls() : null,
+                exchange,
+                heartbeat,
+                settings.connectTimeout());
+        return () -> new RabbitTransport(checked, new Threads(settings.threads()));
+    }
+}

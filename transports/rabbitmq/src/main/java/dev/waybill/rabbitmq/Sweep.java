@@ -1,0 +1,115 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.Channel;
+import dev.waybill.MessagingException;
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+
+/**
+ * One pass over the letters that a dead queue holds at the start, in bursts of bounded size. AMQP cannot browse, so the
+ * pass takes each letter unacknowledged; closing the channel puts back, in order, all that it did not remove.
+ */
+final class Sweep implements AutoCloseable {
+    private static final int FIRST_BURST = 8;
+    private static final int MAX_BURST = 5000;
+    private static final Duration RETURN_WAIT = Duration.ofSeconds(5);
+    private static final Duration POLL = Duration.ofMillis(5);
+
+    private final Link link;
+    private final QueueSpec queue;
+    private final Channel channel;
+    private final Tap tap;
+    private final AckLedger ledger;
+    private final List<AtomicInteger> held = new ArrayList<>();
+    private long left;
+    private int burst = FIRST_BURST;
+    private long largest = 1;
+    /** A letter that had to be taken to learn the count. */
+    private List<RabbitDelivery> early = List.of();
+
+    Sweep(Link link, QueueSpec queue) throws IOException {
+        this.link = link;
+        this.queue = queue;
+        this.channel = link.channel();
+        // A loss also fails the next command, which is soon enough here.
+        this.tap = new Tap(channel, Names.dead(queue), new RabbitDelivery.Origin(queue, name -> false), loss -> {});
+        this.ledger = new AckLedger(channel, link::batch);
+        this.left = tap.ready();
+        Tap.Head head = left == 0 ? tap.first(newCount()) : null;
+        if (head != null) {
+            early = List.of(head.delivery());
+            left = head.behind() + 1L;
+        }
+    }
+
+    /** How many letters the pass has yet to give. */
+    long left() {
+        return left;
+    }
+
+    AckLedger ledger() {
+        return ledger;
+    }
+
+    /** The next letters, or none at the end. */
+    List<RabbitDelivery> next() throws IOException {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new MessagingException("Interrupted while reading the dead letters in '" + Names.dead(queue) + "'");
+        }
+        if (left == 0) {
+            return List.of();
+        }
+        List<RabbitDelivery> letters = early.isEmpty() ? tap.burst((int) Math.min(left, burst), newCount()) : early;
+        early = List.of();
+        if (letters.isEmpty()) {
+            Tap.Head head = tap.first(newCount());
+            letters = head == null ? List.of() : List.of(head.delivery());
+        }
+        ledger.enter(letters);
+        left = letters.isEmpty() ? 0 : left - letters.size();
+        for (RabbitDelivery letter : letters) {
+            largest = Math.max(largest, letter.body().length);
+        }
+        burst = (int) Math.max(
+                1, Math.min(Math.min(MAX_BURST, 8L * burst), queue.limits().maxBuffered() / largest));
+        return letters;
+    }
+
+    /** Letters return a moment after the channel closes. Waiting for them lets the next call see them all. */
+    @Override
+    public void close() throws IOException {
+        boolean interrupted = Thread.interrupted();
+        try {
+            ledger.linger();
+            int taken = held.stream().mapToInt(AtomicInteger::get).sum();
+            if (taken == 0) {
+                return;
+            }
+            long expected = (long) taken + tap.ready();
+            Link.close(channel);
+            long deadline = System.nanoTime() + RETURN_WAIT.toNanos();
+            link.onSpareChannel(spare -> {
+                while (spare.messageCount(Names.dead(queue)) < expected && deadline - System.nanoTime() > 0) {
+                    LockSupport.parkNanos(POLL.toNanos());
+                }
+                return spare;
+            });
+        } finally {
+            Link.close(channel);
+            if (interrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
+    private AtomicInteger newCount() {
+        AtomicInteger count = new AtomicInteger();
+        held.add(count);
+        return count;
+    }
+}

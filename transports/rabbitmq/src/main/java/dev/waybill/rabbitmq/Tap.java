@@ -1,0 +1,140 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.DefaultConsumer;
+import com.rabbitmq.client.Envelope;
+import com.rabbitmq.client.GetResponse;
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** One channel's ways of taking messages off one queue. */
+final class Tap {
+    /** Prefetch is a 16-bit field. */
+    static final int MAX_CREDIT = 0xFFFF;
+
+    private static final long FILL_NANOS = Duration.ofMillis(250).toNanos();
+
+    private final Channel channel;
+    private final String queue;
+    private final RabbitDelivery.Origin origin;
+    private final Consumer<MessagingException> onLoss;
+    private long subscriptions;
+
+    /** {@code onLoss} hears of a closed channel or a cancelled consumer, on the socket's reader. */
+    Tap(Channel channel, String queue, RabbitDelivery.Origin origin, Consumer<MessagingException> onLoss) {
+        this.channel = channel;
+        this.queue = queue;
+        this.origin = origin;
+        this.onLoss = onLoss;
+        channel.addShutdownListener(
+                cause -> onLoss.accept(Faults.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
+    }
+
+    /** How many wait. A quorum queue also says 0 when its leader is slow to answer. */
+    int ready() throws IOException {
+        return channel.queueDeclarePassive(queue).getMessageCount();
+    }
+
+    /** Takes the first message if there is one. Unlike a count of 0, null is certain. */
+    @Nullable
+    Head first(AtomicInteger held) throws IOException {
+        GetResponse got = channel.basicGet(queue, false);
+        return got == null
+                ? null
+                : new Head(
+                        new RabbitDelivery(origin, got.getEnvelope(), got.getProps(), got.getBody(), held),
+                        got.getMessageCount());
+    }
+
+    /** Takes up to {@code count} waiting messages, in a few round trips and with none fetched ahead. */
+    List<RabbitDelivery> burst(int count, AtomicInteger held) throws IOException {
+        // The answer to the cancel comes from the thread that fills the list, after it has done so.
+        List<RabbitDelivery> taken = new ArrayList<>();
+        Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, taken::add);
+        subscription.start();
+        subscription.awaitLull();
+        subscription.cancel();
+        return taken;
+    }
+
+    /** Starts a consumer. The sink runs on the socket's reader. */
+    Subscription subscribe(int credit, Consumer<RabbitDelivery> sink) throws IOException {
+        Subscription subscription = new Subscription(credit, new AtomicInteger(), sink);
+        subscription.start();
+        return subscription;
+    }
+
+    /** The first message, and how many wait behind it. */
+    record Head(RabbitDelivery delivery, int behind) {}
+
+    /** A consumer, whose credit AMQP cannot change. */
+    final class Subscription extends DefaultConsumer {
+        // A closing channel's messages return consumer by consumer, in the order of these tags.
+        private final String tag = "waybill-" + HexFormat.of().toHexDigits(subscriptions++);
+        private final int credit;
+        private final AtomicInteger held;
+        private final Consumer<RabbitDelivery> sink;
+
+        private Subscription(int credit, AtomicInteger held, Consumer<RabbitDelivery> sink) {
+            super(channel);
+            this.credit = credit;
+            this.held = held;
+            this.sink = sink;
+        }
+
+        int credit() {
+            return credit;
+        }
+
+        AtomicInteger held() {
+            return held;
+        }
+
+        /** If so, and while nothing is settled, no message is on its way. */
+        boolean isFull() {
+            return held.get() >= credit;
+        }
+
+        /**
+         * Waits briefly until no message is on its way, provided that nothing is settled meanwhile. A quorum queue
+         * takes back what a cancel overtakes, and counts that as a return.
+         */
+        void awaitLull() throws IOException {
+            long deadline = System.nanoTime() + FILL_NANOS;
+            boolean lull = isFull();
+            while (!lull) {
+                // The round trip paces this loop.
+                lull = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
+            }
+        }
+
+        void cancel() throws IOException {
+            channel.basicCancel(tag);
+        }
+
+        private void start() throws IOException {
+            channel.basicQos(credit);
+            channel.basicConsume(queue, false, tag, this);
+        }
+
+        @Override
+        public void handleDelivery(String consumerTag, Envelope envelope, BasicProperties properties, byte[] body) {
+            sink.accept(new RabbitDelivery(origin, envelope, properties, body, held));
+        }
+
+        @Override
+        public void handleCancel(String consumerTag) {
+            onLoss.accept(new TransportUnavailableException("RabbitMQ cancelled the consumer of queue '" + queue
+                    + "', which was deleted or waited too long for an ack"));
+        }
+    }
+}

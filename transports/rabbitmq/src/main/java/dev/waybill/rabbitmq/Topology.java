@@ -1,0 +1,183 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Declares exchanges, queues and bindings. It uses the consuming connection, which no alarm blocks. */
+final class Topology {
+    /**
+     * Out of reach, because the core ends crash loops itself and listing returns dead letters again and again. It is
+     * stated because 4.x defaults to 20, while 3.x reads "unlimited" (-1) as none. As a constant it survives any change
+     * of max-attempts.
+     */
+    private static final int DELIVERY_LIMIT = Integer.MAX_VALUE;
+    /** The longest time to live that the broker accepts: ten years. */
+    private static final Duration MAX_TTL = Duration.ofDays(3650);
+
+    private final Link link;
+    private final String exchange;
+    private final Set<String> workQueues = ConcurrentHashMap.newKeySet();
+    private final Map<String, List<String>> bindings = new ConcurrentHashMap<>();
+
+    Topology(Link link, String exchange) {
+        this.link = link;
+        this.exchange = exchange;
+    }
+
+    static long ttl(Duration duration) {
+        return Math.max(1, (duration.compareTo(MAX_TTL) > 0 ? MAX_TTL : duration).toMillis());
+    }
+
+    void declareExchange() {
+        try {
+            run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, "topic", true));
+        } catch (MessagingException e) {
+            if (Faults.replyCode(e) != AMQP.ACCESS_REFUSED) {
+                throw e;
+            }
+            // A user who may only publish can still use an exchange that someone else has made.
+            run("exchange", exchange, channel -> channel.exchangeDeclarePassive(exchange));
+        }
+    }
+
+    void declare(QueueSpec queue) {
+        String name = Names.work(queue);
+        workQueues.add(name);
+        if (!queue.request()) {
+            declareDeadQueue(queue);
+            queue.retryDelays().forEach(delay -> declareWaitQueue(Names.waiting(queue.group(), delay)));
+        }
+        if (!queue.declare()) {
+            run("queue", name, channel -> channel.queueDeclarePassive(name));
+            return;
+        }
+        Map<String, Object> arguments = queue.request() ? quorum() : deadLettering();
+        if (!queue.request()) {
+            arguments.put("x-dead-letter-routing-key", Names.dead(queue));
+        }
+        Integer maxLength = queue.limits().maxLength();
+        if (maxLength != null) {
+            arguments.put("x-max-length", maxLength);
+        }
+        run("queue", name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+        declareExchange();
+        bind(name, queue.patterns());
+        bindings.put(name, queue.patterns());
+    }
+
+    void declareDeadQueue(QueueSpec queue) {
+        String name = Names.dead(queue);
+        Map<String, Object> arguments = quorum();
+        Duration retention = queue.limits().deadLetterRetention();
+        if (retention != null) {
+            arguments.put("x-message-ttl", ttl(retention));
+        }
+        run("queue", name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+    }
+
+    /** Restores the exchange and this transport's bindings. The broker tells no consumer when they are deleted. */
+    void rebind() {
+        declareExchange();
+        bindings.forEach((queue, patterns) -> {
+            try {
+                bind(queue, patterns);
+            } catch (MessagingException e) {
+                // A deleted queue is declared again by its next source.
+                if (Faults.replyCode(e) != AMQP.NOT_FOUND) {
+                    throw e;
+                }
+            }
+        });
+    }
+
+    boolean hasBindings() {
+        return !bindings.isEmpty();
+    }
+
+    void retire(String group, String pattern) {
+        for (String name : List.of(Names.events(group, pattern), Names.dead(group, pattern))) {
+            bindings.remove(name);
+            run("queue", name, channel -> channel.queueDelete(name));
+        }
+    }
+
+    /** Whether a caller's {@code reply_to} is, as far as can be known here, a queue of its own. */
+    boolean mayReplyTo(String queue) {
+        return !queue.isEmpty() && Names.fits(queue) && !Names.isReserved(queue) && !workQueues.contains(queue);
+    }
+
+    /** The fanout exchange lets a copy keep its work queue's name as the routing key, by which it expires back. */
+    private void declareWaitQueue(String name) {
+        run("queue", name, channel -> {
+            channel.exchangeDeclare(name, "fanout", true);
+            channel.queueDeclare(name, true, false, false, deadLettering());
+            return channel.queueBind(name, name, "");
+        });
+    }
+
+    private void bind(String queue, List<String> patterns) {
+        run("queue", queue, channel -> {
+            for (String pattern : patterns) {
+                channel.queueBind(queue, exchange, pattern);
+            }
+            return channel;
+        });
+    }
+
+    private static Map<String, Object> quorum() {
+        return new HashMap<>(
+                Map.of("x-queue-type", "quorum", "x-delivery-limit", DELIVERY_LIMIT, "x-overflow", "reject-publish"));
+    }
+
+    private static Map<String, Object> deadLettering() {
+        Map<String, Object> arguments = quorum();
+        arguments.put("x-dead-letter-exchange", "");
+        arguments.put("x-dead-letter-strategy", "at-least-once");
+        return arguments;
+    }
+
+    private void run(String kind, String name, Link.Commands<?> commands) {
+        String subject = "RabbitMQ " + kind + " '" + name + "'";
+        if (!Names.fits(name)) {
+            throw new MessagingException(
+                    subject + " has a name of more than 255 bytes. Shorten the group, pattern or address");
+        }
+        try {
+            link.onSpareChannel(commands);
+        } catch (IOException | ShutdownSignalException e) {
+            String words = " (" + Faults.describe(e) + "). ";
+            throw switch (Faults.replyCode(e)) {
+                case AMQP.PRECONDITION_FAILED ->
+                    new MessagingException(subject + " exists with other arguments" + words + mismatchFix(kind), e);
+                case AMQP.ACCESS_REFUSED ->
+                    new MessagingException(
+                            subject + " is closed to this user" + words
+                                    + "Grant configure, write and read permission on it",
+                            e);
+                case AMQP.NOT_FOUND ->
+                    new TransportUnavailableException(
+                            subject + " is missing or out of reach" + words
+                                    + "What Waybill may not declare must exist beforehand",
+                            e);
+                default -> Faults.unavailable("Cannot reach " + subject, e);
+            };
+        }
+    }
+
+    private static String mismatchFix(String kind) {
+        return kind.equals("exchange")
+                ? "Name a durable topic exchange, or a new one, in the transport's exchange key"
+                : "RabbitMQ cannot change them: set max-length or dead-letter-retention back, or empty and delete the"
+                        + " queue, or set declare=false to use a work queue as it is";
+    }
+}

@@ -1,0 +1,77 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import dev.waybill.TransportUnavailableException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Lets one caller at a time work on a dead queue, since each would miss the letters that another holds. Between
+ * processes the lock is an exclusive queue, which the broker frees if its holder dies.
+ */
+final class Turns {
+    private static final Duration WAIT = Duration.ofSeconds(60);
+    private static final Duration POLL = Duration.ofMillis(200);
+
+    private final Link link;
+    /** An exclusive queue does not keep out its own connection. */
+    private final Map<String, ReentrantLock> local = new ConcurrentHashMap<>();
+
+    Turns(Link link) {
+        this.link = link;
+    }
+
+    <T> T take(String queue, Work<T> work) throws IOException {
+        long deadline = System.nanoTime() + WAIT.toNanos();
+        ReentrantLock lock = local.computeIfAbsent(queue, name -> new ReentrantLock(true));
+        try {
+            if (!lock.tryLock(WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
+                throw busy(queue);
+            }
+            try {
+                String marker = Names.lock(queue);
+                while (!claim(marker)) {
+                    if (deadline - System.nanoTime() < 0) {
+                        throw busy(queue);
+                    }
+                    Thread.sleep(POLL.toMillis());
+                }
+                try {
+                    return work.run();
+                } finally {
+                    link.onSpareChannel(channel -> channel.queueDelete(marker));
+                }
+            } finally {
+                lock.unlock();
+            }
+        } catch (InterruptedException e) {
+            throw Faults.interrupted("waiting for the dead letters in '" + queue + "'", e);
+        }
+    }
+
+    private boolean claim(String marker) throws IOException {
+        try {
+            link.onSpareChannel(
+                    channel -> channel.queueDeclare(marker, false, true, false, Map.of("x-queue-type", "classic")));
+            return true;
+        } catch (IOException e) {
+            if (Faults.replyCode(e) == AMQP.RESOURCE_LOCKED) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    private static TransportUnavailableException busy(String queue) {
+        return new TransportUnavailableException(
+                "Another caller is still working on the dead letters in '" + queue + "'. Try again later");
+    }
+
+    interface Work<T> {
+        T run() throws IOException;
+    }
+}

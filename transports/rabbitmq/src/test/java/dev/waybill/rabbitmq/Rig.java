@@ -1,0 +1,159 @@
+package dev.waybill.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.waybill.Reasons;
+import dev.waybill.Settlement;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.WireMessage;
+import dev.waybill.tck.app.Application;
+import dev.waybill.tck.broker.RabbitServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.BeforeEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+
+/** One test's transports, applications and names, on a broker that all such tests share. */
+final class Rig implements BeforeEachCallback, AfterEachCallback {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final Duration RETRY_DELAY = Duration.ofMillis(50);
+    static final Settlement.Dead DEAD = new Settlement.Dead(Reasons.PERMANENT_FAILURE, "no account");
+
+    final String group = "g" + UUID.randomUUID().toString().substring(0, 8);
+    final String exchange = group + "-exchange";
+    final String pattern = group + "-orders.created";
+    final String work = group + "." + pattern;
+    final String dead = work + ".dead";
+    final CompletableFuture<Throwable> lost = new CompletableFuture<>();
+
+    RabbitServer server;
+    Bare bare;
+
+    private final List<AutoCloseable> opened = new ArrayList<>();
+
+    static ConditionFactory eventually() {
+        return await().pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(10))
+                .atMost(PATIENCE);
+    }
+
+    static List<Delivery> read(Source source, int count) {
+        List<Delivery> read = new ArrayList<>();
+        eventually().until(() -> {
+            read.addAll(source.read(count - read.size(), Duration.ofMillis(200)));
+            return read.size() == count;
+        });
+        return read;
+    }
+
+    static void settle(Source source, List<Delivery> deliveries, Settlement settlement) {
+        assertThat(source.settle(deliveries.stream()
+                        .map(each -> new Settled(each, settlement))
+                        .toList()))
+                .isEmpty();
+    }
+
+    static List<String> texts(List<Delivery> deliveries) {
+        return deliveries.stream().map(each -> new String(each.body(), UTF_8)).toList();
+    }
+
+    static List<String> numbers(int from, int to) {
+        return IntStream.range(from, to).mapToObj(Integer::toString).toList();
+    }
+
+    static QueueSpec.Limits limits(int prefetch, long maxBuffered) {
+        return new QueueSpec.Limits(prefetch, maxBuffered, Duration.ofSeconds(30), 5, null, null);
+    }
+
+    QueueSpec queue() {
+        return queue(limits(100, 64 << 20));
+    }
+
+    QueueSpec queue(QueueSpec.Limits limits) {
+        return new QueueSpec(group, List.of(pattern), false, null, true, limits, List.of(RETRY_DELAY));
+    }
+
+    QueueSpec requestQueue() {
+        return new QueueSpec(group, List.of(pattern), true, null, true, limits(100, 64 << 20), List.of());
+    }
+
+    Transport open(QueueSpec... queues) {
+        Transport transport = open(new Settings(server.url()));
+        List.of(queues).forEach(transport::declare);
+        return transport;
+    }
+
+    Transport open(Settings settings) {
+        Transport transport = new RabbitTransportFactory()
+                .configure(settings.with("exchange", exchange))
+                .get();
+        opened.add(() -> transport.close(Duration.ZERO));
+        transport.open(new Transport.Listener() {
+            @Override
+            public void reply(String correlationId, WireMessage reply) {
+                lost.complete(new AssertionError("An unexpected reply"));
+            }
+
+            @Override
+            public void noResponder(String correlationId) {
+                lost.complete(new AssertionError("An unexpected notice"));
+            }
+
+            @Override
+            public void lost(Throwable cause) {
+                lost.complete(cause);
+            }
+        });
+        return transport;
+    }
+
+    Source source(QueueSpec queue) {
+        return open(queue).source(queue);
+    }
+
+    Application.Builder application(Class<?>... beans) {
+        return Application.of(beans)
+                .config("waybill.transport.url", server.url())
+                .config("waybill.transport.exchange", exchange)
+                .config("waybill.group", group)
+                .config("waybill.consume", "*")
+                .config("waybill.queue.prefetch", 100)
+                .config("waybill.queue.max-attempts", 2)
+                .config("waybill.queue.retry-delay", "50ms");
+    }
+
+    Application start(Application.Builder builder) {
+        Application application = builder.start();
+        opened.add(application);
+        return application;
+    }
+
+    @Override
+    public void beforeEach(ExtensionContext context) {
+        server = context.getRoot()
+                .getStore(ExtensionContext.Namespace.GLOBAL)
+                .getOrComputeIfAbsent(RabbitServer.class, type -> RabbitServer.started(), RabbitServer.class);
+        bare = new Bare(server.port());
+        opened.add(bare);
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        for (AutoCloseable each : opened) {
+            each.close();
+        }
+    }
+}

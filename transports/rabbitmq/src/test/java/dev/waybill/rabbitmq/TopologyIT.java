@@ -1,0 +1,139 @@
+package dev.waybill.rabbitmq;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waybill.MessagingException;
+import dev.waybill.NoRouteException;
+import dev.waybill.Settlement;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class TopologyIT {
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @Test
+    void aQueueWithOtherArgumentsIsExplainedAndCostsNoConnection() throws IOException {
+        rig.bare.channel().queueDeclare(rig.work, true, false, false, null);
+        Transport transport = rig.open();
+
+        assertThatThrownBy(() -> transport.declare(rig.queue()))
+                .isExactlyInstanceOf(MessagingException.class)
+                .hasMessageContainingAll(rig.work, "inequivalent arg", "declare=false");
+
+        rig.bare.channel().queueDelete(rig.work);
+        transport.declare(rig.queue());
+        send(transport).awaitConfirm();
+    }
+
+    @Test
+    void changingMaxAttemptsNeedsNoDeletion() {
+        send(rig.open(rig.queue())).awaitConfirm();
+        QueueSpec changed = rig.queue(new QueueSpec.Limits(10, 1 << 20, Duration.ofSeconds(30), 5000, null, null));
+
+        assertThat(Rig.texts(Rig.read(rig.source(changed), 1))).containsExactly("hello");
+    }
+
+    @Test
+    void aFullQueueRefusesAndEvictsNothing() {
+        QueueSpec queue = rig.queue(new QueueSpec.Limits(100, 1 << 20, Duration.ofSeconds(30), 5, 2, null));
+        Transport transport = rig.open(queue);
+        transport.send(List.of(Message.event(rig.pattern, "first")));
+
+        // The broker tells publishers a moment late, so a few more get in.
+        Rig.eventually()
+                .untilAsserted(() -> assertThat(send(transport).awaitFailure())
+                        .isInstanceOf(TransportUnavailableException.class)
+                        .hasMessageContaining("max-length"));
+
+        assertThat(Rig.texts(Rig.read(transport.source(queue), 1))).containsExactly("first");
+    }
+
+    @Test
+    void aPublisherRestoresADeletedExchange() throws IOException {
+        Transport transport = rig.open(rig.queue());
+        rig.bare.channel().exchangeDelete(rig.exchange);
+
+        assertThat(send(transport).awaitFailure())
+                .isInstanceOf(TransportUnavailableException.class)
+                .hasMessageContaining("no exchange");
+        send(transport).awaitConfirm();
+
+        rig.bare.awaitReady(rig.work, 1);
+        assertThat(rig.lost).isNotDone();
+    }
+
+    @Test
+    void aConsumerRestoresItsBindingToADeletedExchange() throws IOException {
+        Source source = rig.source(rig.queue());
+        rig.bare.channel().exchangeDelete(rig.exchange);
+        Transport publisher = rig.open();
+
+        Rig.eventually().untilAsserted(() -> send(publisher).awaitConfirm());
+
+        assertThat(Rig.texts(Rig.read(source, 1))).containsExactly("hello");
+    }
+
+    @Test
+    void aDeletedQueueEndsItsSourceAndIsDeclaredAgain() throws IOException {
+        Transport transport = rig.open(rig.queue());
+        Source source = transport.source(rig.queue());
+        assertThat(source.read(1, Duration.ofMillis(1))).isEmpty();
+
+        rig.bare.channel().queueDelete(rig.work);
+
+        assertThatThrownBy(() -> source.read(1, Rig.PATIENCE))
+                .isInstanceOf(TransportUnavailableException.class)
+                .hasMessageContaining(rig.work);
+        source.close();
+        transport.declare(rig.queue());
+        send(transport).awaitConfirm();
+    }
+
+    @Test
+    void aCopyThatFindsNoQueueLeavesItsOriginal() throws IOException {
+        Transport transport = rig.open(rig.queue());
+        send(transport).awaitConfirm();
+        Source source = transport.source(rig.queue());
+        List<Delivery> read = Rig.read(source, 1);
+        rig.bare.channel().queueDelete(rig.dead);
+        rig.bare.channel().exchangeDelete(rig.group + ":wait:50");
+        Settlement retry = new Settlement.Retry(Rig.RETRY_DELAY);
+
+        assertThatThrownBy(() -> Rig.settle(source, read, Rig.DEAD)).hasMessageContaining(rig.dead);
+        assertThatThrownBy(() -> Rig.settle(source, read, retry)).hasMessageContaining(":wait:50");
+
+        source.close();
+        transport.declare(rig.queue());
+        Source next = transport.source(rig.queue());
+        Rig.settle(next, Rig.read(next, 1), retry);
+        assertThat(Rig.read(next, 1).get(0).attempt()).isEqualTo(2);
+    }
+
+    @Test
+    void aRetiredQueueTakesNothingMoreAndItsLettersAreGone() {
+        Transport transport = rig.open(rig.queue());
+        rig.bare.publish("", rig.dead, "old");
+
+        transport.retire(rig.group, rig.pattern);
+        transport.retire(rig.group, rig.pattern);
+
+        assertThat(send(transport).awaitFailure()).isInstanceOf(NoRouteException.class);
+        assertThat(transport.deadLetters(rig.queue()).count()).isZero();
+    }
+
+    private Message send(Transport transport) {
+        Message message = Message.event(rig.pattern, "hello");
+        transport.send(List.of(message));
+        return message;
+    }
+}

@@ -1,0 +1,180 @@
+package dev.waybill.rabbitmq;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.waybill.DeadLetter;
+import dev.waybill.InvalidMessageException;
+import dev.waybill.NoRouteException;
+import dev.waybill.Settlement;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.ReplyAddress;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.Wire;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.Date;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class WireIT {
+    private static final Settlement RETRY = new Settlement.Retry(Rig.RETRY_DELAY);
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @Test
+    void anEventIsPersistentWithItsIdAndContentTypeAsProperties() {
+        Message message = new Message(Outgoing.Kind.EVENT, rig.pattern, Map.of("tenant", "acme"), new byte[0]);
+
+        rig.open(rig.queue()).send(List.of(message));
+
+        BasicProperties seen = rig.bare.take(rig.work).getProps();
+        assertThat(seen.getDeliveryMode()).isEqualTo(2);
+        assertThat(seen.getMessageId()).isEqualTo(message.id());
+        assertThat(seen.getContentType()).isEqualTo("text/plain");
+        assertThat(seen.getHeaders()).containsKey("tenant").doesNotContainKeys(Wire.ID, Wire.CONTENT_TYPE);
+    }
+
+    @Test
+    void aRequestExpiresWithItsCaller() {
+        Message message = new Message(Outgoing.Kind.REQUEST, rig.pattern, Map.of(), new byte[0]);
+
+        rig.open(rig.requestQueue()).send(List.of(message));
+
+        BasicProperties seen = rig.bare.take("waybill." + rig.pattern).getProps();
+        assertThat(seen.getExpiration()).isEqualTo("60000");
+        assertThat(seen.getCorrelationId()).isEqualTo(message.id());
+        assertThat(seen.getReplyTo()).startsWith("amq.rabbitmq.reply-to.");
+    }
+
+    @Test
+    void whatTheBrokerCannotTakeFailsAloneInItsBatch() {
+        List<Message> invalid = Stream.of(
+                        Map.of("large", "x".repeat(rig.bare.frameMax())),
+                        Map.of("n".repeat(256), ""),
+                        Map.of("CC", "other"))
+                .map(headers -> new Message(Outgoing.Kind.EVENT, rig.pattern, headers, new byte[0]))
+                .toList();
+        Message unroutable = Message.event("nobody", "lost");
+        Message good = Message.event(rig.pattern, "good");
+
+        rig.open(rig.queue()).send(List.of(invalid.get(0), invalid.get(1), invalid.get(2), unroutable, good));
+
+        assertThat(invalid).extracting(Message::awaitFailure).hasOnlyElementsOfType(InvalidMessageException.class);
+        assertThat(unroutable.awaitFailure()).isInstanceOf(NoRouteException.class);
+        good.awaitConfirm();
+    }
+
+    @Test
+    void copiesKeepTypedHeadersAndPropertiesButNotTheBrokersOwn() {
+        Source source = rig.source(rig.queue());
+        Date time = Date.from(Instant.parse("2020-01-02T03:04:05Z"));
+        Map<String, Object> typed =
+                Map.of("count", 7L, "price", new BigDecimal("1.50"), "at", time, "flags", List.of(true));
+        Map<String, Object> headers = new HashMap<>(typed);
+        headers.put("CC", List.of(rig.work));
+        BasicProperties foreign = new BasicProperties.Builder()
+                .headers(headers)
+                .appId("shop")
+                .correlationId("c1")
+                .timestamp(time)
+                .userId("guest")
+                .expiration("600000")
+                .build();
+        rig.bare.publish(rig.exchange, rig.pattern, foreign, new byte[0]);
+
+        Rig.settle(source, Rig.read(source, 1), RETRY);
+        List<Delivery> retried = Rig.read(source, 1);
+        assertThat(retried.get(0).headers().asMap())
+                .isEqualTo(Map.of(
+                        "count",
+                        "7",
+                        "price",
+                        "1.50",
+                        "at",
+                        "2020-01-02T03:04:05Z",
+                        "flags",
+                        "[true]",
+                        Wire.ATTEMPT,
+                        "2"));
+        Rig.settle(source, retried, Rig.DEAD);
+
+        BasicProperties letter = rig.bare.take(rig.dead).getProps();
+        assertThat(letter.getHeaders())
+                .containsAllEntriesOf(typed)
+                .doesNotContainKeys("CC", "x-death", "x-first-death-queue");
+        assertThat(letter)
+                .extracting(
+                        BasicProperties::getAppId,
+                        BasicProperties::getCorrelationId,
+                        BasicProperties::getTimestamp,
+                        BasicProperties::getUserId,
+                        BasicProperties::getExpiration)
+                .containsExactly("shop", "c1", time, null, null);
+    }
+
+    @Test
+    void aMessageThatFillsItsHeaderFrameSurvivesARedeliveryAndBecomesADeadLetter() {
+        Transport transport = rig.open(rig.queue());
+        int room = rig.bare.frameMax() - Publication.frameSize(padded(0));
+        rig.bare.publish("", rig.work, padded(room), "body".getBytes(UTF_8));
+        Source source = transport.source(rig.queue());
+        source.release(Rig.read(source, 1));
+
+        List<Delivery> again = Rig.read(source, 1);
+        assertThat(again.get(0).header("padding")).hasSize(room);
+        Rig.settle(source, again, Rig.DEAD);
+
+        DeadLetter letter =
+                transport.deadLetters(rig.queue()).list(null, 1).letters().get(0);
+        assertThat(letter.bytes()).asString(UTF_8).isEqualTo("body");
+        assertThat(letter.headers().asMap()).containsEntry("tenant", "acme").containsEntry(Copies.DROPPED, "1");
+    }
+
+    @Test
+    void aBodyOverTheClientsOwnLimitBreaksNoConnection() throws IOException {
+        Source source = rig.source(rig.queue());
+        // From 4.0 the broker's default is below the client's, and it keeps the value elsewhere.
+        rig.server.ctl("eval", "persistent_term:put(max_message_size, 134217728).");
+
+        rig.bare.publish("", rig.work, null, new byte[64 << 20]);
+
+        assertThat(Rig.read(source, 1).get(0).body().length).isEqualTo(64 << 20);
+        assertThat(rig.lost).isNotDone();
+        rig.bare.channel().queueDelete(rig.work);
+    }
+
+    @Test
+    void aReplyCannotBeAimedAtAQueueThatIsKnownToBeWaybills() {
+        Source source = rig.open(rig.queue(), rig.requestQueue()).source(rig.requestQueue());
+        List<String> targets =
+                List.of(rig.work, "other.orders.dead", "other:wait:1000", "waybill.order.get", "", "my.replies");
+
+        for (String target : targets) {
+            rig.bare.publish(
+                    rig.exchange,
+                    rig.pattern,
+                    new BasicProperties.Builder().replyTo(target).build(),
+                    new byte[0]);
+        }
+
+        assertThat(Rig.read(source, targets.size()))
+                .extracting(Delivery::replyTo)
+                .containsExactly(null, null, null, null, null, new ReplyAddress("my.replies", null));
+    }
+
+    private static BasicProperties padded(int size) {
+        return new BasicProperties.Builder()
+                .headers(Map.of("tenant", "acme", "padding", "x".repeat(size)))
+                .build();
+    }
+}
