@@ -13,6 +13,11 @@
   <artifactId>waybill-tck</artifactId>
   <name>Waybill transport contract suite</name>
 
+  <properties>
+    <!-- A run boots some 150 applications, and many fail on purpose. Their logs go to target/surefire-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

@@ -1,8 +1,8 @@
 package dev.waybill.tck.app;
 
+import dev.waybill.internal.cdi.WaybillExtension;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
-import jakarta.enterprise.inject.spi.Extension;
 import jakarta.inject.Singleton;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -30,11 +30,15 @@ public final class Application implements AutoCloseable {
     private final ClassLoader loader;
     private final Config config;
     private final WeldContainer container;
+    private final HealthCheck readiness;
 
     private Application(ClassLoader loader, Config config, WeldContainer container) {
         this.loader = loader;
         this.config = config;
         this.container = container;
+        // Looked up now, so that it can be asked while the container shuts down.
+        this.readiness =
+                container.select(HealthCheck.class, Readiness.Literal.INSTANCE).get();
     }
 
     /** Begins an application made of these bean classes and {@code @MessageClient} interfaces. */
@@ -49,15 +53,17 @@ public final class Application implements AutoCloseable {
 
     /** The answer of Waybill's readiness check, whose data name what is down. */
     public HealthCheckResponse readiness() {
-        return container
-                .select(HealthCheck.class, Readiness.Literal.INSTANCE)
-                .get()
-                .call();
+        return readiness.call();
     }
 
     /** Whether the readiness check is up. */
     public boolean isReady() {
         return readiness().getStatus() == HealthCheckResponse.Status.UP;
+    }
+
+    /** False once it is closed. */
+    public boolean isRunning() {
+        return container.isRunning();
     }
 
     /** Shuts the application down, unless that has happened, and returns when it has stopped. */
@@ -143,7 +149,7 @@ public final class Application implements AutoCloseable {
                     .skipShutdownHook()
                     .property(ConfigurationKey.CONCURRENT_DEPLOYMENT.get(), false)
                     .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0)
-                    .addExtension(waybill())
+                    .addExtension(new WaybillExtension())
                     .addBeanClasses(beans.toArray(Class<?>[]::new));
             Map<Class<?>, Object> given = Map.copyOf(instances);
             return weld.addContainerLifecycleObserver(ContainerLifecycleObserver.afterBeanDiscovery(
@@ -153,17 +159,6 @@ public final class Application implements AutoCloseable {
                             .types(type, Object.class)
                             .scope(Singleton.class)
                             .createWith(context -> instance))));
-        }
-
-        private static Extension waybill() {
-            try {
-                return Class.forName("dev.waybill.internal.cdi.WaybillExtension")
-                        .asSubclass(Extension.class)
-                        .getConstructor()
-                        .newInstance();
-            } catch (ReflectiveOperationException e) {
-                throw new IllegalStateException("Cannot load Waybill's extension from waybill-cdi", e);
-            }
         }
 
         // Weld can leave a container registered when a startup observer throws.

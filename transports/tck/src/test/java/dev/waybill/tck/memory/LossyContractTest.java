@@ -1,0 +1,30 @@
+package dev.waybill.tck.memory;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.TransportContract;
+import java.util.Map;
+
+/** Runs the suite's refusals, which no transport with every capability reaches. */
+class LossyContractTest extends TransportContract {
+    @Override
+    protected BrokerFixture startBroker() {
+        LossyTransportFactory factory = new LossyTransportFactory();
+        return new MemoryFixture() {
+            @Override
+            public Capabilities capabilities() {
+                return factory.capabilities();
+            }
+
+            @Override
+            public boolean replicasCompete() {
+                return false;
+            }
+
+            @Override
+            public Map<String, String> config() {
+                return Map.of("waybill.transport.url", LossyTransportFactory.PREFIX + url());
+            }
+        };
+    }
+}
