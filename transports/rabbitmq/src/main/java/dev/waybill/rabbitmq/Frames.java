@@ -1,12 +1,14 @@
 package dev.waybill.rabbitmq;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.WriteListener;
+import com.rabbitmq.client.impl.Frame;
 import com.rabbitmq.client.impl.SocketFrameHandler;
 import java.io.IOException;
 import java.net.Socket;
 import org.jspecify.annotations.Nullable;
 
-/** The client's socket layer, changed to write in batches, to read oversized headers, and to close without blocking. */
+/** The client's socket layer, changed to write in batches, to read any headers, and to close without blocking. */
 final class Frames extends SocketFrameHandler {
     private static final int BROKER_HEADERS_ALLOWANCE = 64 * 1024;
 
@@ -38,6 +40,16 @@ final class Frames extends SocketFrameHandler {
         if (listener != null || !Thread.currentThread().equals(batching)) {
             super.flush(listener);
         }
+    }
+
+    /** Null after a quiet spell, as in the client. */
+    @Override
+    public @Nullable Frame readFrame() throws IOException {
+        Frame frame = super.readFrame();
+        if (frame != null && frame.getType() == AMQP.FRAME_HEADER) {
+            DeepHeaders.flatten(frame.getPayload());
+        }
+        return frame;
     }
 
     /** The broker adds headers to a message that already fills a frame, and sends the result all the same. */

@@ -46,6 +46,23 @@ class ConnectionIT {
     }
 
     @Test
+    void aUserWhoMayOnlyWriteToTheExchangeCanSendButNotDeclare() {
+        rig.open(rig.queue());
+        rig.server.ctl("add_user", rig.group, "test-only");
+        rig.server.ctl("set_permissions", rig.group, "^$", "^" + rig.exchange + "$", "^$");
+        Transport transport = rig.open(
+                new Settings(rig.server.url()).with("username", rig.group).with("password", "test-only"));
+        Message large = Message.event(rig.pattern, "x".repeat(100_000));
+
+        transport.send(List.of(large));
+
+        large.awaitConfirm();
+        assertThatThrownBy(() -> transport.declare(rig.queue()))
+                .isExactlyInstanceOf(MessagingException.class)
+                .hasMessageContaining("permission");
+    }
+
+    @Test
     void aMissingVirtualHostIsPermanent() {
         assertThatThrownBy(() -> rig.open(new Settings(rig.server.url() + "/nowhere")))
                 .isExactlyInstanceOf(MessagingException.class)

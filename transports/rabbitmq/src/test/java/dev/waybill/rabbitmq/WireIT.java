@@ -17,6 +17,7 @@ import dev.waybill.spi.Wire;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
@@ -138,6 +139,29 @@ class WireIT {
                 transport.deadLetters(rig.queue()).list(null, 1).letters().get(0);
         assertThat(letter.bytes()).asString(UTF_8).isEqualTo("body");
         assertThat(letter.headers().asMap()).containsEntry("tenant", "acme").containsEntry(Copies.DROPPED, "1");
+    }
+
+    @Test
+    void headersNestedDeeperThanTheClientReadsBreakNoConnection() {
+        Source source = rig.source(rig.queue());
+        Object deep = "core";
+        for (int i = 0; i < 40; i++) {
+            deep = i % 2 == 0
+                    ? Map.of("in", deep)
+                    : Arrays.asList(1, 2L, 3f, 4d, (short) 5, (byte) 6, true, null, BigDecimal.ONE, new byte[3], deep);
+        }
+        BasicProperties properties = new BasicProperties.Builder()
+                .contentType("text/plain")
+                .contentEncoding("identity")
+                .headers(Map.of("deep", deep, "tenant", "acme"))
+                .build();
+
+        rig.bare.publish("", rig.work, properties, new byte[0]);
+
+        Rig.settle(source, Rig.read(source, 1), RETRY);
+        assertThat(Rig.read(source, 1).get(0).headers().asMap())
+                .containsKey("deep")
+                .containsEntry("tenant", "acme");
     }
 
     @Test
