@@ -12,7 +12,7 @@ public interface DeadLetter {
     @Nullable
     String id();
 
-    /** One of {@link Reasons}. */
+    /** One of {@link Reasons}, or the broker's own word if it was the broker that gave the message up. */
     String reason();
 
     /** The attempt on which it died. */

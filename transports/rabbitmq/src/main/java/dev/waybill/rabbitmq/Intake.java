@@ -26,7 +26,7 @@ final class Intake {
     private final Consumer<RabbitDelivery> sink;
     private final ReentrantLock lock = new ReentrantLock();
     private final List<Tap.Subscription> active = new ArrayList<>();
-    /** The unsettled counts of ended consumers, which still count against the prefetch. */
+    /** The unsettled counts of ended consumers, which still count against both bounds. */
     private final List<AtomicInteger> former = new ArrayList<>();
 
     private int window;
@@ -184,7 +184,7 @@ final class Intake {
 
     private int room() {
         former.removeIf(held -> held.get() == 0);
-        int room = queue.prefetch();
+        int room = Math.min(queue.prefetch(), fitting());
         for (AtomicInteger held : former) {
             room -= held.get();
         }

@@ -1,9 +1,9 @@
 package dev.waybill.rabbitmq;
 
+import dev.waybill.tck.BrokerContract;
 import dev.waybill.tck.BrokerFixture;
-import dev.waybill.tck.TransportContract;
 
-class RabbitContractIT extends TransportContract {
+class RabbitContractIT extends BrokerContract {
     @Override
     protected BrokerFixture startBroker() {
         return new RabbitFixture();

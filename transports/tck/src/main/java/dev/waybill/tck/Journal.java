@@ -9,6 +9,7 @@ import jakarta.enterprise.event.Observes;
 import java.util.List;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** What happened inside one replica. Every handler of the suite passes its message to {@link #handle}. */
 final class Journal {
@@ -18,6 +19,8 @@ final class Journal {
     private final Queue<DeadLettered> deadLettered = new ConcurrentLinkedQueue<>();
     private final Queue<Undeliverable> undeliverable = new ConcurrentLinkedQueue<>();
 
+    private final AtomicInteger finished = new AtomicInteger();
+
     Journal(Script script) {
         this.script = script;
     }
@@ -26,6 +29,12 @@ final class Journal {
         Call call = Call.of(message);
         calls.add(call);
         script.run(call);
+        finished.incrementAndGet();
+    }
+
+    /** How many calls have returned. */
+    int finished() {
+        return finished.get();
     }
 
     List<Call> calls() {

@@ -3,6 +3,7 @@ package dev.waybill.tck;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
 import org.awaitility.Awaitility;
@@ -33,5 +34,9 @@ final class Patience {
                 .withThrowableOfType(ExecutionException.class)
                 .havingCause()
                 .actual();
+    }
+
+    static CompletableFuture<Void> inBackground(Runnable call) {
+        return CompletableFuture.runAsync(call, task -> new Thread(task).start());
     }
 }

@@ -3,6 +3,7 @@ package dev.waybill.tck;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.EventConsumer;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnsupportedException;
 import java.util.List;
@@ -75,6 +76,18 @@ final class Refusals {
         assertThat(replica.awaitRejected(Notes.PATTERN, 1).get(0).body()).isEqualTo(Note.json("rejected"));
         assertThatThrownBy(() -> replica.deadLetters().replayAll(Notes.PATTERN))
                 .isInstanceOf(TransportUnsupportedException.class);
+        return true;
+    }
+
+    static boolean ofDrains(Stage stage) {
+        if (stage.capabilities().redelivery()) {
+            return false;
+        }
+        EventConsumer consumer =
+                stage.service("lossy", Notes.Handler.class).manual().start().consumer();
+        assertThatThrownBy(consumer::drainOnce)
+                .isInstanceOf(TransportUnsupportedException.class)
+                .hasMessageContaining("keeps no queue");
         return true;
     }
 }

@@ -4,8 +4,10 @@ import static dev.waybill.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.Consumers;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
+import dev.waybill.EventConsumer;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.Undeliverable;
 import dev.waybill.spi.Capabilities;
@@ -35,6 +37,11 @@ final class Replica {
 
     DeadLetters deadLetters() {
         return application.get(DeadLetters.class);
+    }
+
+    /** A new handle on all event queues. */
+    EventConsumer consumer() {
+        return application.get(Consumers.class).create();
     }
 
     void stop() {

@@ -1,6 +1,7 @@
 package dev.waybill.tck;
 
 import dev.waybill.PermanentFailure;
+import java.time.Duration;
 import java.util.function.Predicate;
 
 /** What a test makes handlers do, once their call is on record. */
@@ -37,6 +38,19 @@ interface Script {
         return call -> {
             run(call);
             next.run(call);
+        };
+    }
+
+    /** A slow handler. */
+    static Script takes(Duration time) {
+        return call -> Thread.sleep(time.toMillis());
+    }
+
+    default Script onlyFor(String text) {
+        return call -> {
+            if (call.text().equals(text)) {
+                run(call);
+            }
         };
     }
 }

@@ -52,6 +52,11 @@ final class Service {
         return config("waybill.queue." + key, value);
     }
 
+    /** Makes replicas read only through handles. */
+    Service manual() {
+        return queues("autostart", false);
+    }
+
     /** Makes every retry wait this long. */
     Service retryDelay(Duration delay) {
         return queues("retry-delay", delay).queues("max-retry-delay", delay);
@@ -76,5 +81,10 @@ final class Service {
     Replica startUnobserved() {
         Journal journal = new Journal(script);
         return new Replica(stage.start(application.instance(Journal.class, journal)), journal, stage.capabilities());
+    }
+
+    /** Starts a replica in a JVM of its own, with this configuration and handlers of its own. */
+    RemoteReplica startRemote(RemoteReplica.Job job) {
+        return stage.own(new RemoteReplica(application.properties(), job));
     }
 }

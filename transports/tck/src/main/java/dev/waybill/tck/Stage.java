@@ -23,6 +23,7 @@ final class Stage {
     private final List<Gate> gates = new ArrayList<>();
     private final List<Application> applications = new CopyOnWriteArrayList<>();
     private final List<Service> services = new ArrayList<>();
+    private final List<RemoteReplica> remotes = new ArrayList<>();
     private boolean killed;
 
     Stage(BrokerFixture broker) {
@@ -71,6 +72,11 @@ final class Stage {
         return application;
     }
 
+    RemoteReplica own(RemoteReplica remote) {
+        remotes.add(remote);
+        return remote;
+    }
+
     Gate gate() {
         Gate gate = new Gate();
         gates.add(gate);
@@ -112,6 +118,7 @@ final class Stage {
     void clear() {
         log.close();
         gates.forEach(Gate::open);
+        remotes.forEach(remote -> remote.process().close());
         try {
             applications.forEach(Application::close);
         } finally {

@@ -16,7 +16,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * The tests that every transport passes. Extend this class and supply the broker:
  *
  * <pre>{@code
- * class MyTransportIT extends TransportContract {
+ * class MyTransportIT extends BrokerContract {
  *     protected BrokerFixture startBroker() {
  *         return new MyFixture();
  *     }
@@ -41,6 +41,9 @@ public abstract class TransportContract
                 ScopeTests,
                 RequestTests,
                 RequestTimeoutTests,
+                DrainTests,
+                BatchTests,
+                AdministrationTests,
                 ShutdownTests,
                 OutageTests {
     @RegisterExtension

@@ -124,6 +124,11 @@ public final class Application implements AutoCloseable {
             return this;
         }
 
+        /** The configuration so far. */
+        public Map<String, String> properties() {
+            return Map.copyOf(properties);
+        }
+
         /** Deploys the application and returns when it has started, or throws what failed the deployment. */
         public Application start() {
             // MicroProfile Config tells applications apart by their context class loader.

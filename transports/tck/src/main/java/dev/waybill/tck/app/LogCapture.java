@@ -41,8 +41,14 @@ public final class LogCapture implements AutoCloseable {
                 .toList();
     }
 
+    /** Silences Waybill until this is closed, for a test that makes thousands of dead letters. */
+    public void mute() {
+        logger.setLevel(Level.SEVERE);
+    }
+
     @Override
     public void close() {
+        logger.setLevel(null);
         logger.removeHandler(handler);
     }
 }

@@ -1,18 +1,20 @@
 package dev.waybill.tck.broker;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
 /** A process whose output goes to a file, and into the message of every failure. */
-final class ChildProcess {
+public final class ChildProcess implements AutoCloseable {
     private static final Duration PATIENCE = Duration.ofMinutes(2);
     private static final int QUOTED_CHARACTERS = 4000;
 
@@ -32,15 +34,52 @@ final class ChildProcess {
         }
     }
 
-    String output() {
+    /** Runs a main class in a JVM like this one, with this class path. */
+    public static ChildProcess java(Class<?> main, List<String> flags, List<String> arguments) {
+        List<String> command = new ArrayList<>(
+                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        command.addAll(flags);
+        command.add(main.getName());
+        command.addAll(arguments);
+        ProcessBuilder builder = new ProcessBuilder(command);
+        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        return start(builder);
+    }
+
+    /** Starts a process, which its caller closes. */
+    public static ChildProcess start(ProcessBuilder builder) {
+        return new ChildProcess(builder, Scratch.file("process"));
+    }
+
+    /** All that it has printed. */
+    public String output() {
         return Scratch.read(log);
     }
 
-    boolean isAlive() {
+    /** Gives it a line of input. */
+    public void tell(String line) {
+        try {
+            process.getOutputStream().write((line + "\n").getBytes(UTF_8));
+            process.getOutputStream().flush();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    /** Kills it and deletes its output. */
+    @Override
+    public void close() {
+        kill();
+        Scratch.deleteTree(log);
+    }
+
+    /** False once it has exited. */
+    public boolean isAlive() {
         return process.isAlive();
     }
 
-    void awaitReady(BooleanSupplier ready) {
+    /** Waits for the condition, and fails if the process exits first. */
+    public void awaitReady(BooleanSupplier ready) {
         try {
             Awaitility.await()
                     .pollInSameThread()
@@ -58,7 +97,7 @@ final class ChildProcess {
     }
 
     /** Returns the output. */
-    String awaitSuccess() {
+    public String awaitSuccess() {
         try {
             if (!process.waitFor(PATIENCE.toSeconds(), SECONDS)) {
                 kill();
@@ -75,7 +114,8 @@ final class ChildProcess {
         return output();
     }
 
-    void kill() {
+    /** Ends it as {@code kill -9} does. */
+    public void kill() {
         // Listed first, because orphans are no longer descendants; killed last, so that the parent cannot react.
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly();

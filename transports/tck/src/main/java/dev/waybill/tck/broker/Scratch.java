@@ -21,6 +21,14 @@ final class Scratch {
         }
     }
 
+    static Path file(String name) {
+        try {
+            return Files.createTempFile("waybill-" + name + "-", ".log");
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     static Path write(Path file, String text) {
         try {
             return Files.writeString(file, text);

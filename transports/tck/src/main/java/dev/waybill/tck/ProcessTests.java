@@ -1,0 +1,119 @@
+package dev.waybill.tck;
+
+import static dev.waybill.tck.Patience.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.DeadLetters;
+import dev.waybill.Reasons;
+import dev.waybill.tck.RemoteReplica.Job;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+/** What only separate processes can show: real crashes, and small heaps. */
+interface ProcessTests {
+    private static List<String> sorted(Stream<String> texts) {
+        return texts.sorted().toList();
+    }
+
+    @Test
+    default void twoProcessesDrainingOneQueueHandleEachEventOnce(Stage stage) {
+        if (Refusals.ofDrains(stage)) {
+            return;
+        }
+        Service service = stage.service("billing", Notes.Handler.class).manual().queues("prefetch", 100);
+        List<RemoteReplica> both = List.of(service.startRemote(Job.DRAIN), service.startRemote(Job.DRAIN));
+        both.forEach(replica -> replica.awaitSaid("started"));
+        List<String> texts = Note.texts("n", 10_000);
+        stage.client(Notes.class).sendAll(texts);
+
+        both.forEach(replica -> replica.process().tell("go"));
+
+        both.forEach(replica -> replica.process().awaitSuccess());
+        assertThat(sorted(both.stream().flatMap(replica -> replica.handled().stream())))
+                .isEqualTo(sorted(texts.stream()));
+        assertThat(both)
+                .allMatch(replica ->
+                        !replica.handled().isEmpty() && replica.said().contains("true"));
+    }
+
+    @Test
+    default void aBlockedHandlerHoldsNoMoreThanMaxBuffered(Stage stage) {
+        if (Refusals.ofQueueing(stage)) {
+            return;
+        }
+        Service service = stage.service("billing", Notes.Handler.class).queues("max-buffered", "8MiB");
+        Replica rival = service.manual().start();
+        Notes notes = stage.client(Notes.class);
+        String padding = " ".repeat(512 * 1024);
+        // Twice the heap. The first forty go through quickly, which invites a wide window.
+        IntStream.range(0, 256).forEach(i -> notes.send((i == 40 ? RemoteReplica.BLOCKING : "n" + i) + padding));
+
+        RemoteReplica blocked = service.queues("autostart", true).startRemote(Job.SERVE);
+        blocked.awaitSaid(RemoteReplica.BLOCKING);
+
+        assertThat(rival.consumer().drainOnce(DrainTests.AMPLE).delivered()).isBetween(256L - 40 - 16, 256L - 41);
+        assertThat(blocked.process().isAlive()).isTrue();
+    }
+
+    @Test
+    default void anEventThatHaltsEveryProcessEndsAsACrashLoopAndItsNeighboursAreHandled(Stage stage) {
+        if (Refusals.ofQueueing(stage)) {
+            return;
+        }
+        Service service = stage.service("billing", Notes.Handler.class)
+                .queues("max-attempts", 1)
+                .queues("concurrency", 4)
+                .queues("lease", "500ms");
+        DeadLetters dead = service.manual().start().deadLetters();
+        List<String> texts = new ArrayList<>(Note.texts("n", 60));
+        texts.add(30, RemoteReplica.POISON);
+        stage.client(Notes.class).sendAll(texts);
+        service.queues("autostart", true);
+        Set<String> handled = new HashSet<>();
+
+        RemoteReplica last;
+        int starts = 0;
+        do {
+            assertThat(++starts).as("starts").isLessThanOrEqualTo(22);
+            RemoteReplica replica = service.startRemote(Job.SERVE);
+            await().until(() -> {
+                boolean alive = replica.process().isAlive();
+                handled.addAll(replica.handled());
+                return !alive || (handled.size() == texts.size() && dead.count(Notes.PATTERN) > 0);
+            });
+            last = replica;
+        } while (!last.process().isAlive());
+
+        assertThat(handled).containsExactlyInAnyOrderElementsOf(texts);
+        assertThat(dead.list(Notes.PATTERN, 100).letters()).singleElement().satisfies(letter -> {
+            assertThat(letter.reason()).isEqualTo(Reasons.CRASH_LOOP);
+            assertThat(letter.bytes()).isEqualTo(Note.bytes(RemoteReplica.POISON));
+        });
+    }
+
+    @Test
+    default void aHundredThousandDeadLettersReplayInASmallHeap(Stage stage) {
+        if (Refusals.ofDeadLetters(stage)) {
+            return;
+        }
+        Service service = stage.service("billing", Notes.Handler.class).manual();
+        service.start().stop();
+        // More bytes than the heap has.
+        String padding = " ".repeat(700);
+        stage.client(Notes.class)
+                .sendAll(Note.texts("n", 100_000).stream()
+                        .map(text -> text + padding)
+                        .toList());
+
+        RemoteReplica replica = service.startRemote(Job.REJECT_AND_REPLAY);
+
+        replica.process().awaitSuccess();
+        assertThat(replica.said()).containsExactly("started", "100000", "100000", "0", "100000");
+        assertThat(new HashSet<>(replica.handled()).size()).isEqualTo(100_000);
+    }
+}
