@@ -266,6 +266,17 @@
       </build>
     </profile>
 
+    <!-- Helidon needs a newer JDK than the library does. -->
+    <profile>
+      <id>helidon</id>
+      <activation>
+        <jdk>[21,)</jdk>
+      </activation>
+      <modules>
+        <module>examples-helidon</module>
+      </modules>
+    </profile>
+
     <!-- Tests named *IT need real brokers or servers. scripts/test installs those and turns this on. -->
     <profile>
       <id>integration</id>

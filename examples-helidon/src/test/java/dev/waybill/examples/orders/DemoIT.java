@@ -1,0 +1,66 @@
+package dev.waybill.examples.orders;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.waybill.tck.broker.RabbitServer;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class DemoIT {
+    private static final String PASSED = "steps went as described";
+
+    @TempDir
+    Path scratch;
+
+    @Test
+    void passesOnMemoryAndServesUntilItIsStopped() throws Exception {
+        try (Demo demo = new Demo(scratch, Map.of(), "--serve")) {
+            await().atMost(Duration.ofMinutes(4))
+                    .until(() -> demo.output().contains("/messages\n")
+                            || !demo.handle().isAlive());
+            assertThat(demo.output()).contains("on memory:", PASSED);
+            List<ProcessHandle> servers = demo.handle().children().toList();
+            assertThat(servers).anyMatch(ProcessHandle::isAlive);
+
+            demo.handle().destroy();
+
+            demo.expectExit(143);
+            assertThat(servers).noneMatch(ProcessHandle::isAlive);
+        }
+    }
+
+    @Test
+    void passesTwiceOnOneRabbitMqAndPrintsNoCredentials() throws Exception {
+        try (RabbitServer broker = RabbitServer.started()) {
+            String url = broker.url().replace("//", "//guest:guest@");
+            for (int run = 0; run < 2; run++) {
+                try (Demo demo = new Demo(scratch, Map.of(), "--url", url)) {
+                    assertThat(demo.expectExit(0)).contains(PASSED).doesNotContain("guest");
+                }
+            }
+            assertThat(broker.ctl("list_queues", "name")).contains("orders.orders.created", "waybill.order.get");
+        }
+    }
+
+    @Test
+    void failsWhenAMessageGoesAstray() throws Exception {
+        Map<String, String> nobodyAnswers = Map.of("WAYBILL_CONSUME", "orders.created");
+        try (Demo demo = new Demo(scratch, nobodyAnswers)) {
+            assertThat(demo.expectExit(1))
+                    .contains("A request", "expected the status 200")
+                    .doesNotContain(PASSED);
+        }
+    }
+
+    @Test
+    void showsWhyTheServiceDidNotStart() throws Exception {
+        try (Demo demo = new Demo(scratch, Map.of(), "--url", "pigeon:")) {
+            assertThat(demo.expectExit(1)).contains("did not start", "waybill.transport.url");
+        }
+    }
+}

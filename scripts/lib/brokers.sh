@@ -1,0 +1,91 @@
+# shellcheck shell=bash
+# Installs the brokers of which the tests start private copies.
+
+# One row for each broker. The directory, which may be a glob, is where a package hides the program from the PATH.
+#   program        directory              apt-get          dnf              brew
+BROKERS='
+  rabbitmq-server  /usr/lib/rabbitmq/bin  rabbitmq-server  rabbitmq-server  rabbitmq
+'
+
+SERVICE_POLICY=/usr/sbin/policy-rc.d
+
+# is_installed PROGRAM DIRECTORY
+is_installed() {
+  has "$1" || compgen -G "$2/$1" >/dev/null
+}
+
+# missing_packages MANAGER: what that manager calls the brokers that are not installed. For any other, their programs.
+missing_packages() {
+  local program directory apt dnf brew
+  while read -r program directory apt dnf brew; do
+    if [ -n "$program" ] && ! is_installed "$program" "$directory"; then
+      case $1 in
+        apt-get) echo "$apt" ;;
+        dnf) echo "$dnf" ;;
+        brew) echo "$brew" ;;
+        *) echo "$program" ;;
+      esac
+    fi
+  done <<<"$BROKERS" | xargs
+}
+
+package_manager() {
+  local manager
+  for manager in apt-get dnf brew; do
+    if has "$manager"; then
+      echo "$manager"
+      return
+    fi
+  done
+}
+
+as_root() {
+  if [ "$(id -u)" -eq 0 ]; then
+    "$@"
+  elif has sudo; then
+    sudo "$@"
+  else
+    echo "This needs root, and there is no sudo: $*" >&2
+    return 1
+  fi
+}
+
+# Debian starts a service as it installs it, unless a policy script forbids that. One that exists is left alone.
+apt_install() (
+  as_root apt-get update || exit
+  if [ ! -e "$SERVICE_POLICY" ]; then
+    echo "Adding $SERVICE_POLICY until the install ends, so that no service starts now. One may at the next boot."
+    trap 'as_root rm -f "$SERVICE_POLICY"' EXIT
+    printf '#!/bin/sh\nexit 101\n' | as_root tee "$SERVICE_POLICY" >/dev/null || exit
+    as_root chmod 755 "$SERVICE_POLICY" || exit
+  fi
+  as_root env DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends "$@"
+)
+
+# install_packages MANAGER PACKAGE...
+install_packages() {
+  case $1 in
+    apt-get) apt_install "${@:2}" ;;
+    dnf) as_root dnf install -y "${@:2}" ;;
+    brew) brew install "${@:2}" ;;
+  esac
+}
+
+install_missing_brokers() {
+  local manager packages
+  manager=$(package_manager)
+  # Homebrew links servers into an sbin that is often not on the PATH.
+  [ "$manager" != brew ] || PATH=$PATH:$(brew --prefix)/sbin
+
+  packages=$(missing_packages "$manager")
+  [ -n "$packages" ] || return 0
+  [ -n "$manager" ] || die "the tests need $packages, and there is no apt-get, dnf or brew to install with." \
+    "Install by hand, onto the PATH, and run this again."
+
+  echo "The tests need $packages, which is not installed. Installing with $manager."
+  # shellcheck disable=SC2086 # One word for each package.
+  install_packages "$manager" $packages || die "$manager could not install $packages. Install by hand and run this again."
+
+  packages=$(missing_packages none)
+  [ -z "$packages" ] || die "$manager succeeded, but $packages is not on the PATH. Add it and run this again."
+}
