@@ -82,6 +82,15 @@ tour_replay() {
   ! body_has "$ORDER" || die "order $ORDER is still among the dead letters."
 }
 
+tour_drain() {
+  step "A drain" "Reserved orders wait in a queue that nothing consumes, until we call for the van."
+  ! journal_has 'put on the van' || die "order $ORDER was shipped before the drain."
+  API_KEY=wrong call 403 POST /van
+  call 200 POST /van
+  expect_body '"delivered":[1-9].*"empty":true'
+  follow 'orders.reserved +attempt 1 +put on the van'
+}
+
 tour_orders() {
   printf '\n%s\n' "Below, > is an HTTP request, < its answer, and | what happened to a message. Ids are shortened."
   tour_readiness
@@ -92,6 +101,7 @@ tour_orders() {
   tour_retry
   tour_dead_letter
   tour_replay
+  tour_drain
   printf '\n%s\n' "All $STEP steps went as described." \
     "The handlers are in examples-helidon/src/main/java/dev/waybill/examples/orders/handlers."
 }

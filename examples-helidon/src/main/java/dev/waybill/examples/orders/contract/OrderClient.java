@@ -24,6 +24,10 @@ public interface OrderClient {
     @EventPattern("orders.created")
     void createdV1(OrderCreatedV1 event, @Header(ORDER_ID) UUID orderId);
 
+    /** Says that an order can be shipped. */
+    @EventPattern("orders.reserved")
+    void reserved(OrderId order, @Header(ORDER_ID) UUID orderId);
+
     /** Waits for the answer, up to {@code waybill.client.timeout}. */
     @MessagePattern("order.get")
     Optional<Order> get(OrderId request, @Header(ORDER_ID) UUID orderId, @Header(API_KEY) Optional<String> apiKey);

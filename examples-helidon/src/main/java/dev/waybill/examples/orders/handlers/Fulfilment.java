@@ -3,8 +3,10 @@ package dev.waybill.examples.orders.handlers;
 import dev.waybill.EventPattern;
 import dev.waybill.MessageContext;
 import dev.waybill.PermanentFailure;
+import dev.waybill.examples.orders.contract.OrderClient;
 import dev.waybill.examples.orders.contract.OrderCreatedV1;
 import dev.waybill.examples.orders.contract.OrderCreatedV2;
+import dev.waybill.examples.orders.contract.OrderId;
 import dev.waybill.examples.orders.journal.Journal;
 import dev.waybill.examples.orders.store.OrderBook;
 import dev.waybill.examples.orders.store.Warehouse;
@@ -17,12 +19,14 @@ import java.util.UUID;
 class Fulfilment {
     private final Warehouse warehouse;
     private final OrderBook orders;
+    private final OrderClient client;
     private final Journal journal;
 
     @Inject
-    Fulfilment(Warehouse warehouse, OrderBook orders, Journal journal) {
+    Fulfilment(Warehouse warehouse, OrderBook orders, OrderClient client, Journal journal) {
         this.warehouse = warehouse;
         this.orders = orders;
+        this.client = client;
         this.journal = journal;
     }
 
@@ -48,5 +52,6 @@ class Fulfilment {
         // Any other exception, such as being out of stock, brings the event back after a delay.
         warehouse.reserve(orderId, sku, quantity);
         orders.markReserved(orderId);
+        client.reserved(new OrderId(orderId), orderId);
     }
 }
