@@ -22,6 +22,8 @@
     <module>cdi-extension</module>
     <module>transports/tck</module>
     <module>transports/rabbitmq</module>
+    <module>transports/nats</module>
+    <module>transports/redis</module>
   </modules>
 
   <properties>

@@ -44,7 +44,7 @@ public interface DeadLetters {
     /**
      * Destroys a group's queue for a pattern, with its events and dead letters, on every transport that keeps queues. Use
      * it once no replica of that group consumes the pattern, since one that does would declare it again, and its
- * last retries have returned.
+     * last retries have returned.
      *
      * @throws IllegalStateException if this application consumes that queue
      */

@@ -37,6 +37,16 @@ public final class PushBuffer<D extends Delivery> {
         }
     }
 
+    /** Whether at least this many deliveries, or this many bytes, wait. */
+    public boolean holds(int count, long byteCount) {
+        lock.lock();
+        try {
+            return waiting.size() >= count || bytes >= byteCount;
+        } finally {
+            lock.unlock();
+        }
+    }
+
     /** Takes up to {@code max}, waiting for the first. Once empty, it throws what {@link #fail} was given. */
     public List<Delivery> take(int max, Duration wait) {
         lock.lock();

@@ -2,6 +2,7 @@ package dev.waybill.spi;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Consumer;
 
 /**
  * A reader of one queue. A delivery is renewed, settled or released only through the source that gave it.
@@ -22,6 +23,9 @@ public interface Source {
      * and whenever the pace changes much. Never more than {@link QueueSpec#prefetch()}, which bounds the total.
      */
     default void limit(int window) {}
+
+    /** Says where deliveries go that the broker pushes beyond the queue's bounds. The sink does not block. */
+    default void divertOverflow(Consumer<Delivery> sink) {}
 
     /** Makes a waiting read return early, if that is cheap. Called from any thread; it does not block. */
     default void wake() {}

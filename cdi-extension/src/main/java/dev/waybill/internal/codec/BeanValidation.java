@@ -49,7 +49,7 @@ final class BeanValidation implements Constraints {
         } catch (ValidationException | LinkageError e) {
             problems.accept(
                     constrained.get(0).getName() + " has constraints that cannot be checked (" + Failures.summary(e)
-                            + "); add a Bean Validation provider such as Hibernate Validator, with Expressly");
+                            + "); add a Bean Validation provider that suits this runtime, such as Hibernate Validator with Expressly");
             return value -> {};
         }
     }

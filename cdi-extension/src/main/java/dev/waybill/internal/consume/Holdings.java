@@ -34,6 +34,7 @@ final class Holdings {
     private final Batcher<Held> copies;
     private final Batcher<Long> renewals;
     private final Batcher<Held> announcements;
+    private final Overflow overflow;
     private final ThrottledLog lostLeases = new ThrottledLog(LOG);
     private final IdentityHashMap<Delivery, Held> held = new IdentityHashMap<>();
     private volatile int count;
@@ -51,6 +52,8 @@ final class Holdings {
         copies = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
         renewals = new Batcher<>(internal, ticks -> guarded(this::renew), signal::wake);
         announcements = new Batcher<>(queue.threads().application(), this::announce, signal::wake);
+        overflow = new Overflow(queue, signal::wake);
+        source.divertOverflow(overflow);
     }
 
     Source source() {
@@ -71,7 +74,7 @@ final class Holdings {
     }
 
     boolean flushed() {
-        return acks.idle() && copies.idle() && renewals.idle() && announcements.idle();
+        return acks.idle() && copies.idle() && renewals.idle() && announcements.idle() && overflow.idle();
     }
 
     synchronized List<Held> hold(List<Delivery> deliveries, long now) {

@@ -219,7 +219,7 @@ final class QueueRun {
                 unstarted.get(0).holdings.release(unstarted);
             }
         } else {
-            unstarted.forEach(queue.dispatcher()::dropped);
+            Callbacks.run(() -> unstarted.forEach(queue.dispatcher()::dropped));
         }
     }
 
