@@ -5,6 +5,8 @@
 #   program        directory              apt-get          dnf              brew
 BROKERS='
   rabbitmq-server  /usr/lib/rabbitmq/bin  rabbitmq-server  rabbitmq-server  rabbitmq
+  nats-server      /usr/sbin              nats-server      nats-server      nats-server
+  redis-server     /usr/bin               redis-server     redis            redis
 '
 
 SERVICE_POLICY=/usr/sbin/policy-rc.d

@@ -112,6 +112,11 @@ class JsonTest {
     }
 
     @Test
+    void aSpaceMayStandForTheT() {
+        assertThat(read(Instant.class, "\"2030-01-02 03:04:05+01:00\"")).isEqualTo("2030-01-02T02:04:05Z");
+    }
+
+    @Test
     void aLargeWholeFloatKeepsEveryDigit() {
         assertThat(read(Long.class, "9007199254740993.0")).isEqualTo(9007199254740993L);
         assertThat(read(long[].class, "[1.0, 2]")).containsExactly(1, 2);

@@ -3,6 +3,7 @@ package dev.waybill.support;
 import dev.waybill.internal.memory.MemoryTransportFactory;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
@@ -13,6 +14,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** A transport type, {@code probe:}, that is the in-memory one with a journal and a place to step in before each call. */
@@ -27,6 +29,8 @@ public final class Probe implements TransportFactory {
     public volatile Hook after = (transport, method, arguments) -> {};
     public Capabilities capabilities = new Capabilities(true, true, true);
     public boolean requiresPrefetch;
+    /** If set, makes the sources. */
+    public Function<QueueSpec, Source> sources;
 
     private final TransportFactory memory;
 
@@ -86,6 +90,9 @@ public final class Probe implements TransportFactory {
             String name = (type == Source.class && method.getName().equals("close") ? "closeSource" : method.getName());
             calls.add(transport + " " + name);
             hook.before(transport, name, arguments);
+            if (name.equals("source") && sources != null) {
+                return sources.apply((QueueSpec) arguments[0]);
+            }
             try {
                 Object result = method.invoke(real, arguments);
                 after.before(transport, name, arguments);

@@ -23,6 +23,7 @@ final class Pace {
     private long largest;
     private long largestLately;
     private long readLately;
+    private boolean measured;
     private volatile int window = 1;
 
     Pace(QueuePlan plan, int batchSize) {
@@ -48,8 +49,8 @@ final class Pace {
             largestLately = Math.max(largestLately, delivery.body().length);
         }
         readLately += deliveries.size();
-        boolean firstRead = readLately == deliveries.size() && finished == 0 && byTime == slots;
-        if (largestLately > largest || readLately >= window || firstRead) {
+        if (largestLately > largest || readLately >= window || !measured) {
+            measured = true;
             boolean grew = largestLately > largest;
             largest = Math.max(1, largestLately);
             largestLately = 0;
