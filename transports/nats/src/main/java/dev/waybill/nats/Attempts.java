@@ -1,0 +1,96 @@
+package dev.waybill.nats;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.TransportUnavailableException;
+import io.nats.client.Message;
+import io.nats.client.api.MessageInfo;
+import io.nats.client.impl.NatsJetStreamMetaData;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/**
+ * Notes why events were handed back. The server counts a retry, a release and a lapsed lease alike, as one more delivery,
+ * so the first two leave a note, and any delivery beyond the noted one is a lapse. A first delivery costs nothing here.
+ */
+final class Attempts {
+    private static final Pattern FORM = Pattern.compile("(\\d{1,18}) (\\d{1,9}) (\\d{1,9})");
+
+    /**
+     * What an event's next delivery is to count as.
+     *
+     * @param sequence its place in the stream of notes, or 0 if it is not stored
+     * @param deliveries the server's count when it was written
+     */
+    record Note(long sequence, long deliveries, int attempt, int returns) {
+        static final Note NONE = new Note(0, 0, 1, 0);
+    }
+
+    private final Link link;
+    private final Names.Store store;
+
+    Attempts(Link link, Names.Store store) {
+        this.link = link;
+        this.store = store;
+    }
+
+    CompletableFuture<Long> write(Leased event, int attempt, int returns) {
+        return link.store(subject(event), null, (event.deliveries + " " + attempt + " " + returns).getBytes(US_ASCII));
+    }
+
+    /** Gives the redelivered events their notes, in one round trip. */
+    void recall(List<Leased> events) {
+        Map<Leased, CompletableFuture<Message>> answers = new HashMap<>();
+        for (Leased event : events) {
+            if (event.deliveries > 1) {
+                answers.put(event, api("GET", "{\"last_by_subj\":\"" + subject(event) + "\"}"));
+            }
+        }
+        answers.forEach((event, answer) -> event.recall(read(Link.await("look up an attempt", answer))));
+    }
+
+    /** Removes the notes of acknowledged events, in one round trip. One that is already gone is no fault. */
+    void forget(List<Leased> events) {
+        List<CompletableFuture<Message>> answers = new ArrayList<>();
+        for (Leased event : events) {
+            if (event.note().sequence() > 0) {
+                answers.add(api("DELETE", "{\"seq\":" + event.note().sequence() + ",\"no_erase\":true}"));
+            }
+        }
+        answers.forEach(answer -> Link.await("forget an attempt", answer));
+    }
+
+    private Note read(Message answer) {
+        MessageInfo stored = new MessageInfo(answer, store.stream(), false);
+        if (stored.hasError() && stored.getApiErrorCode() != Refusals.NO_MESSAGE) {
+            throw new TransportUnavailableException("NATS could not read " + store.stream() + ": " + stored.getError());
+        }
+        Matcher note = FORM.matcher(new String(requireNonNullElse(stored.getData(), new byte[0]), US_ASCII));
+        return note.matches()
+                ? new Note(
+                        stored.getSeq(),
+                        Long.parseLong(note.group(1)),
+                        Integer.parseInt(note.group(2)),
+                        Integer.parseInt(note.group(3)))
+                : Note.NONE;
+    }
+
+    private CompletableFuture<Message> api(String verb, String request) {
+        return link.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
+    }
+
+    /** The time tells apart events with one sequence number: a replay's, or that of a stream made anew. */
+    private String subject(Leased event) {
+        NatsJetStreamMetaData stored = event.message.metaData();
+        return store.subject() + stored.streamSequence() + "-"
+                + ChronoUnit.NANOS.between(Instant.EPOCH, stored.timestamp().toInstant());
+    }
+}

@@ -1,0 +1,212 @@
+package dev.waybill.nats;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.DeadLetter;
+import dev.waybill.DeadLetterPage;
+import dev.waybill.MessagingException;
+import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.StoredDeadLetter;
+import dev.waybill.spi.Wire;
+import io.nats.client.PurgeOptions;
+import io.nats.client.api.StreamState;
+import io.nats.client.impl.Headers;
+import io.nats.client.support.IncomingHeadersProcessor;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.ToIntFunction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dead letters of one queue, keyed by sequence number. One that its death's headers make too large is split: its body
+ * goes to a second stream, and its own headers take the body's place.
+ */
+final class DeadStream implements DeadLetterStore {
+    private static final String SUBJECT = "waybill-subject";
+    private static final String BODY = "waybill-body";
+    private static final int MAX_HEADER_BYTES = 0xFFFF;
+    private static final int BATCH = 1000;
+    private static final long BATCH_BYTES = 4 << 20;
+
+    private final Link link;
+    private final Topology topology;
+    private final QueueSpec queue;
+    private final Names names;
+    private final String stream;
+
+    DeadStream(Link link, Topology topology, QueueSpec queue) {
+        this.link = link;
+        this.topology = topology;
+        this.queue = queue;
+        names = Names.of(queue);
+        stream = names.dead().stream();
+    }
+
+    CompletableFuture<Long> bury(Leased event, Settlement.Dead dead) {
+        Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
+        Wire.deathHeaders(dead, event.attempt(), Instant.now())
+                .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
+        // The server would act on its own headers again, and for one could take the copy for a duplicate.
+        Headers own = HeaderText.without(event.message.getHeaders(), name -> name.startsWith("nats-") || ofDeath(name));
+        Headers all = new Headers(own).put(death.toMap());
+        if (all.serializedLength() <= Math.min(MAX_HEADER_BYTES, link.maxPayload() - event.body().length)) {
+            return link.store(names.dead().subject(), all, event.body());
+        }
+        topology.declareBodies(queue);
+        long body = Link.await(
+                "store a dead letter's body", link.store(names.bodies().subject(), null, event.body()));
+        return link.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized());
+    }
+
+    @Override
+    public long count() {
+        return state().getMsgCount();
+    }
+
+    @Override
+    public DeadLetterPage list(@Nullable String cursor, int limit) {
+        long from = cursor == null ? 1 : Wire.number(cursor).orElse(0);
+        if (from < 1) {
+            throw new IllegalArgumentException("The cursor is not one that a page of dead letters gave");
+        }
+        List<DeadLetter> page = new ArrayList<>();
+        long bytes = 0;
+        try (DeadScan scan =
+                new DeadScan(link, topology, stream, from, queue.limits().maxBuffered())) {
+            for (List<Letter> batch = scan.next(limit + 1); !batch.isEmpty(); batch = scan.next(limit + 1)) {
+                for (Letter stored : batch) {
+                    String key = Long.toString(stored.sequence());
+                    if (page.size() == limit || bytes > queue.limits().maxBuffered()) {
+                        return new DeadLetterPage(page, key);
+                    }
+                    Letter letter = whole(stored);
+                    if (letter != null) {
+                        page.add(new StoredDeadLetter(key, HeaderText.all(letter.headers()), letter.body()));
+                        bytes += letter.body().length + letter.headers().serializedLength();
+                    }
+                }
+            }
+        }
+        return new DeadLetterPage(page, null);
+    }
+
+    @Override
+    public boolean replay(String key) {
+        Optional<Letter> stored = find(stream, key);
+        if (stored.isEmpty() || requeue(List.of(stored.get())) == 0) {
+            return false;
+        }
+        remove(stored.get());
+        return true;
+    }
+
+    @Override
+    public long replayAll() {
+        return sweep(this::requeue);
+    }
+
+    @Override
+    public boolean delete(String key) {
+        return find(stream, key).map(this::remove).orElse(false);
+    }
+
+    @Override
+    public long deleteAll() {
+        return sweep(List::size);
+    }
+
+    /** Passes the letters present at the start to the action, in batches, and removes each batch after it. */
+    private long sweep(ToIntFunction<List<Letter>> action) {
+        long last = state().getLastSequence();
+        long total = 0;
+        try (DeadScan scan = new DeadScan(link, topology, stream, 1, BATCH_BYTES)) {
+            while (!Thread.currentThread().isInterrupted()) {
+                List<Letter> batch = scan.next(BATCH).stream()
+                        .filter(letter -> letter.sequence() <= last)
+                        .toList();
+                if (batch.isEmpty()) {
+                    return total;
+                }
+                total += action.applyAsInt(batch);
+                PurgeOptions done = PurgeOptions.builder()
+                        .sequence(batch.get(batch.size() - 1).sequence() + 1)
+                        .build();
+                Link.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
+                batch.forEach(this::removeBody);
+            }
+        }
+        throw new MessagingException("Interrupted after " + total + " dead letters; the rest are still there");
+    }
+
+    private int requeue(List<Letter> letters) {
+        List<CompletableFuture<Long>> writes = new ArrayList<>();
+        for (Letter stored : letters) {
+            Letter letter = whole(stored);
+            if (letter != null) {
+                String subject = requireNonNullElse(HeaderText.find(letter.headers(), SUBJECT), queue.pattern());
+                Headers own = HeaderText.without(letter.headers(), DeadStream::ofDeath);
+                writes.add(link.store(names.replays().subject() + subject, own, letter.body()));
+            }
+        }
+        writes.forEach(write -> Link.await("replay a dead letter", write));
+        return writes.size();
+    }
+
+    /** Null if its body's retention has ended, which is a moment before its own does. */
+    private @Nullable Letter whole(Letter stored) {
+        String key = stored.headers().getFirst(BODY);
+        if (key == null) {
+            return stored;
+        }
+        Headers own = new IncomingHeadersProcessor(stored.body()).getHeaders();
+        Headers all = new Headers(own)
+                .put(HeaderText.without(stored.headers(), BODY::equals).toMap());
+        return find(names.bodies().stream(), key)
+                .map(body -> new Letter(stored.sequence(), all, body.body()))
+                .orElse(null);
+    }
+
+    private boolean remove(Letter stored) {
+        boolean removed = remove(stream, stored.sequence());
+        removeBody(stored);
+        return removed;
+    }
+
+    private void removeBody(Letter stored) {
+        Wire.number(stored.headers().getFirst(BODY)).ifPresent(body -> remove(names.bodies().stream(), body));
+    }
+
+    /** Servers report a message that is already gone in several ways, so a failure is checked by looking. */
+    private boolean remove(String from, long sequence) {
+        try {
+            return Link.call("delete a dead letter", () -> topology.api().deleteMessage(from, sequence, false));
+        } catch (MessagingException e) {
+            if (find(from, Long.toString(sequence)).isPresent()) {
+                throw e;
+            }
+            return false;
+        }
+    }
+
+    private Optional<Letter> find(String in, String key) {
+        long sequence = Wire.number(key).orElse(0);
+        return sequence < 1
+                ? Optional.empty()
+                : Refusals.ifFound("read a dead letter", () -> topology.api().getMessage(in, sequence))
+                        .map(found -> Letter.of(sequence, found.getHeaders(), found.getData()));
+    }
+
+    private StreamState state() {
+        return Link.call("count dead letters", () -> topology.api().getStreamInfo(stream))
+                .getStreamState();
+    }
+
+    private static boolean ofDeath(String name) {
+        return Wire.DEATH_HEADERS.contains(name) || name.equals(SUBJECT) || name.equals(BODY);
+    }
+}

@@ -1,0 +1,189 @@
+package dev.waybill.nats;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import io.nats.client.AuthenticationException;
+import io.nats.client.Connection;
+import io.nats.client.ErrorListener;
+import io.nats.client.Nats;
+import io.nats.client.Options;
+import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.net.InetSocketAddress;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Makes one connection, and owns its socket and every thread of the client, so that closing can end them all. */
+final class Dialer implements ErrorListener {
+    private static final Logger LOG = System.getLogger(Dialer.class.getName());
+    private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(5);
+    private static final Duration LONGEST_JOIN = Duration.ofSeconds(2);
+
+    private final NatsSettings settings;
+    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final Set<String> logged = ConcurrentHashMap.newKeySet();
+    private final ExecutorService workers;
+    private final ExecutorService callbacks;
+    private final ScheduledExecutorService timer;
+    private volatile String host = "";
+    private volatile @Nullable Throwable fault;
+    private Runnable dropSocket = () -> {};
+    private boolean closed;
+
+    Dialer(NatsSettings settings, ThreadFactory factory) {
+        this.settings = settings;
+        ThreadFactory tracking = task -> {
+            threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
+            Thread thread = factory.newThread(task);
+            threads.add(thread);
+            return thread;
+        };
+        workers = Executors.newCachedThreadPool(tracking);
+        callbacks = Executors.newSingleThreadExecutor(tracking);
+        timer = Executors.newSingleThreadScheduledExecutor(tracking);
+    }
+
+    /** Tries the servers in order. */
+    Connection dial() {
+        List<String> problems = new ArrayList<>();
+        boolean mayPass = false;
+        for (InetSocketAddress server : settings.hosts()) {
+            host = server.getHostString();
+            String address = (host.contains(":") ? "[" + host + "]" : host) + ":" + server.getPort();
+            fault = null;
+            try {
+                return Nats.connect(options(address));
+            } catch (AuthenticationException e) {
+                throw new MessagingException("NATS at " + address + " refused the credentials", e);
+            } catch (IOException | RejectedExecutionException e) {
+                Throwable reason = reason(e);
+                problems.add(address + " (" + reason + ")");
+                mayPass |= !isBadCertificate(reason);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+                throw new TransportUnavailableException("Interrupted while connecting to NATS", e);
+            }
+        }
+        String message = "Cannot connect to NATS at " + String.join(" or ", problems);
+        throw mayPass ? new TransportUnavailableException(message) : new MessagingException(message);
+    }
+
+    /** The name that the server's certificate must have. The client itself keeps only the resolved address. */
+    String host() {
+        return host;
+    }
+
+    /** Why the connection ended, as far as the client has said. */
+    TransportUnavailableException loss() {
+        return new TransportUnavailableException(
+                "The connection to NATS at " + host + " ended" + (fault == null ? "" : ": " + fault));
+    }
+
+    synchronized void own(Runnable drop) {
+        if (closed) {
+            throw new IllegalStateException("The transport is closed");
+        }
+        dropSocket = drop;
+    }
+
+    void close() {
+        synchronized (this) {
+            closed = true;
+            dropSocket.run();
+        }
+        Stream.of(workers, callbacks, timer).forEach(ExecutorService::shutdownNow);
+        long deadline = System.nanoTime() + LONGEST_JOIN.toNanos();
+        try {
+            for (Thread thread : threads) {
+                if (!thread.equals(Thread.currentThread())) {
+                    TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    @Override
+    public void exceptionOccurred(Connection connection, Exception exception) {
+        if (fault == null) {
+            fault = exception instanceof ExecutionException ? exception.getCause() : exception;
+        }
+    }
+
+    /** The server answers a forbidden publish with nothing but this, so it is the only clue to a timeout. */
+    @Override
+    public void errorOccurred(Connection connection, String error) {
+        if (logged.size() < 10 && logged.add(error)) {
+            LOG.log(Level.WARNING, "NATS at " + host + " reports: " + error);
+        }
+    }
+
+    private Options options(String address) {
+        Duration timeout = settings.connectTimeout();
+        Options.Builder options = new Options.Builder()
+                .server("nats://" + address)
+                .connectionName("waybill-" + settings.name())
+                .connectionTimeout(timeout.compareTo(LONGEST_ATTEMPT) < 0 ? timeout : LONGEST_ATTEMPT)
+                .noReconnect()
+                .reconnectBufferSize(0)
+                .ignoreDiscoveredServers()
+                // The client counts each flush as an unanswered ping, so silence is timed at the socket instead.
+                .maxPingsOut(0)
+                .pingInterval(settings.heartbeat().dividedBy(2))
+                .socketReadTimeoutMillis(
+                        (int) settings.heartbeat().multipliedBy(2).toMillis())
+                // The core's windows bound what is sent, and a bound here would block senders.
+                .maxMessagesInOutgoingQueue(0)
+                // A delivery's line has an acknowledgement subject beyond the 4 KiB that its publisher may use.
+                .maxControlLine(2 * Options.DEFAULT_MAX_CONTROL_LINE)
+                .dontForceFlushOnRequest()
+                .reportNoResponders()
+                .useTimeoutException()
+                .requestCleanupInterval(Duration.ofSeconds(1))
+                .dataPortType(Sockets.Port.class.getName())
+                .errorListener(this)
+                .executor(workers)
+                .connectExecutor(workers)
+                .readerExecutor(workers)
+                .writerExecutor(workers)
+                .callbackExecutor(callbacks)
+                .scheduledExecutor(timer)
+                .sslContext(settings.tls());
+        settings.login().accept(options);
+        return options.build();
+    }
+
+    /** The client throws one exception for every failure, and tells the reason only to a callback. */
+    private Throwable reason(Exception vague) {
+        try {
+            callbacks.submit(() -> {}).get(1, TimeUnit.SECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException | RejectedExecutionException e) {
+            vague.addSuppressed(e);
+        }
+        return requireNonNullElse(fault, vague);
+    }
+
+    private static boolean isBadCertificate(@Nullable Throwable failure) {
+        return failure != null && (failure instanceof CertificateException || isBadCertificate(failure.getCause()));
+    }
+}

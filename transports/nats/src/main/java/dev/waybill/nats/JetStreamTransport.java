@@ -1,0 +1,78 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import java.time.Duration;
+import java.util.List;
+
+/** Events on JetStream, and requests on the core NATS beneath it. */
+final class JetStreamTransport implements Transport {
+    private final Link link;
+    private final CoreTransport core;
+    private final Topology topology;
+    private final Publisher publisher;
+
+    JetStreamTransport(Link link, int replicas) {
+        this.link = link;
+        core = new CoreTransport(link);
+        topology = new Topology(link, replicas);
+        publisher = new Publisher(link);
+    }
+
+    @Override
+    public void open(Listener listener) {
+        core.open(listener);
+    }
+
+    @Override
+    public void declare(QueueSpec queue) {
+        core.declare(queue);
+        if (!queue.request()) {
+            topology.declare(queue);
+        }
+    }
+
+    @Override
+    public Source source(QueueSpec queue) {
+        return queue.request()
+                ? core.source(queue)
+                : new JetStreamSource(link, queue, new DeadStream(link, topology, queue));
+    }
+
+    @Override
+    public void send(List<Outgoing> batch) {
+        for (Outgoing message : batch) {
+            if (message.kind() == Outgoing.Kind.EVENT) {
+                publisher.send(message);
+            } else {
+                core.send(message);
+            }
+        }
+    }
+
+    @Override
+    public boolean sendsInline() {
+        return true;
+    }
+
+    @Override
+    public DeadLetterStore deadLetters(QueueSpec queue) {
+        topology.declareDead(queue);
+        return new DeadStream(link, topology, queue);
+    }
+
+    @Override
+    public void retire(String group, String pattern) {
+        topology.retire(Names.of(group, pattern));
+    }
+
+    @Override
+    public void close(Duration grace) {
+        long began = System.nanoTime();
+        publisher.awaitConfirms(grace);
+        core.close(grace.minusNanos(System.nanoTime() - began));
+    }
+}

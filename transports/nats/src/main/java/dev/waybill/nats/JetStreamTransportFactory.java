@@ -1,0 +1,38 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.spi.TransportSettings;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The transport of type {@code nats-jetstream}, which {@code nats://} and {@code tls://} URLs select. */
+public final class JetStreamTransportFactory implements TransportFactory {
+    private static final int MAX_REPLICAS = 5;
+
+    @Override
+    public String type() {
+        return "nats-jetstream";
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of("nats://", "tls://");
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public Supplier<Transport> configure(TransportSettings settings) {
+        int replicas = settings.count("replicas", 1);
+        if (replicas > MAX_REPLICAS) {
+            settings.reject("replicas", "must be " + MAX_REPLICAS + " at most");
+        }
+        Supplier<Link> links = NatsSettings.links(settings);
+        return () -> new JetStreamTransport(links.get(), replicas);
+    }
+}

@@ -1,0 +1,67 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.Delivery;
+import io.nats.client.Message;
+
+/** An event that a consumer has handed over. The server checks no owner, so the lease is kept by this process's clock. */
+final class Leased extends Incoming implements Delivery {
+    /** Where it was first published, which for a replayed event is not where it was read. */
+    final String subject;
+    /** How often the server has delivered it, for whatever reason. */
+    final long deliveries;
+
+    private long leasedAt = System.nanoTime();
+    private boolean ended;
+    private Attempts.Note note = Attempts.Note.NONE;
+
+    Leased(Message message, String subject, long deliveries, boolean adopted) {
+        super(message, adopted ? subject : null);
+        this.subject = subject;
+        this.deliveries = deliveries;
+    }
+
+    @Override
+    public int attempt() {
+        return note.attempt() + lapses();
+    }
+
+    @Override
+    public int returns() {
+        return note.returns() + lapses();
+    }
+
+    Attempts.Note note() {
+        return note;
+    }
+
+    /** Called before the core sees the delivery. */
+    void recall(Attempts.Note found) {
+        note = found;
+    }
+
+    synchronized boolean isHeld(long now, long lease) {
+        return !ended && now - leasedAt < lease;
+    }
+
+    /** Runs the renewal under the lock, so that it cannot follow a nak, whose delay it would replace. */
+    synchronized boolean renew(long now, long lease, Runnable renewal) {
+        boolean held = isHeld(now, lease);
+        if (held) {
+            renewal.run();
+            leasedAt = now;
+        }
+        return held;
+    }
+
+    /** Stops renewals, and returns whether the lease was still held. */
+    synchronized boolean end(long now, long lease) {
+        boolean held = isHeld(now, lease);
+        ended = true;
+        return held;
+    }
+
+    /** A server that crashed may have forgotten deliveries that the note knows of. */
+    private int lapses() {
+        return (int) Math.max(0, Math.min(deliveries - note.deliveries() - 1, Integer.MAX_VALUE / 2));
+    }
+}

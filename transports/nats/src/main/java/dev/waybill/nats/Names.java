@@ -1,0 +1,63 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.QueueSpec;
+
+/**
+ * The streams and subjects of one group's queue. No pattern has a {@code ~}, {@code @} or {@code $}, so none collide.
+ *
+ * @param events the stream that the group's consumer reads
+ * @param queue one word that tells the queue from the group's others
+ */
+record Names(String group, String events, String queue) {
+    private static final String ROOT = "$WAYBILL.";
+
+    static Names of(QueueSpec spec) {
+        String address = spec.address();
+        return address == null ? of(spec.group(), spec.pattern()) : new Names(spec.group(), address, "@" + address);
+    }
+
+    static Names of(String group, String pattern) {
+        String word = pattern.replace('.', '~');
+        return new Names(group, "waybill~" + word, word);
+    }
+
+    /** What a new event stream listens to until it has a consumer. */
+    String placeholder() {
+        return ROOT + "new." + events;
+    }
+
+    Store dead() {
+        return ofQueue("dead");
+    }
+
+    /** The bodies of the dead letters that would not fit one message. */
+    Store bodies() {
+        return ofQueue("bodies");
+    }
+
+    Store replays() {
+        return ofGroup("replays");
+    }
+
+    Store attempts() {
+        return ofGroup("attempts");
+    }
+
+    private Store ofQueue(String kind) {
+        String subject = ROOT + kind + "." + group + "." + queue;
+        return new Store("waybill-" + kind + "~" + group + "~" + queue, subject, subject);
+    }
+
+    private Store ofGroup(String kind) {
+        String root = ROOT + kind + "." + group + ".";
+        return new Store("waybill-" + kind + "~" + group, root + ">", root + queue + ".");
+    }
+
+    /**
+     * One of Waybill's own streams.
+     *
+     * @param captures all that the stream listens to
+     * @param subject this queue's subject, or the start of its subjects in a stream that the group's queues share
+     */
+    record Store(String stream, String captures, String subject) {}
+}

@@ -1,0 +1,32 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.spi.TransportSettings;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** The transport of type {@code nats-core}: queue groups and requests, with nothing stored and nothing redelivered. */
+public final class NatsCoreTransportFactory implements TransportFactory {
+    @Override
+    public String type() {
+        return "nats-core";
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of();
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(false, false, true);
+    }
+
+    @Override
+    public Supplier<Transport> configure(TransportSettings settings) {
+        Supplier<Link> links = NatsSettings.links(settings);
+        return () -> new CoreTransport(links.get());
+    }
+}

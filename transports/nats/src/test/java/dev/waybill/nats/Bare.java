@@ -1,0 +1,46 @@
+package dev.waybill.nats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.tck.broker.NatsServer;
+import io.nats.client.Connection;
+import io.nats.client.ErrorListener;
+import io.nats.client.Nats;
+import io.nats.client.Options;
+import java.time.Duration;
+
+/** A plain NATS client. */
+final class Bare {
+    private Bare() {}
+
+    interface Work<T> {
+        T with(Connection connection) throws Exception;
+    }
+
+    /** Does the work on a connection of its own, and returns when the server has read all that it sent. */
+    static <T> T on(NatsServer server, Work<T> work) {
+        Options options = Options.builder()
+                .server(server.url())
+                .noReconnect()
+                .connectionTimeout(Duration.ofSeconds(10))
+                .errorListener(new ErrorListener() {})
+                .build();
+        return Link.call("serve a plain client", () -> {
+            Connection connection = Nats.connect(options);
+            try {
+                T result = work.with(connection);
+                connection.flush(Link.PATIENCE);
+                return result;
+            } finally {
+                connection.close();
+            }
+        });
+    }
+
+    static void publish(NatsServer server, String subject, String body) {
+        on(server, connection -> {
+            connection.publish(subject, body.getBytes(UTF_8));
+            return subject;
+        });
+    }
+}
