@@ -13,6 +13,11 @@
   <artifactId>waybill-redis</artifactId>
   <name>Waybill Redis transports</name>
 
+  <properties>
+    <!-- The contract suite fails many applications on purpose. Their logs go to target/failsafe-reports. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

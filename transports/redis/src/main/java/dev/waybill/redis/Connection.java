@@ -1,0 +1,161 @@
+package dev.waybill.redis;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.SocketTimeoutException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import javax.net.ssl.SSLContext;
+import javax.net.ssl.SSLParameters;
+import javax.net.ssl.SSLSocket;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisConnectionException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.util.RedisOutputStream;
+
+/**
+ * One socket that speaks through Jedis's protocol streams. Jedis's clients are not used, since they reconnect, resend and
+ * start threads by themselves, and all three are the core's to decide. One thread writes at a time, and one reads.
+ */
+final class Connection {
+    private static final int BUFFER_BYTES = 64 * 1024;
+    private static final Set<String> LOGIN_ERRORS = Set.of("WRONGPASS", "NOAUTH", "DENIED");
+
+    private final HostAndPort node;
+    private final Socket socket;
+    private final int timeoutMillis;
+    private final RedisInputStream in;
+    private final RedisOutputStream out;
+    private volatile long lastUsed = System.nanoTime();
+    private volatile boolean writing;
+
+    /** Connects the socket, which its owner may close at any time to end whatever is under way. */
+    Connection(Socket socket, HostAndPort node, RedisSettings settings) {
+        this.node = node;
+        this.socket = socket;
+        this.timeoutMillis = settings.timeoutMillis();
+        try {
+            socket.setTcpNoDelay(true);
+            socket.connect(new InetSocketAddress(node.getHost(), node.getPort()), settings.connectMillis());
+            socket.setSoTimeout(timeoutMillis);
+            SSLContext tls = settings.tls();
+            Socket stream = tls == null ? socket : secure(tls);
+            in = new RedisInputStream(stream.getInputStream(), BUFFER_BYTES);
+            out = new RedisOutputStream(stream.getOutputStream(), BUFFER_BYTES);
+        } catch (IOException e) {
+            if (e.getCause() instanceof CertificateException) {
+                throw new MessagingException(
+                        "The certificate of Redis at " + node + " was refused: " + e.getMessage()
+                                + "; check the host name and tls.trust-store",
+                        e);
+            }
+            throw broken(e);
+        }
+    }
+
+    void logIn(RedisSettings.Login login, int database) {
+        Command hello = Command.of("HELLO", 2);
+        if (!login.isAnonymous()) {
+            hello.add("AUTH", login.username().isEmpty() ? "default" : login.username(), login.password());
+        }
+        exchange(List.of(hello));
+        JedisDataException refusal = hello.refusal();
+        if (refusal != null) {
+            // Only the code: a server that does not know a command quotes its arguments.
+            String code = Replies.code(refusal);
+            String problem = "Redis at " + node + " refused the login with " + code;
+            throw LOGIN_ERRORS.contains(code)
+                    ? new MessagingException(problem + "; check the username and password")
+                    : new TransportUnavailableException(problem + "; it may have too many clients, or predate 7.0");
+        }
+        if (database != 0) {
+            Command select = Command.of("SELECT", database);
+            exchange(List.of(select));
+            select.reply();
+        }
+    }
+
+    /** Writes all, then reads each one's reply. */
+    void exchange(List<Command> commands) {
+        write(commands);
+        for (Command command : commands) {
+            read(command);
+        }
+    }
+
+    void write(List<Command> commands) {
+        lastUsed = System.nanoTime();
+        writing = true;
+        try {
+            for (Command command : commands) {
+                command.write(out);
+            }
+            out.flush();
+        } catch (IOException e) {
+            throw broken(e);
+        } finally {
+            writing = false;
+        }
+    }
+
+    void read(Command command) {
+        try {
+            command.read(in);
+        } catch (JedisConnectionException e) {
+            throw broken(e);
+        }
+    }
+
+    /** Whether anything arrives within the time. It consumes nothing. */
+    boolean awaitInput(int millis) {
+        try {
+            socket.setSoTimeout(millis);
+            try {
+                in.peek(Protocol.ASTERISK_BYTE);
+                return true;
+            } finally {
+                socket.setSoTimeout(timeoutMillis);
+            }
+        } catch (IOException | JedisConnectionException e) {
+            if (e.getCause() instanceof SocketTimeoutException) {
+                return false;
+            }
+            throw broken(e);
+        }
+    }
+
+    /** Whether its last write began longer ago than this. */
+    boolean olderThan(Duration age) {
+        return System.nanoTime() - lastUsed > age.toNanos();
+    }
+
+    boolean isWriting() {
+        return writing;
+    }
+
+    Socket socket() {
+        return socket;
+    }
+
+    private Socket secure(SSLContext tls) throws IOException {
+        SSLSocket secured =
+                (SSLSocket) tls.getSocketFactory().createSocket(socket, node.getHost(), node.getPort(), true);
+        SSLParameters parameters = secured.getSSLParameters();
+        parameters.setEndpointIdentificationAlgorithm("HTTPS");
+        secured.setSSLParameters(parameters);
+        secured.startHandshake();
+        return secured;
+    }
+
+    private TransportUnavailableException broken(Exception cause) {
+        return new TransportUnavailableException(
+                "The connection to Redis at " + node + " failed: " + cause.getMessage(), cause);
+    }
+}

@@ -1,0 +1,79 @@
+package dev.waybill.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.Wire;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+
+/** The form of a Pub/Sub message: the mark, a line for each header, an empty line, and the body. */
+final class Frame {
+    private static final String MARK = "WAYBILL/1\n";
+    private static final byte[] MARK_BYTES = MARK.getBytes(UTF_8);
+    private static final byte[] BODY = Fields.BODY.getBytes(UTF_8);
+
+    private Frame() {}
+
+    static byte[] encode(Outgoing message, Map<String, String> routing) {
+        StringBuilder head = new StringBuilder(256).append(MARK);
+        line(head, Wire.ID, message.id());
+        String contentType = message.contentType();
+        if (contentType != null) {
+            line(head, Wire.CONTENT_TYPE, contentType);
+        }
+        message.headers().forEach((name, value) -> line(head, name, value));
+        routing.forEach((name, value) -> line(head, name, value));
+        byte[] block = head.append('\n').toString().getBytes(UTF_8);
+        byte[] frame = Arrays.copyOf(block, block.length + message.body().length);
+        System.arraycopy(message.body(), 0, frame, block.length, message.body().length);
+        return frame;
+    }
+
+    /** Anything but a whole, marked header block is a bare payload. */
+    static Fields decode(byte[] frame) {
+        int at = MARK_BYTES.length;
+        if (frame.length > at && Arrays.equals(frame, 0, at, MARK_BYTES, 0, at)) {
+            List<byte[]> parts = new ArrayList<>();
+            for (int end = find(frame, '\n', at, frame.length); end >= 0; end = find(frame, '\n', at, frame.length)) {
+                if (end == at) {
+                    parts.add(BODY);
+                    parts.add(Arrays.copyOfRange(frame, end + 1, frame.length));
+                    return new Fields(parts);
+                }
+                int colon = find(frame, ':', at, end);
+                if (colon < 0) {
+                    break;
+                }
+                parts.add(Arrays.copyOfRange(frame, at, colon));
+                parts.add(unescape(Arrays.copyOfRange(frame, colon + 1, end)));
+                at = end + 1;
+            }
+        }
+        return new Fields(List.of(BODY, frame));
+    }
+
+    private static void line(StringBuilder head, String name, String value) {
+        head.append(name)
+                .append(':')
+                .append(value.replace("%", "%25").replace("\n", "%0A"))
+                .append('\n');
+    }
+
+    private static byte[] unescape(byte[] value) {
+        return find(value, '%', 0, value.length) < 0
+                ? value
+                : Replies.text(value).replace("%0A", "\n").replace("%25", "%").getBytes(UTF_8);
+    }
+
+    private static int find(byte[] bytes, char wanted, int from, int to) {
+        for (int i = from; i < to; i++) {
+            if (bytes[i] == wanted) {
+                return i;
+            }
+        }
+        return -1;
+    }
+}

@@ -1,0 +1,48 @@
+package dev.waybill.redis;
+
+import dev.waybill.spi.QueueSpec;
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** The keys of one group's queue. They share the stream's hash slot, so that one script may use them all. */
+record Keys(String group, String stream, String prefix) {
+    /** Where scripts find the shared stream among their keys. */
+    static final int STREAM = 1;
+    /** Where they find the group's own stream of retries and replays. */
+    static final int RETRIES = 2;
+
+    private static final Pattern HASH_TAG = Pattern.compile("[^{]*\\{[^}]+}.*", Pattern.DOTALL);
+
+    static Keys of(String group, String pattern) {
+        String stream = stream(pattern);
+        return new Keys(group, stream, stream);
+    }
+
+    static Keys of(QueueSpec queue) {
+        String address = queue.address();
+        if (address == null) {
+            return of(queue.group(), queue.pattern());
+        }
+        String tagged = HASH_TAG.matcher(address).matches() ? address : "{" + address + "}";
+        return new Keys(queue.group(), address, "waybill:adopted:" + tagged);
+    }
+
+    static String stream(String pattern) {
+        return "waybill:{" + pattern + "}";
+    }
+
+    static String groups(String prefix) {
+        return prefix + ":groups";
+    }
+
+    String dead() {
+        return prefix + ":dead:" + group;
+    }
+
+    /** The script with the keys and the first argument that scripts take. */
+    Command run(Script script) {
+        List<String> all =
+                List.of(stream, prefix + ":retry:" + group, prefix + ":due:" + group, dead(), groups(prefix));
+        return Command.running(script, all).add(group);
+    }
+}

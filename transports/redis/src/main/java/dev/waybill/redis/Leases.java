@@ -1,0 +1,107 @@
+package dev.waybill.redis;
+
+import dev.waybill.Settlement;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Wire;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** What one consumer does with the entries that it holds. Redis checks no owner, so all of it goes through scripts. */
+final class Leases {
+    // Well below the number of arguments that Lua can pass on.
+    private static final int MAX_ACKS = 2000;
+
+    private final Redis redis;
+    private final Keys keys;
+    private final String consumer;
+    private final long leaseMillis;
+
+    Leases(Redis redis, Keys keys, String consumer, Duration lease) {
+        this.redis = redis;
+        this.keys = keys;
+        this.consumer = consumer;
+        this.leaseMillis = lease.toMillis();
+    }
+
+    /** Returns those whose lease was lost. */
+    List<Delivery> renew(List<Delivery> held) {
+        Map<Command, StreamEntry> renewals = fenced("renew", held);
+        List<Delivery> lost = run(renewals);
+        renewals.forEach((renewal, entry) -> {
+            if (renewal.reply() != null) {
+                entry.renewedAt(renewal.number());
+            }
+        });
+        return lost;
+    }
+
+    void release(List<Delivery> unstarted) {
+        run(fenced("release", unstarted));
+    }
+
+    /** Returns those whose lease was lost. */
+    List<Delivery> settle(List<Settled> batch) {
+        Map<Command, StreamEntry> singles = new LinkedHashMap<>();
+        List<StreamEntry> shared = new ArrayList<>(batch.size());
+        List<StreamEntry> retried = new ArrayList<>();
+        for (Settled settled : batch) {
+            StreamEntry entry = (StreamEntry) settled.delivery();
+            if (settled.settlement() instanceof Settlement.Retry retry) {
+                Command command = fenced("retry", entry).add(retry.delay().toMillis());
+                singles.put(
+                        entry.copyInto(command, Map.of(Wire.ATTEMPT, Integer.toString(entry.attempt() + 1))), entry);
+            } else if (settled.settlement() instanceof Settlement.Dead dead) {
+                Map<String, String> death = Wire.deathHeaders(dead, entry.attempt(), Instant.now());
+                singles.put(entry.copyInto(fenced("bury", entry), death), entry);
+            } else {
+                (entry.key() == Keys.STREAM ? shared : retried).add(entry);
+            }
+        }
+        for (List<StreamEntry> acks : List.of(shared, retried)) {
+            for (int from = 0; from < acks.size(); from += MAX_ACKS) {
+                List<StreamEntry> some = acks.subList(from, Math.min(acks.size(), from + MAX_ACKS));
+                if (!ackTogether(some)) {
+                    singles.putAll(fenced("ack", some));
+                }
+            }
+        }
+        return run(singles);
+    }
+
+    /** Nobody claims an entry before its lease has lapsed, so until then the owner needs no checking. */
+    private boolean ackTogether(List<StreamEntry> entries) {
+        long oldest = entries.stream().mapToLong(StreamEntry::leasedAt).min().orElseThrow();
+        Command ack = keys.run(Script.ACK).add(entries.get(0).key(), oldest + leaseMillis);
+        entries.forEach(entry -> ack.add(entry.id()));
+        return Replies.number(redis.call(ack)) == 1;
+    }
+
+    private Map<Command, StreamEntry> fenced(String action, List<? extends Delivery> deliveries) {
+        Map<Command, StreamEntry> commands = new LinkedHashMap<>();
+        for (Delivery delivery : deliveries) {
+            StreamEntry entry = (StreamEntry) delivery;
+            commands.put(fenced(action, entry), entry);
+        }
+        return commands;
+    }
+
+    private Command fenced(String action, StreamEntry entry) {
+        return keys.run(Script.FENCED).add(action, consumer, entry.key(), entry.id(), entry.deliveries());
+    }
+
+    private List<Delivery> run(Map<Command, StreamEntry> commands) {
+        redis.run(List.copyOf(commands.keySet()));
+        List<Delivery> lost = new ArrayList<>();
+        commands.forEach((command, entry) -> {
+            if (command.reply() == null) {
+                lost.add(entry);
+            }
+        });
+        return lost;
+    }
+}

@@ -1,0 +1,103 @@
+package dev.waybill.redis;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.exceptions.JedisAskDataException;
+import redis.clients.jedis.exceptions.JedisDataException;
+import redis.clients.jedis.exceptions.JedisNoScriptException;
+import redis.clients.jedis.exceptions.JedisRedirectionException;
+
+/** Runs commands where their keys are. It sends one again only if a server has said that it did not run. */
+final class Redis {
+    private static final int MAX_TRIES = 4;
+
+    private final RedisSettings settings;
+    private final Pool servers;
+    private final Pool sentinels;
+    private final Topology topology;
+
+    Redis(RedisSettings settings) {
+        this.settings = settings;
+        servers = new Pool(settings, settings.login(), settings.database());
+        sentinels = new Pool(settings, settings.sentinelLogin(), 0);
+        topology = new Topology(settings, servers, sentinels);
+    }
+
+    RedisSettings settings() {
+        return settings;
+    }
+
+    Pool servers() {
+        return servers;
+    }
+
+    Topology topology() {
+        return topology;
+    }
+
+    @Nullable
+    Object call(Command command) {
+        run(List.of(command));
+        return command.reply();
+    }
+
+    /** Runs one pipeline on each server concerned. Failures are left with the commands. */
+    void run(List<Command> commands) {
+        Map<Route, List<Command>> round = new LinkedHashMap<>();
+        for (Command command : commands) {
+            try {
+                add(round, new Route(topology.owner(command.key()), false), command);
+            } catch (TransportUnavailableException e) {
+                command.fail(e);
+            }
+        }
+        for (int tries = 0; tries < MAX_TRIES && !round.isEmpty(); tries++) {
+            Map<Route, List<Command>> again = new LinkedHashMap<>();
+            round.forEach((route, pipeline) -> exchange(route, pipeline, again));
+            round = again;
+        }
+    }
+
+    /** Ends every connection, and so every call in progress. */
+    void close() {
+        servers.close();
+        sentinels.close();
+    }
+
+    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> again) {
+        try {
+            servers.exchange(
+                    route.node(),
+                    route.asking()
+                            ? pipeline.stream()
+                                    .flatMap(command -> Stream.of(Command.of("ASKING"), command))
+                                    .toList()
+                            : pipeline);
+        } catch (MessagingException e) {
+            pipeline.forEach(command -> command.fail(e));
+        }
+        for (Command command : pipeline) {
+            JedisDataException refusal = command.refusal();
+            if (refusal instanceof JedisRedirectionException redirection) {
+                HostAndPort target = topology.follow(redirection, route.node());
+                add(again, new Route(target, redirection instanceof JedisAskDataException), command);
+            } else if (refusal instanceof JedisNoScriptException) {
+                command.spellOutScript();
+                add(again, route, command);
+            }
+        }
+    }
+
+    private static void add(Map<Route, List<Command>> round, Route route, Command command) {
+        round.computeIfAbsent(route, unused -> new ArrayList<>()).add(command);
+    }
+
+    private record Route(HostAndPort node, boolean asking) {}
+}

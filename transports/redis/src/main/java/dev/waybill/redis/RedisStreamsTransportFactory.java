@@ -1,0 +1,34 @@
+package dev.waybill.redis;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.spi.TransportSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+
+/** The transport of type {@code redis-streams}, which {@code redis://} and {@code rediss://} URLs select. */
+public final class RedisStreamsTransportFactory implements TransportFactory {
+    @Override
+    public String type() {
+        return "redis-streams";
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of("redis://", "rediss://");
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public Supplier<Transport> configure(TransportSettings settings) {
+        boolean requiresPersistence = settings.flag("require-persistence", true);
+        Optional<RedisSettings> checked = RedisSettings.read(settings);
+        return () -> new StreamsTransport(new Redis(checked.orElseThrow()), requiresPersistence);
+    }
+}

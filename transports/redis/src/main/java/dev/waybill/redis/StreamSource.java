@@ -1,0 +1,146 @@
+package dev.waybill.redis;
+
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Settled;
+import dev.waybill.spi.Source;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.util.RedisInputStream;
+
+/** One consumer in a group. It blocks for new entries, and between blocks polls for those that come round again. */
+final class StreamSource implements Source {
+    // Also the longest that a stop waits: a blocked read cannot be cut short without stranding what it may have taken.
+    private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
+
+    private final Redis redis;
+    private final QueueSpec queue;
+    private final Keys keys;
+    private final String consumer = "waybill:" + UUID.randomUUID();
+    private final Leases leases;
+    private long nextPoll = System.nanoTime();
+    private long polledAt;
+    private volatile boolean woken;
+
+    StreamSource(Redis redis, QueueSpec queue) {
+        this.redis = redis;
+        this.queue = queue;
+        this.keys = Keys.of(queue);
+        this.leases = new Leases(redis, keys, consumer, queue.lease());
+    }
+
+    @Override
+    public List<Delivery> read(int max, Duration wait) {
+        long end = System.nanoTime() + wait.toNanos();
+        while (true) {
+            List<Delivery> read = wait.isZero() || System.nanoTime() - nextPoll >= 0 ? poll(max) : List.of();
+            if (read.isEmpty()) {
+                long now = System.nanoTime();
+                read = readNew(max, woken ? 0 : Math.min(end - now, nextPoll - now));
+            }
+            if (!read.isEmpty() || woken || System.nanoTime() - end >= 0) {
+                woken = false;
+                return read;
+            }
+        }
+    }
+
+    @Override
+    public void wake() {
+        woken = true;
+    }
+
+    @Override
+    public List<Delivery> stopIntake() {
+        return List.of();
+    }
+
+    @Override
+    public List<Delivery> renew(List<Delivery> held) {
+        return leases.renew(held);
+    }
+
+    @Override
+    public List<Delivery> settle(List<Settled> batch) {
+        return leases.settle(batch);
+    }
+
+    @Override
+    public void release(List<Delivery> unstarted) {
+        leases.release(unstarted);
+        nextPoll = System.nanoTime();
+    }
+
+    /** The consumer stays, until a poll finds it idle and empty. */
+    @Override
+    public void close() {
+        wake();
+    }
+
+    private List<Delivery> poll(int max) {
+        // Someone else's stream may have readers that no group tells of.
+        boolean trims = queue.address() == null && queue.declare();
+        List<?> reply = Replies.list(redis.call(keys.run(Script.POLL)
+                .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
+                .add(trims, DeadStream.retentionMillis(queue))));
+        polledAt = Replies.number(reply.get(0));
+        List<Delivery> claimed = new ArrayList<>();
+        for (Object each : Replies.list(reply.get(1))) {
+            List<?> claim = Replies.list(each);
+            claimed.add(entry(claim, (int) Replies.number(claim.get(2)), (int) Replies.number(claim.get(3))));
+        }
+        nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
+        return claimed;
+    }
+
+    private List<Delivery> readNew(int max, long blockNanos) {
+        Command read = Command.at(keys.stream(), "XREADGROUP", "GROUP", keys.group(), consumer, "COUNT", max);
+        if (blockNanos > 0) {
+            read.add("BLOCK", TimeUnit.NANOSECONDS.toMillis(blockNanos) + 1);
+        }
+        List<Delivery> kept = new ArrayList<>();
+        List<Delivery> surplus = new ArrayList<>();
+        redis.call(read.add("STREAMS", keys.stream(), ">").readBy(in -> receive(in, kept, surplus)));
+        if (!surplus.isEmpty()) {
+            release(surplus);
+        }
+        return kept;
+    }
+
+    /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
+    private @Nullable Object receive(RedisInputStream in, List<Delivery> kept, List<Delivery> surplus) {
+        if (!in.peek(Protocol.ASTERISK_BYTE)) {
+            return Replies.read(in);
+        }
+        if (arrayLength(in) > 0) {
+            // One stream: a pair of its name and its entries.
+            arrayLength(in);
+            Replies.read(in);
+            long bytes = 0;
+            for (int left = arrayLength(in); left > 0; left--) {
+                StreamEntry entry = entry(Replies.list(Replies.read(in)), Keys.STREAM, 1);
+                if (bytes < queue.limits().maxBuffered()) {
+                    bytes += entry.size();
+                    kept.add(entry);
+                } else {
+                    surplus.add(entry.withoutFields());
+                }
+            }
+        }
+        return null;
+    }
+
+    private StreamEntry entry(List<?> reply, int key, int deliveries) {
+        return new StreamEntry((byte[]) reply.get(0), Replies.strings(reply.get(1)), key, deliveries, polledAt);
+    }
+
+    private static int arrayLength(RedisInputStream in) {
+        in.readByte();
+        return in.readIntCrLf();
+    }
+}

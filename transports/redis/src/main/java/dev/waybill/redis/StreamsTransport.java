@@ -1,0 +1,113 @@
+package dev.waybill.redis;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.MessagingException;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.Wire;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import redis.clients.jedis.HostAndPort;
+
+/** Events on streams. Requests, and the connection's life, are those of the Pub/Sub transport. */
+final class StreamsTransport implements Transport {
+    private static final int OLDEST_VERSION = 7;
+
+    private final Redis redis;
+    private final boolean requiresPersistence;
+    private final PubSubTransport pubSub;
+    private final Appender appender;
+
+    StreamsTransport(Redis redis, boolean requiresPersistence) {
+        this.redis = redis;
+        this.requiresPersistence = requiresPersistence;
+        this.pubSub = new PubSubTransport(redis);
+        this.appender = new Appender(redis);
+    }
+
+    @Override
+    public void open(Listener listener) {
+        pubSub.open(listener);
+        redis.topology().masters().forEach(this::inspect);
+    }
+
+    @Override
+    public void declare(QueueSpec queue) {
+        if (queue.request()) {
+            pubSub.declare(queue);
+            return;
+        }
+        Keys keys = Keys.of(queue);
+        Command declare = keys.run(Script.DECLARE)
+                .add(queue.declare(), requireNonNullElse(queue.limits().maxLength(), 0));
+        if (Replies.number(redis.call(declare)) == 0) {
+            throw new MessagingException(
+                    "The stream '" + keys.stream() + "' does not exist; create it, or remove declare=false");
+        }
+    }
+
+    @Override
+    public Source source(QueueSpec queue) {
+        return queue.request() ? pubSub.source(queue) : new StreamSource(redis, queue);
+    }
+
+    @Override
+    public void send(List<Outgoing> batch) {
+        Pipeline pipeline = new Pipeline();
+        appender.survey(batch);
+        for (Outgoing message : batch) {
+            if (message.kind() == Outgoing.Kind.EVENT) {
+                appender.stage(message, pipeline);
+            } else {
+                pubSub.stage(message, pipeline);
+            }
+        }
+        pipeline.run(redis);
+    }
+
+    @Override
+    public DeadLetterStore deadLetters(QueueSpec queue) {
+        return new DeadStream(redis, queue);
+    }
+
+    @Override
+    public void retire(String group, String pattern) {
+        redis.call(Keys.of(group, pattern).run(Script.RETIRE));
+    }
+
+    @Override
+    public void close(Duration grace) {
+        pubSub.close(grace);
+    }
+
+    private void inspect(HostAndPort node) {
+        String version = Replies.field(redis.servers().call(node, Command.of("HELLO", 2)), "version");
+        if (Wire.number(version.split("\\.", 2)[0]).orElse(OLDEST_VERSION) < OLDEST_VERSION) {
+            throw new MessagingException("Redis at " + node + " is " + version + ", and redis-streams needs 7.0");
+        }
+        if (!requiresPersistence) {
+            return;
+        }
+        // INFO, since hosted servers often have no CONFIG.
+        List<String> info = Replies.text(redis.servers().call(node, Command.of("INFO")))
+                .lines()
+                .toList();
+        List<String> risks = new ArrayList<>();
+        if (!info.contains("aof_enabled:1")) {
+            risks.add("keeps no append-only file (set 'appendonly yes')");
+        }
+        // The volatile policies spare keys with no expiry, as all that hold events are.
+        if (info.stream().anyMatch(line -> line.startsWith("maxmemory_policy:allkeys"))) {
+            risks.add("may evict any key (set 'maxmemory-policy noeviction')");
+        }
+        if (!risks.isEmpty()) {
+            throw new MessagingException("Redis at " + node + " " + String.join(" and ", risks)
+                    + ", so it can lose confirmed events; to accept that, set require-persistence=false");
+        }
+    }
+}

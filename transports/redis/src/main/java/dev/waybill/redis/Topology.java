@@ -1,0 +1,146 @@
+package dev.waybill.redis;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicReferenceArray;
+import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.exceptions.JedisAskDataException;
+import redis.clients.jedis.exceptions.JedisRedirectionException;
+import redis.clients.jedis.util.JedisClusterCRC16;
+
+/** Which master holds which key: the one server, the one that sentinels name, or a cluster's owner of the slot. */
+final class Topology {
+    private final RedisSettings settings;
+    private final Pool servers;
+    private final Pool sentinels;
+    private final Set<HostAndPort> masters = ConcurrentHashMap.newKeySet();
+    private final AtomicReferenceArray<@Nullable HostAndPort> owners =
+            new AtomicReferenceArray<>(Protocol.CLUSTER_HASHSLOTS);
+    private volatile boolean cluster;
+    private int hostIndex;
+
+    Topology(RedisSettings settings, Pool servers, Pool sentinels) {
+        this.settings = settings;
+        this.servers = servers;
+        this.sentinels = sentinels;
+    }
+
+    /** Learns it from the first host of the URL that can tell. */
+    void discover() {
+        for (hostIndex = 0; ; hostIndex++) {
+            HostAndPort host = settings.hosts().get(hostIndex);
+            try {
+                learnFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
+                return;
+            } catch (TransportUnavailableException e) {
+                if (hostIndex == settings.hosts().size() - 1) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    /** Throws unless every master answers and still is one. */
+    void verify() {
+        masters.forEach(this::requireMaster);
+        if (settings.sentinelMaster() == null) {
+            return;
+        }
+        HostAndPort named;
+        try {
+            named = masterNamedBy(settings.hosts().get(hostIndex));
+        } catch (MessagingException e) {
+            // A master works without its sentinels. The next check asks another.
+            hostIndex = (hostIndex + 1) % settings.hosts().size();
+            return;
+        }
+        if (!masters.contains(named)) {
+            throw new TransportUnavailableException("The sentinels have made " + named + " the master");
+        }
+    }
+
+    boolean isCluster() {
+        return cluster;
+    }
+
+    Set<HostAndPort> masters() {
+        return masters;
+    }
+
+    HostAndPort owner(String key) {
+        HostAndPort owner = owners.get(cluster ? JedisClusterCRC16.getSlot(key) : 0);
+        if (owner == null) {
+            throw new TransportUnavailableException("No node of the Redis cluster serves " + key);
+        }
+        return owner;
+    }
+
+    /** Where a node has sent a command. A lasting move is remembered. */
+    HostAndPort follow(JedisRedirectionException redirection, HostAndPort from) {
+        HostAndPort target = redirection.getTargetNode();
+        HostAndPort node = announced(target.getHost(), target.getPort(), from);
+        if (!(redirection instanceof JedisAskDataException)) {
+            assign(redirection.getSlot(), redirection.getSlot(), node);
+        }
+        return node;
+    }
+
+    private void learnFrom(HostAndPort node) {
+        String mode = Replies.field(servers.call(node, Command.of("HELLO", 2)), "mode");
+        if (mode.equals("sentinel")) {
+            throw new MessagingException(
+                    "Redis at " + node + " is a sentinel; set sentinel.master to the master's name");
+        }
+        cluster = mode.equals("cluster");
+        masters.clear();
+        if (cluster) {
+            for (Object each : Replies.list(servers.call(node, Command.of("CLUSTER", "SLOTS")))) {
+                List<?> range = Replies.list(each);
+                List<?> master = Replies.list(range.get(2));
+                assign(
+                        (int) Replies.number(range.get(0)),
+                        (int) Replies.number(range.get(1)),
+                        announced(Replies.text(master.get(0)), (int) Replies.number(master.get(1)), node));
+            }
+        } else {
+            assign(0, 0, node);
+        }
+        masters.forEach(this::requireMaster);
+    }
+
+    private void assign(int firstSlot, int lastSlot, HostAndPort node) {
+        masters.add(node);
+        for (int slot = firstSlot; slot <= lastSlot; slot++) {
+            owners.set(slot, node);
+        }
+    }
+
+    private void requireMaster(HostAndPort node) {
+        if (!Replies.field(servers.call(node, Command.of("HELLO", 2)), "role").equals("master")) {
+            throw new TransportUnavailableException("Redis at " + node + " is a replica");
+        }
+    }
+
+    private HostAndPort masterNamedBy(HostAndPort sentinel) {
+        String name = requireNonNull(settings.sentinelMaster());
+        List<?> address =
+                Replies.list(sentinels.call(sentinel, Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)));
+        if (address.isEmpty()) {
+            throw new MessagingException(
+                    "The sentinel at " + sentinel + " knows no master '" + name + "'; check sentinel.master");
+        }
+        return new HostAndPort(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1))));
+    }
+
+    /** A node that does not know its own address leaves it out. */
+    private static HostAndPort announced(String host, int port, HostAndPort announcer) {
+        return new HostAndPort(host.isEmpty() ? announcer.getHost() : host, port);
+    }
+}

@@ -1,0 +1,84 @@
+package dev.waybill.redis;
+
+import dev.waybill.TransportUnavailableException;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A transport's threads. Each runs for as long as the connection is good, so the first to fail ends it. */
+final class Watch {
+    private static final long JOIN_MILLIS = 2000;
+
+    private final Redis redis;
+    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final CountDownLatch ended = new CountDownLatch(1);
+    private volatile Consumer<Throwable> lost = cause -> {};
+
+    Watch(Redis redis) {
+        this.redis = redis;
+    }
+
+    /** Runs the work, and the check every second, until either throws or any call to a server times out. */
+    synchronized void start(Runnable work, Runnable check, Consumer<Throwable> onLoss) {
+        if (ended.getCount() == 0) {
+            throw new TransportUnavailableException("The connection to Redis has ended");
+        }
+        lost = onLoss;
+        redis.servers().onSilence(this::fail);
+        spawn(work);
+        spawn(() -> repeat(check));
+    }
+
+    void close() {
+        end();
+        redis.close();
+        try {
+            for (Thread thread : threads) {
+                if (!thread.equals(Thread.currentThread())) {
+                    thread.join(JOIN_MILLIS);
+                }
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    private void spawn(Runnable work) {
+        Thread thread = redis.settings().threads().newThread(() -> {
+            try {
+                work.run();
+            } catch (RuntimeException | Error e) {
+                fail(e);
+            }
+        });
+        threads.add(thread);
+        thread.start();
+    }
+
+    private void repeat(Runnable check) {
+        try {
+            while (!ended.await(1, TimeUnit.SECONDS)) {
+                check.run();
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransportUnavailableException("The watch on Redis was interrupted", e);
+        }
+    }
+
+    private void fail(Throwable cause) {
+        if (end()) {
+            lost.accept(cause);
+            redis.close();
+        }
+    }
+
+    /** True the first time. */
+    private synchronized boolean end() {
+        boolean first = ended.getCount() > 0;
+        ended.countDown();
+        return first;
+    }
+}

@@ -1,0 +1,8 @@
+-- Gives a dead letter's fields back to its group, and removes it. Returns 0 if it was gone.
+local id = ARGV[2]
+
+if #redis.call('XRANGE', dead, id, id) == 0 then
+  return 0
+end
+schedule(0, 3)
+return redis.call('XDEL', dead, id)

@@ -1,0 +1,128 @@
+package dev.waybill.redis;
+
+import static dev.waybill.redis.Rig.eventually;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.waybill.tck.broker.Certificates;
+import dev.waybill.tck.broker.Loopback;
+import dev.waybill.tck.broker.RedisServer;
+import dev.waybill.tck.broker.TcpProxy;
+import java.nio.file.Path;
+import java.time.Duration;
+import org.assertj.core.util.Throwables;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class ConnectionIT {
+    // The rule that the manual gives.
+    private static final String USER = "user shop on >s3cret ~waybill:* &waybill:reply:* &orders.*"
+            + " +@read +@write +@pubsub +@scripting +@connection -@dangerous +time +info +cluster|slots";
+
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @ParameterizedTest
+    @ValueSource(strings = {"redis-streams", "redis-pubsub"})
+    void aSilentLinkIsNoticedAndReplaced(String type) {
+        TcpProxy proxy = rig.own(TcpProxy.to(rig.server().port()));
+        Shop shop = rig.shop(
+                "redis://127.0.0.1:" + proxy.port(), "transport.type", type, "transport.read-timeout-seconds", 2);
+        shop.assertCarriesEventsAndRequests("before");
+
+        proxy.silence();
+        eventually()
+                .atMost(Duration.ofSeconds(10))
+                .until(() -> !shop.application().isReady());
+        proxy.resume();
+
+        eventually().until(shop.application()::isReady);
+        shop.assertCarriesEventsAndRequests("after");
+    }
+
+    @Test
+    void aRestrictedUserWorksInItsDatabase() {
+        RedisServer server = rig.server(USER);
+
+        rig.shop("redis://shop:s3cret@127.0.0.1:" + server.port() + "/3").assertDoesEverything();
+
+        assertThat(server.cli("-n", "3", "EXISTS", Rig.STREAM)).isEqualTo("1");
+        assertThat(server.cli("DBSIZE")).isEqualTo("0");
+    }
+
+    @Test
+    void aLonePasswordIsTheDefaultUsers() {
+        rig.shop(rig.server("requirepass s3cret").url(), "transport.password", "s3cret")
+                .assertCarriesEventsAndRequests("in");
+    }
+
+    @Test
+    void refusedCredentialsFailTheDeploymentAtOnceAndAreNotQuoted() {
+        String url = rig.server(USER, "requirepass other").url();
+
+        assertThatThrownBy(() -> rig.shop(url, "transport.username", "shop", "transport.password", "wr0ng"))
+                .hasStackTraceContaining("could not open")
+                .hasStackTraceContaining("WRONGPASS")
+                .satisfies(e -> assertThat(Throwables.getStackTrace(e)).doesNotContain("wr0ng"));
+        assertThatThrownBy(() -> rig.shop(url)).hasStackTraceContaining("NOAUTH");
+    }
+
+    @Test
+    void aForbiddenChannelIsNamedAsTheFault() {
+        String url = rig.server("user shop on >s3cret ~* +@all").url();
+
+        assertThatThrownBy(() -> rig.shop(url, "transport.username", "shop", "transport.password", "s3cret"))
+                .hasStackTraceContaining("refused SUBSCRIBE: NOPERM");
+    }
+
+    @Test
+    void mistakesInTheUrlAreExplained() {
+        String url = rig.server().url();
+
+        assertThatThrownBy(() -> rig.shop(url + "/orders")).hasStackTraceContaining("not a database number");
+        assertThatThrownBy(() -> rig.shop(url + "/99")).hasStackTraceContaining("refused SELECT");
+        assertThatThrownBy(() -> rig.shop(url.replace("//", "//s3cret@")))
+                .hasStackTraceContaining("without a colon")
+                .hasMessageNotContaining("s3cret");
+    }
+
+    @Test
+    void tlsVerifiesTheCertificateAndTheHostName(@TempDir Path directory) {
+        Certificates certificates = Certificates.createIn(directory);
+        int port = Loopback.freePort();
+        rig.server(RedisServer.tlsListener(port, certificates));
+
+        Shop shop = secured("localhost", port, certificates.trustStore());
+        shop.assertDoesEverything();
+
+        assertThatThrownBy(() -> secured(Loopback.HOST, port, certificates.trustStore()))
+                .hasStackTraceContaining("could not open")
+                .hasStackTraceContaining("No subject alternative names");
+        assertThatThrownBy(() -> secured("localhost", port, certificates.untrustedStore()))
+                .hasStackTraceContaining("could not open")
+                .hasStackTraceContaining("PKIX");
+    }
+
+    @Test
+    void aServerThatCanLoseEventsIsRefusedUnlessThatIsAccepted() {
+        String url = rig.server("appendonly no", "maxmemory-policy allkeys-lru").url();
+
+        assertThatThrownBy(() -> rig.shop(url))
+                .hasStackTraceContaining("appendonly yes")
+                .hasStackTraceContaining("maxmemory-policy noeviction")
+                .hasStackTraceContaining("require-persistence=false");
+        rig.shop(url, "transport.require-persistence", false).assertCarriesEventsAndRequests("risky");
+    }
+
+    private Shop secured(String host, int port, Path trustStore) {
+        return rig.shop(
+                "rediss://" + host + ":" + port,
+                "transport.tls.trust-store",
+                trustStore,
+                "transport.tls.trust-store-password",
+                Certificates.PASSWORD);
+    }
+}

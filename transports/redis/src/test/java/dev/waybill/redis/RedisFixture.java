@@ -1,0 +1,66 @@
+package dev.waybill.redis;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.broker.Loopback;
+import dev.waybill.tck.broker.RedisServer;
+import java.util.Map;
+import redis.clients.jedis.Jedis;
+
+/** A private Redis for the contract suite. */
+abstract class RedisFixture implements BrokerFixture {
+    private final RedisServer server = RedisServer.started();
+    private final TransportFactory factory;
+
+    RedisFixture(TransportFactory factory) {
+        this.factory = factory;
+    }
+
+    final Jedis client() {
+        return new Jedis(Loopback.HOST, server.port(), 30_000);
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return factory.capabilities();
+    }
+
+    @Override
+    public Map<String, String> config() {
+        return Map.of("waybill.transport.url", server.url(), "waybill.transport.type", factory.type());
+    }
+
+    @Override
+    public int maxBodySize() {
+        return 4 << 20;
+    }
+
+    @Override
+    public void deleteQueue(String group, String pattern) {
+        try (Jedis client = client()) {
+            client.del(Keys.stream(pattern));
+            client.keys(Keys.stream(pattern) + ":*:" + group).forEach(client::del);
+        }
+    }
+
+    @Override
+    public void kill() {
+        server.kill();
+    }
+
+    @Override
+    public void restart() {
+        server.restart();
+    }
+
+    @Override
+    public void restartEmpty() {
+        server.restartEmpty();
+    }
+
+    @Override
+    public void close() {
+        server.close();
+    }
+}

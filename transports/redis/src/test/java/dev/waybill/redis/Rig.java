@@ -1,0 +1,112 @@
+package dev.waybill.redis;
+
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.WireMessage;
+import dev.waybill.tck.app.Application;
+import dev.waybill.tck.broker.Loopback;
+import dev.waybill.tck.broker.RedisServer;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.ThreadFactory;
+import org.awaitility.Awaitility;
+import org.awaitility.core.ConditionFactory;
+import org.junit.jupiter.api.extension.AfterEachCallback;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.Jedis;
+
+/** One test's servers, applications and transports, which it closes afterwards. */
+final class Rig implements AfterEachCallback {
+    static final Duration PATIENCE = Duration.ofSeconds(60);
+    static final String GROUP = "billing";
+    static final String STREAM = "waybill:{orders.created}";
+
+    final List<Thread> threads = new CopyOnWriteArrayList<>();
+    final CompletableFuture<Throwable> lost = new CompletableFuture<>();
+    private final List<AutoCloseable> opened = new ArrayList<>();
+
+    static ConditionFactory eventually() {
+        return Awaitility.await()
+                .pollInSameThread()
+                .pollDelay(Duration.ZERO)
+                .pollInterval(Duration.ofMillis(20))
+                .atMost(PATIENCE);
+    }
+
+    static QueueSpec queue(String group, Duration lease, long maxBuffered) {
+        QueueSpec.Limits limits = new QueueSpec.Limits(1000, maxBuffered, lease, 5, null, null);
+        return new QueueSpec(group, List.of(Orders.CREATED), false, null, true, limits, List.of());
+    }
+
+    <T extends AutoCloseable> T own(T resource) {
+        opened.add(resource);
+        return resource;
+    }
+
+    RedisServer server(String... configLines) {
+        return own(RedisServer.started(configLines));
+    }
+
+    Jedis client(RedisServer server) {
+        return own(new Jedis(Loopback.HOST, server.port(), 30_000));
+    }
+
+    /** An application that serves and sends orders. Further keys, under {@code waybill.}, alternate with values. */
+    Shop shop(String url, Object... config) {
+        Orders.Seen seen = new Orders.Seen();
+        Application.Builder builder = Application.of(Orders.class, Orders.Handler.class)
+                .instance(Orders.Seen.class, seen)
+                .config("waybill.transport.url", url)
+                .config("waybill.group", GROUP)
+                .config("waybill.consume", "*")
+                .config("waybill.client.timeout", PATIENCE)
+                .config("waybill.queue.retry-delay", "50ms");
+        for (int i = 0; i < config.length; i += 2) {
+            builder.config("waybill." + config[i], config[i + 1]);
+        }
+        return new Shop(own(builder.start()), seen);
+    }
+
+    Transport transport(int port) {
+        RedisSettings.Login nobody = new RedisSettings.Login("", "");
+        ThreadFactory factory = task -> {
+            Thread thread = new Thread(task);
+            threads.add(thread);
+            return thread;
+        };
+        List<HostAndPort> hosts = List.of(new HostAndPort(Loopback.HOST, port));
+        Transport transport = new StreamsTransport(
+                new Redis(new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, factory)), true);
+        own(() -> transport.close(Duration.ZERO));
+        transport.open(new Transport.Listener() {
+            @Override
+            public void reply(String correlationId, WireMessage reply) {
+                lost.complete(new AssertionError("An unexpected reply"));
+            }
+
+            @Override
+            public void noResponder(String correlationId) {
+                lost.complete(new AssertionError("An unexpected notice"));
+            }
+
+            @Override
+            public void lost(Throwable cause) {
+                lost.complete(cause);
+            }
+        });
+        return transport;
+    }
+
+    @Override
+    public void afterEach(ExtensionContext context) throws Exception {
+        Collections.reverse(opened);
+        for (AutoCloseable each : opened) {
+            each.close();
+        }
+    }
+}
