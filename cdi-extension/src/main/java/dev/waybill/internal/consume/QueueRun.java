@@ -147,7 +147,11 @@ final class QueueRun {
                 .flatMap(Optional::stream)
                 .toList();
         boolean blocked = stuck.size() >= queue.plan().policy().concurrency();
-        return new QueueStatus(queue, blocked ? "every handler is stuck" : trouble, stuck);
+        // The reader may not have noticed yet, while the link is already back.
+        Intake open = intake;
+        Throwable fault = open == null ? null : open.holdings().fault();
+        String now = fault == null ? trouble : Failures.summary(fault);
+        return new QueueStatus(queue, blocked ? "every handler is stuck" : now, stuck);
     }
 
     private boolean ending() {
