@@ -34,9 +34,20 @@
       <groupId>dev.waybill</groupId>
       <artifactId>waybill-cdi</artifactId>
     </dependency>
+    <!-- An application needs only the one for its broker. -->
     <dependency>
       <groupId>dev.waybill</groupId>
       <artifactId>waybill-rabbitmq</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-nats</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-redis</artifactId>
       <scope>runtime</scope>
     </dependency>
 
@@ -54,7 +65,7 @@
       <artifactId>helidon-logging-jul</artifactId>
       <scope>runtime</scope>
     </dependency>
-    <!-- The RabbitMQ client logs through SLF4J. -->
+    <!-- The RabbitMQ and Redis clients log through SLF4J. -->
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-jdk14</artifactId>

@@ -3,7 +3,9 @@ package dev.waybill.examples.orders;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.RabbitServer;
+import dev.waybill.tck.broker.RedisServer;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -44,6 +46,22 @@ class DemoIT {
                 }
             }
             assertThat(broker.ctl("list_queues", "name")).contains("orders.orders.created", "waybill.order.get");
+        }
+    }
+
+    @Test
+    void passesOnNats() throws Exception {
+        try (NatsServer broker = NatsServer.started();
+                Demo demo = new Demo(scratch, Map.of(), "--url", broker.url())) {
+            assertThat(demo.expectExit(0)).contains("on nats://", PASSED);
+        }
+    }
+
+    @Test
+    void passesOnRedis() throws Exception {
+        try (RedisServer broker = RedisServer.started();
+                Demo demo = new Demo(scratch, Map.of(), "--url", broker.url())) {
+            assertThat(demo.expectExit(0)).contains("on redis://", PASSED);
         }
     }
 
