@@ -91,4 +91,67 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Runs the same tests again on two more CDI containers. -->
+    <profile>
+      <id>integration</id>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>weld-6</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>weld-6</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <expected.container>weld-se-core-6</expected.container>
+                  </systemPropertyVariables>
+                  <classpathDependencyExcludes>org.jboss.weld.*:*,org.jboss.weld:weld-core-impl,org.jboss.weld:weld-api,org.jboss.weld:weld-spi,org.jboss.weld:weld-lite-extension-translator,jakarta.enterprise:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.jboss.weld.se</groupId>
+                      <artifactId>weld-se-core</artifactId>
+                      <version>6.0.4.Final</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>openwebbeans</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>openwebbeans</reportNameSuffix>
+                  <systemPropertyVariables>
+                    <expected.container>openwebbeans-se</expected.container>
+                  </systemPropertyVariables>
+                  <excludes>
+                    <!-- It tests Weld's own JUnit extension. -->
+                    <exclude>**/WeldJunitTest*</exclude>
+                    <exclude>**/*$*</exclude>
+                  </excludes>
+                  <classpathDependencyExcludes>org.jboss.weld*:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.openwebbeans</groupId>
+                      <artifactId>openwebbeans-se</artifactId>
+                      <version>4.0.3</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+  </profiles>
 </project>

@@ -11,6 +11,8 @@ import dev.waybill.support.TestApp;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
@@ -107,14 +109,23 @@ class HandlerShapesTest {
 
         @Audited
         @MessagePattern("beans")
-        String beans(@Named("greeting") String greeting, Script script, Calls calls) {
-            script.note("ran");
+        String beans(
+                @Named("greeting") String greeting,
+                Instance<Script> script,
+                Calls calls,
+                jakarta.enterprise.event.Event<Level> levels) {
+            levels.fire(Level.LOW);
+            script.get().note("ran");
             return greeting + calls.maybe("!").orElseThrow();
         }
 
         @MessagePattern(value = "maybe", content = "text")
         Optional<String> maybe(String text) {
             return text.equals("none") ? Optional.empty() : Optional.of(text);
+        }
+
+        void observe(@Observes Level level) {
+            script.note(level);
         }
 
         @MessagePattern("nothing")
@@ -210,7 +221,7 @@ class HandlerShapesTest {
     @Test
     void beanParametersAndInterceptorsApply() {
         assertThat(start().beans()).isEqualTo("hello!");
-        assertThat(app.script.journal()).containsExactly("intercepted", "ran");
+        assertThat(app.script.journal()).containsExactly("intercepted", Level.LOW, "ran");
     }
 
     @Test

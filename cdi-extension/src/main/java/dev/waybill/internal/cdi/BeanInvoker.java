@@ -47,8 +47,11 @@ final class BeanInvoker implements Route.Invoker {
         for (int index : handler.beanParameters()) {
             String what = "parameter " + (index + 1) + " ("
                     + handler.operation().parameterType(index).getTypeName() + ")";
-            Supplier<Function<Scope, Object>> reference =
-                    () -> beans.reference(beans.manager().createInjectionPoint(parameter(owner, declared, index)));
+            Supplier<Function<Scope, Object>> reference = () -> beans.reference(HandlerParameter.of(
+                    owner.bean(),
+                    parameter(owner, declared, index),
+                    handler.operation().parameterType(index),
+                    beans.manager()));
             beanArguments.add(new Argument(index, resolve(reference, what, problems)));
         }
     }

@@ -4,6 +4,7 @@ import dev.waybill.internal.dispatch.Scope;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.UnsatisfiedResolutionException;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.InjectionPoint;
@@ -62,10 +63,13 @@ final class Beans {
 
     /** The value of a parameter for each delivery. */
     Function<Scope, Object> reference(InjectionPoint point) {
-        manager.validate(point);
+
         Bean<?> bean = manager.resolve(
                 manager.getBeans(point.getType(), point.getQualifiers().toArray(Annotation[]::new)));
-        return bean != null && manager.isNormalScope(bean.getScope())
+        if (bean == null) {
+            throw new UnsatisfiedResolutionException("no bean has this type and these qualifiers");
+        }
+        return manager.isNormalScope(bean.getScope())
                 ? reference(bean, point.getType())
                 : scope -> manager.getInjectableReference(point, contextIn(scope));
     }

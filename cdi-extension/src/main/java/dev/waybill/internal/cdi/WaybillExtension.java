@@ -102,8 +102,13 @@ public class WaybillExtension implements Extension {
         engine = checked.build(discovery, observed, nudged, problems);
         if (!problems.isEmpty()) {
             close();
-            event.addDeploymentProblem(new DeploymentException(problems.report()));
+            // Thrown, since OpenWebBeans leaves an added problem out of its own exception.
+            throw new DeploymentException(problems.report());
         }
+    }
+
+    void prepare(@Observes @Priority(FIRST) Startup event) {
+        engine().prepare();
     }
 
     void start(@Observes @Priority(LAST) Startup event) {
@@ -158,12 +163,6 @@ public class WaybillExtension implements Extension {
 
     private static void add(
             AfterBeanDiscovery event, Type type, Class<? extends Annotation> scope, Supplier<Object> instance) {
-        event.addBean()
-                .id("waybill:" + type.getTypeName())
-                .beanClass(WaybillExtension.class)
-                .types(type, Object.class)
-                .qualifiers(Default.Literal.INSTANCE, Any.Literal.INSTANCE)
-                .scope(scope)
-                .createWith(context -> instance.get());
+        SyntheticBeans.add(event, WaybillExtension.class, type, Default.Literal.INSTANCE, scope, instance);
     }
 }

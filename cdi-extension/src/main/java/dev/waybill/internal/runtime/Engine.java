@@ -89,6 +89,7 @@ public final class Engine {
     }
 
     public Consumers consumers() {
+        prepare();
         return handles;
     }
 
@@ -101,12 +102,17 @@ public final class Engine {
         return correlations.size();
     }
 
+    /** Looks up what the server offers. Call it on a container's thread, before the application's own code can use any. */
+    public void prepare() {
+        threads.choose(plan.threads());
+    }
+
     /** Opens the transports in order, and then consumes. The caller closes the engine if this fails. */
     public void start() {
         if (started.getAndSet(true)) {
             return;
         }
-        threads.choose(plan.threads());
+        prepare();
         links.values().forEach(Link::open);
         handles.autostart();
         state.compareAndSet(State.STARTING, State.RUNNING);

@@ -4,9 +4,11 @@ import dev.waybill.internal.time.Deadline;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
@@ -27,8 +29,10 @@ public final class Threads {
     private final AtomicInteger count = new AtomicInteger();
     private final Set<Thread> live = ConcurrentHashMap.newKeySet();
     private final ThreadPoolExecutor internal = pool(platform("io"));
-    private final ThreadPoolExecutor application = pool(this::newApplicationThread);
-    private volatile ThreadFactory applicationThreads = platform("worker");
+    private final List<ThreadPoolExecutor> replaced = new CopyOnWriteArrayList<>();
+    private volatile ThreadPoolExecutor application = pool(platform("worker"));
+    private boolean chosen;
+    private boolean isManaged;
 
     public Threads(ClassLoader loader) {
         this.loader = loader;
@@ -41,7 +45,7 @@ public final class Threads {
 
     /** For the application's code: handlers, observers and stage callbacks. */
     public Executor application() {
-        return application;
+        return task -> application.execute(task);
     }
 
     public ThreadFactory platform(String role) {
@@ -54,21 +58,31 @@ public final class Threads {
         };
     }
 
-    /** Picks the kind of application thread. Call it on a container's thread, where {@code java:comp} is visible. */
-    public void choose(ThreadKind kind) {
+    /**
+     * Picks the kind of application thread. Call it on a container's thread, where {@code java:comp} is visible. Until
+     * managed threads are found, each call looks for them again.
+     */
+    public synchronized void choose(ThreadKind kind) {
+        if (isManaged || internal.isShutdown()) {
+            return;
+        }
         Optional<ThreadFactory> managed = kind == ThreadKind.AUTO ? managed() : Optional.empty();
         boolean virtual = kind == ThreadKind.VIRTUAL
                 || (kind == ThreadKind.AUTO && Runtime.version().feature() >= FIRST_JDK_THAT_DOES_NOT_PIN);
-        if (managed.isPresent() || virtual) {
+        if (managed.isPresent() || (virtual && !chosen)) {
             ThreadFactory factory = managed.orElseGet(Threads::virtual);
-            applicationThreads = task -> factory.newThread(tracked(task));
+            replaced.add(application);
+            application = pool(task -> factory.newThread(tracked(task)));
         }
+        chosen = true;
+        isManaged = managed.isPresent();
     }
 
     /** Interrupts what still runs, and waits for every thread to end. */
     public void close(Duration wait) {
         internal.shutdownNow();
         application.shutdownNow();
+        replaced.forEach(ThreadPoolExecutor::shutdownNow);
         Deadline deadline = Deadline.after(wait);
         try {
             for (Thread thread : live) {
@@ -79,10 +93,6 @@ public final class Threads {
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-    }
-
-    private Thread newApplicationThread(Runnable task) {
-        return applicationThreads.newThread(task);
     }
 
     private Runnable tracked(Runnable task) {
