@@ -24,6 +24,7 @@
     <module>transports/rabbitmq</module>
     <module>transports/nats</module>
     <module>transports/redis</module>
+    <module>examples-wildfly</module>
   </modules>
 
   <properties>

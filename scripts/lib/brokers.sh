@@ -20,7 +20,7 @@ is_installed() {
 missing_packages() {
   local program directory apt dnf brew
   while read -r program directory apt dnf brew; do
-    if [ -n "$program" ] && ! is_installed "$program" "$directory"; then
+    if [ -n "$program" ] && [[ -z $WANTED || " $WANTED " == *" $program "* ]] && ! is_installed "$program" "$directory"; then
       case $1 in
         apt-get) echo "$apt" ;;
         dnf) echo "$dnf" ;;
@@ -73,18 +73,20 @@ install_packages() {
   esac
 }
 
+# install_missing_brokers [PROGRAM...]: those, or else all.
 install_missing_brokers() {
   local manager packages
+  WANTED=$*
   manager=$(package_manager)
   # Homebrew links servers into an sbin that is often not on the PATH.
   [ "$manager" != brew ] || PATH=$PATH:$(brew --prefix)/sbin
 
   packages=$(missing_packages "$manager")
   [ -n "$packages" ] || return 0
-  [ -n "$manager" ] || die "the tests need $packages, and there is no apt-get, dnf or brew to install with." \
+  [ -n "$manager" ] || die "this needs $packages, and there is no apt-get, dnf or brew to install with." \
     "Install by hand, onto the PATH, and run this again."
 
-  echo "The tests need $packages, which is not installed. Installing with $manager."
+  echo "This needs $packages, which is not installed. Installing with $manager."
   # shellcheck disable=SC2086 # One word for each package.
   install_packages "$manager" $packages || die "$manager could not install $packages. Install by hand and run this again."
 

@@ -15,6 +15,15 @@ require() {
   has "$1" || die "$1 is not on the PATH. $2"
 }
 
+# random_hex BYTES
+random_hex() {
+  od -An "-N$1" -tx1 /dev/urandom | tr -d ' \n'
+}
+
+without_credentials() {
+  sed -e 's|//.*@|//|' -e 's|?.*||' <<<"$1"
+}
+
 # await SECONDS COMMAND...: repeats the command until it succeeds, and fails once the time is up.
 await() {
   local deadline=$((SECONDS + $1))

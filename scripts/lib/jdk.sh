@@ -2,7 +2,12 @@
 # Finds a JDK that is new enough.
 
 # Homes that may hold a JDK, one a line, with the user's own choices first.
+# WAYBILL_JDK names the only one to use.
 jdk_candidates() {
+  if [ -n "${WAYBILL_JDK:-}" ]; then
+    printf '%s\n' "$WAYBILL_JDK"
+    return
+  fi
   printf '%s\n' "${JAVA_HOME:-}"
   java -XshowSettings:properties -version 2>&1 | sed -n 's/^ *java\.home = //p'
   printf '%s\n' /usr/lib/jvm/*

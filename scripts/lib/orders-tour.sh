@@ -92,7 +92,8 @@ tour_drain() {
 }
 
 tour_orders() {
-  printf '\n%s\n' "Below, > is an HTTP request, < its answer, and | what happened to a message. Ids are shortened."
+  begin_tour
+  BASE_URL=$ORDERS_URL
   tour_readiness
   tour_event
   tour_request
@@ -102,6 +103,5 @@ tour_orders() {
   tour_dead_letter
   tour_replay
   tour_drain
-  printf '\n%s\n' "All $STEP steps went as described." \
-    "The handlers are in examples-helidon/src/main/java/dev/waybill/examples/orders/handlers."
+  end_tour examples-helidon/src/main/java/dev/waybill/examples/orders/handlers
 }

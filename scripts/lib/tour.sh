@@ -3,6 +3,15 @@
 
 STEP=0
 
+begin_tour() {
+  printf '\n%s\n' "Below, > is an HTTP request, < its answer, and | what happened to a message. Ids are shortened."
+}
+
+# end_tour HANDLERS_DIRECTORY
+end_tour() {
+  printf '\n%s\n' "All $STEP steps went as described." "The handlers are in $1."
+}
+
 # step TITLE EXPLANATION
 step() {
   STEP=$((STEP + 1))

@@ -1,8 +1,6 @@
 package dev.waybill.internal.threads;
 
 import dev.waybill.internal.time.Deadline;
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -15,14 +13,11 @@ import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
-import javax.naming.InitialContext;
-import javax.naming.NamingException;
 
 /** Makes every thread of one application, and sees that none outlives it. */
 public final class Threads {
     public static final int FIRST_JDK_WITH_VIRTUAL_THREADS = 21;
 
-    private static final Logger LOG = System.getLogger(Threads.class.getName());
     private static final int FIRST_JDK_THAT_DOES_NOT_PIN = 24;
 
     private final ClassLoader loader;
@@ -113,13 +108,26 @@ public final class Threads {
         return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), threads);
     }
 
-    @SuppressWarnings("BanJNDI") // The name is a constant.
+    /**
+     * A managed thread gets the context of the thread that asks for it, and Waybill's own have none. So the factory is
+     * called in the context that is current now.
+     */
     private static Optional<ThreadFactory> managed() {
+        return Jndi.lookUp("java:comp/DefaultManagedThreadFactory").map(found -> {
+            ThreadFactory factory = (ThreadFactory) found;
+            return Jndi.lookUp("java:comp/DefaultContextService")
+                    .map(service -> inContext(factory, service))
+                    .orElse(factory);
+        });
+    }
+
+    private static ThreadFactory inContext(ThreadFactory factory, Object contextService) {
         try {
-            return Optional.of(InitialContext.doLookup("java:comp/DefaultManagedThreadFactory"));
-        } catch (NamingException | RuntimeException e) {
-            LOG.log(Level.DEBUG, "No managed threads here: {0}", e.toString());
-            return Optional.empty();
+            return (ThreadFactory) Class.forName("jakarta.enterprise.concurrent.ContextService")
+                    .getMethod("createContextualProxy", Object.class, Class.class)
+                    .invoke(contextService, factory, ThreadFactory.class);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("The server's ContextService cannot be used", e);
         }
     }
 

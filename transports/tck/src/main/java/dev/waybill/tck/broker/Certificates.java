@@ -90,8 +90,7 @@ public final class Certificates {
     }
 
     private void generateKey(Path store, String name, String... options) {
-        ProcessBuilder keytool = new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(), "-genkeypair");
+        ProcessBuilder keytool = new ProcessBuilder(ChildProcess.jdkTool("keytool"), "-genkeypair");
         List<String> command = keytool.command();
         command.addAll(List.of("-keystore", store.toString(), "-storetype", "PKCS12", "-storepass", PASSWORD));
         command.addAll(List.of("-alias", name, "-dname", "CN=" + name, "-keyalg", "RSA", "-keysize", "2048"));

@@ -9,6 +9,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
@@ -36,14 +37,18 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Runs a main class in a JVM like this one, with this class path. */
     public static ChildProcess java(Class<?> main, List<String> flags, List<String> arguments) {
-        List<String> command = new ArrayList<>(
-                List.of(Path.of(System.getProperty("java.home"), "bin", "java").toString()));
+        List<String> command = new ArrayList<>(List.of(jdkTool("java")));
         command.addAll(flags);
         command.add(main.getName());
         command.addAll(arguments);
         ProcessBuilder builder = new ProcessBuilder(command);
         builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
         return start(builder);
+    }
+
+    /** The path of one of this JDK's programs. */
+    public static String jdkTool(String name) {
+        return Path.of(System.getProperty("java.home"), "bin", name).toString();
     }
 
     /** Starts a process, which its caller closes. */
@@ -98,10 +103,15 @@ public final class ChildProcess implements AutoCloseable {
 
     /** Returns the output. */
     public String awaitSuccess() {
+        return awaitSuccess(PATIENCE);
+    }
+
+    /** Returns the output. */
+    public String awaitSuccess(Duration limit) {
         try {
-            if (!process.waitFor(PATIENCE.toSeconds(), SECONDS)) {
+            if (!process.waitFor(limit.toSeconds(), SECONDS)) {
                 kill();
-                throw failure("did not end within " + PATIENCE);
+                throw failure("did not end within " + limit);
             }
         } catch (InterruptedException e) {
             kill();
@@ -112,6 +122,22 @@ public final class ChildProcess implements AutoCloseable {
             throw failure("exited with status " + process.exitValue());
         }
         return output();
+    }
+
+    /** Sends it SIGTERM, and fails unless it then ends. */
+    public void terminate() {
+        // Through the handle, since Process.destroy also closes its input.
+        process.toHandle().destroy();
+        try {
+            process.onExit().orTimeout(PATIENCE.toSeconds(), SECONDS).join();
+        } catch (CompletionException e) {
+            kill();
+            throw failure("ignored SIGTERM for " + PATIENCE);
+        }
+    }
+
+    long pid() {
+        return process.pid();
     }
 
     /** Ends it as {@code kill -9} does. */

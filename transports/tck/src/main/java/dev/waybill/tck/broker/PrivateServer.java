@@ -1,5 +1,7 @@
 package dev.waybill.tck.broker;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.File;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -67,6 +69,16 @@ public abstract class PrivateServer implements AutoCloseable {
         if (running != null) {
             running.kill();
         }
+    }
+
+    /** Sends the running server SIGTERM, and returns when it has ended. */
+    public final synchronized void terminate() {
+        requireNonNull(server).terminate();
+    }
+
+    /** The running server's process id. */
+    public final long pid() {
+        return requireNonNull(server).pid();
     }
 
     /** Kills the server if it is running, and starts it on the storage it had. */

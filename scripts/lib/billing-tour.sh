@@ -1,0 +1,60 @@
+# shellcheck shell=bash
+# The tours of the billing service: alone, and beside the orders service.
+
+invoice_has() {
+  BASE_URL=$BILLING_URL fetch GET "/invoices/$1"
+  body_has "$2"
+}
+
+# await_invoice ID REGEX: waits until the invoice matches, and shows it.
+await_invoice() {
+  await 60 invoice_has "$1" "$2" || true
+  BASE_URL=$BILLING_URL call 200 GET "/invoices/$1"
+  expect_body "$2"
+}
+
+tour_billing() {
+  INVOICE=$(random_hex 4)-0000-4000-8000-$(random_hex 6)
+  begin_tour
+  BASE_URL=$BILLING_HEALTH_URL tour_readiness
+  BASE_URL=$BILLING_URL
+
+  step "A transactional handler" "A charge becomes an event, whose handler stores an invoice through JPA."
+  API_KEY=wrong call 403 GET "/invoices/$INVOICE"
+  call 202 POST /invoices "{\"id\":\"$INVOICE\",\"sku\":\"teapot\",\"quantity\":2}"
+  await_invoice "$INVOICE" '"cents":5000'
+
+  step "A drain from an EJB timer" "Issued invoices wait in a queue, which a timer drains every three seconds."
+  await_invoice "$INVOICE" '"mailed":true'
+
+  step "A handler on an EJB" "A payment becomes an event, which a stateless bean applies."
+  expect_body '"paid":false'
+  call 202 POST "/invoices/$INVOICE/payment"
+  await_invoice "$INVOICE" '"paid":true'
+  end_tour examples-wildfly/src/main/java/dev/waybill/examples/billing/handlers
+}
+
+# tour_both TRANSPORT_URL
+tour_both() {
+  local first second
+  begin_tour
+  BASE_URL=$ORDERS_URL
+
+  step "An order is billed" "Helidon publishes orders.created. WildFly gets it, and calls order.get back for the details."
+  place /orders '{"sku":"teapot","quantity":3}'
+  follow 'order.get +attempt 1 +answered with the order'
+  await_invoice "$ORDER" '"description":"3 x teapot"'
+
+  step "Billing is down" "We stop WildFly. Orders are still taken, and their events wait in billing's queue."
+  stop_billing
+  place /orders '{"sku":"teapot","quantity":4}'
+  first=$ORDER
+  place /orders/legacy '{"sku":"teapot"}'
+  second=$ORDER
+
+  step "Billing returns" "WildFly starts again, and catches up."
+  start_billing "$1"
+  await_invoice "$first" '"description":"4 x teapot"'
+  await_invoice "$second" '"description":"1 x teapot"'
+  end_tour examples-wildfly/src/main/java/dev/waybill/examples/billing/handlers
+}
