@@ -277,6 +277,8 @@
       </activation>
       <modules>
         <module>examples-helidon</module>
+        <module>benchmarks/suite</module>
+        <module>benchmarks/quarkus</module>
       </modules>
     </profile>
 

@@ -10,7 +10,7 @@ import java.util.Comparator;
 import java.util.stream.Stream;
 
 /** Temporary files, with unchecked failures. */
-final class Scratch {
+public final class Scratch {
     private Scratch() {}
 
     static Path directory(String name) {
@@ -46,7 +46,8 @@ final class Scratch {
         }
     }
 
-    static void deleteTree(Path root) {
+    /** Deletes a file or a directory, if it exists. */
+ public static void deleteTree(Path root) {
         if (!Files.exists(root)) {
             return;
         }

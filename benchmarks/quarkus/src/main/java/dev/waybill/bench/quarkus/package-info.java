@@ -1,0 +1,5 @@
+/** Quarkus messaging as it comes. */
+@NullMarked
+package dev.waybill.bench.quarkus;
+
+import org.jspecify.annotations.NullMarked;

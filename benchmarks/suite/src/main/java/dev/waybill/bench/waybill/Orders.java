@@ -1,0 +1,32 @@
+package dev.waybill.bench.waybill;
+
+import dev.waybill.EventPattern;
+import dev.waybill.MessageClient;
+import dev.waybill.MessagePattern;
+import dev.waybill.bench.measure.Order;
+import dev.waybill.bench.measure.Pipeline;
+import dev.waybill.bench.measure.Setup;
+import java.util.concurrent.CompletionStage;
+
+/** The client. */
+@MessageClient
+public interface Orders {
+    @EventPattern(Setup.EVENT)
+    void publish(Order order);
+
+    @EventPattern(Setup.EVENT)
+    CompletionStage<Void> publishAsync(Order order);
+
+    @MessagePattern(Setup.REQUEST)
+    Order ask(Order order);
+
+    /** Publishes numbered orders, and returns when all are confirmed. */
+    default void fill(Order sample, int count) throws Exception {
+        try (Pipeline pipeline = new Pipeline()) {
+            for (int seq = 0; seq < count; seq++) {
+                Order order = sample.numbered(seq);
+                pipeline.send(() -> publishAsync(order));
+            }
+        }
+    }
+}
