@@ -22,6 +22,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -131,7 +132,7 @@ class ClientTest {
     }
 
     @Test
-    void everyExitFreesTheTimerAndTheEntry() throws Exception {
+    void everyExitFreesTheEntry() throws Exception {
         script.step = message -> release.await();
         Shop.Calls calls = start();
         Thread caller = new Thread(() ->
@@ -142,9 +143,8 @@ class ClientTest {
         script.awaitSeen(Run.class, 3);
         assertThat(pending()).isEqualTo(3);
 
-        int timers = time.pendingTasks();
         cancelled.cancel(true);
-        assertThat(time.pendingTasks()).isLessThan(timers);
+        assertThat(pending()).isEqualTo(2);
         caller.interrupt();
         caller.join();
         assertThat(pending()).isEqualTo(1);
@@ -157,6 +157,15 @@ class ClientTest {
         assertThat(script.seen(List.class).get(0).toString()).contains("was interrupted", "true");
         assertThat(pending()).isZero();
         release.countDown();
+    }
+
+    @Test
+    void finishedCallsLeaveNoTimersBehind() {
+        Shop.Calls calls = start();
+        calls.get(new Order(1));
+        int timers = time.pendingTasks();
+        IntStream.range(0, 100).forEach(i -> calls.get(new Order(1)));
+        assertThat(time.pendingTasks()).isLessThanOrEqualTo(timers + 2);
     }
 
     @Test

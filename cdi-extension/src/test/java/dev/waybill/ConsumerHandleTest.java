@@ -154,6 +154,7 @@ class ConsumerHandleTest {
         release.countDown();
         assertThat(CompletableFuture.allOf(first, second)).succeedsWithin(SOON);
         assertThat(probe.count("closeSource")).isEqualTo(2);
+        time.advance(Duration.ofMinutes(1));
         assertThat(time.pendingTasks()).isZero();
         assertThat(app.get(Consumers.class).create().drainOnce().delivered()).isZero();
     }

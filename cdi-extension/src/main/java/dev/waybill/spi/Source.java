@@ -45,6 +45,11 @@ public interface Source {
      */
     List<Delivery> settle(List<Settled> batch);
 
+    /** False if the broker keeps nothing, so that {@link #settle} need not be called. */
+    default boolean takesAcks() {
+        return true;
+    }
+
     /** Hands unstarted deliveries back at once: to the head of the queue and uncounted, as far as the broker allows. */
     void release(List<Delivery> unstarted);
 

@@ -69,6 +69,11 @@ public final class Subscription implements Source {
     }
 
     @Override
+    public boolean takesAcks() {
+        return false;
+    }
+
+    @Override
     public List<Delivery> settle(List<Settled> batch) {
         return List.of();
     }

@@ -33,14 +33,20 @@ final class Cases {
     }
 
     private static List<Case> rabbit() {
-        Map<String, Object> empty = Map.of("count", 450_000);
-        Map<String, Object> slow = Map.of("count", 200_000, "handlerMillis", 5, "concurrency", 512, "prefetch", 5120);
+        Map<String, Object> empty = Map.of("count", 500_000, "rehearse", 1);
+        Map<String, Object> slow =
+                Map.of("count", 200_000, "handlerMillis", 5, "concurrency", 512, "prefetch", 5120, "rehearse", 1);
         List<Contender> consumers = new ArrayList<>(onRabbit("consume", Work.BACKLOG, empty));
         consumers.add(new Contender("Quarkus", Work.BACKLOG, empty, Launches::quarkus));
         return List.of(
                 new Case("rabbitmq-consume", Broker.RABBITMQ, "", consumers),
                 rabbit("slow-handler", "", "consume", Work.BACKLOG, slow),
-                rabbit("request-64", MEDIAN_CALL, "request", Work.REQUEST, Map.of("callers", 64, "concurrency", 32)),
+                rabbit(
+                        "request-64",
+                        MEDIAN_CALL,
+                        "request",
+                        Work.REQUEST,
+                        Map.of("callers", 64, "concurrency", 32, "warmUpMillis", 10_000)),
                 rabbit("request-1", MEDIAN_CALL, "request", Work.REQUEST, Map.of("callers", 1)),
                 rabbit("publish-64", "", "publish", Work.PUBLISH, Map.of("callers", 64)),
                 rabbit("publish-pipelined", "", "publish", Work.PUBLISH, Map.of("pipelined", 1)));
@@ -59,10 +65,10 @@ final class Cases {
     }
 
     private static List<Case> otherBrokers() {
-        Map<String, Object> quick = Map.of("count", 1_000_000);
+        Map<String, Object> quick = Map.of("count", 800_000, "rehearse", 1);
         Map<String, Object> slow = Map.of("count", 100_000);
-        Map<String, Object> jetStream = Map.of("count", 400_000);
-        Map<String, Object> callers = Map.of("callers", 64, "concurrency", 32);
+        Map<String, Object> jetStream = Map.of("count", 400_000, "prefetch", 10_000, "rehearse", 1);
+        Map<String, Object> callers = Map.of("callers", 64, "concurrency", 32, "warmUpMillis", 12_000);
         return List.of(
                 new Case(
                         "redis-consume",
@@ -97,7 +103,13 @@ final class Cases {
                         MEDIAN_CALL,
                         List.of(
                                 waybill("Waybill", "request", Work.SELF_CONTAINED, callers),
-                                contender("bare client", BareNats.class, "request", Work.SELF_CONTAINED, callers))),
+                                contender("bare client", BareNats.class, "request", Work.SELF_CONTAINED, callers),
+                                contender(
+                                        "bare client, same headers and JSON",
+                                        BareNats.class,
+                                        "request",
+                                        Work.SELF_CONTAINED,
+                                        with(callers, "variant", "same-wire")))),
                 new Case(
                         "long-backlog",
                         Broker.REDIS,
@@ -155,8 +167,8 @@ final class Cases {
     }
 
     private static Case features(Broker broker) {
-        Map<String, Object> backlog = Map.of("count", 200_000, "size", 100);
-        Map<String, Object> shorter = with(backlog, "count", 60_000);
+        Map<String, Object> backlog = Map.of("count", 150_000, "size", 100);
+        Map<String, Object> shorter = with(backlog, "count", 40_000);
         return new Case(
                 label(broker) + "-features",
                 broker,
@@ -172,9 +184,9 @@ final class Cases {
 
     private static Case sizes(Broker broker) {
         List<Contender> contenders = new ArrayList<>();
-        new TreeMap<>(Map.of(100, 200_000, 10 << 10, 30_000, 512 << 10, 800)).forEach((size, count) -> {
+        new TreeMap<>(Map.of(100, 150_000, 10 << 10, 20_000, 512 << 10, 600)).forEach((size, count) -> {
             String label = size < 1024 ? size + " B " : (size >> 10) + " KiB ";
-            Map<String, Object> sized = Map.of("size", size, "count", count, "millis", 1500);
+            Map<String, Object> sized = Map.of("size", size, "count", count, "millis", 1000);
             contenders.add(waybill(label + "consumed", "consume", Work.BACKLOG, sized));
             contenders.add(waybill(label + "pipelined", "publish", Work.PUBLISH, with(sized, "pipelined", 1)));
             contenders.add(waybill(label + "blocking", "publish", Work.PUBLISH, sized));

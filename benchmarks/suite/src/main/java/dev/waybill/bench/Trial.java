@@ -50,7 +50,7 @@ final class Trial {
                 .start()) {
             if (contender.work() == Work.BACKLOG) {
                 harness.get(Orders.class)
-                        .fill(Order.ofSize(contender.number("size", 204)), contender.number("count", 0));
+                        .fill(Order.ofSize(contender.number("size", Order.USUAL_BYTES)), contender.number("count", 0));
             }
             Result result = launch(jvmFlags);
             if (contender.work() == Work.PUBLISH) {
@@ -95,7 +95,7 @@ final class Trial {
     }
 
     private Result awaitResult(ChildProcess process) {
-        await().atMost(Duration.ofMinutes(5))
+        await().atMost(Duration.ofSeconds(90))
                 .pollInterval(Duration.ofMillis(200))
                 .until(() -> !process.isAlive()
                         || Result.in(process.output()).isPresent()

@@ -10,13 +10,17 @@ import jakarta.enterprise.event.NotificationOptions;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.System.Logger;
 import java.lang.reflect.Type;
+import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
 /** Fires Waybill's events, each in a request context of its own. */
 final class CdiObservers implements Observers {
     private static final Logger LOG = System.getLogger(CdiObservers.class.getName());
 
+    private final BeanManager manager;
+    private final Map<Class<?>, Boolean> heard = new ConcurrentHashMap<>();
     private final Event<Object> events;
     private final Supplier<Scope> scopes;
     private final Set<Type> synchronous;
@@ -27,6 +31,7 @@ final class CdiObservers implements Observers {
      *     or it would make unhandled events vanish.
      */
     CdiObservers(BeanManager manager, Supplier<Scope> scopes, Set<Type> synchronous) {
+        this.manager = manager;
         this.events = manager.getEvent();
         this.scopes = scopes;
         this.synchronous = synchronous;
@@ -39,6 +44,13 @@ final class CdiObservers implements Observers {
 
     @Override
     public void fire(Object event) {
+        if (heard.computeIfAbsent(
+                event.getClass(), type -> !manager.resolveObserverMethods(event).isEmpty())) {
+            fireInScope(event);
+        }
+    }
+
+    private void fireInScope(Object event) {
         try (Scope scope = scopes.get()) {
             events.fire(event);
         } catch (Throwable e) {

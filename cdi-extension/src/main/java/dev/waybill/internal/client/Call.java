@@ -9,6 +9,7 @@ import dev.waybill.internal.link.Envelope;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.report.Text;
+import dev.waybill.internal.threads.Line;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
@@ -16,13 +17,15 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One event or request in flight. However it ends, it frees its timer, its entry and its place, and then completes. */
+/** One event or request in flight. However it ends, it frees its entry and its place, and then completes. */
 final class Call extends Envelope {
     private final Sender sender;
     private final boolean request;
     private final AtomicBoolean ended = new AtomicBoolean();
     private final CompletableFuture<@Nullable WireMessage> outcome = new CompletableFuture<>();
-    private volatile Timekeeper.Alarm alarm = Timekeeper.Alarm.NONE;
+
+    /** Guarded by the window. */
+    Line.@Nullable Place<Call> place;
 
     Call(Sender sender, boolean request, Content content, Timekeeper time, long deadline) {
         super(content, time, deadline);
@@ -39,13 +42,8 @@ final class Call extends Envelope {
         return sender.link();
     }
 
-    void startTimer(Timekeeper time) {
-        if (!ended.get()) {
-            alarm = time.schedule(nanosLeft(), this::expire);
-            if (ended.get()) {
-                alarm.cancel();
-            }
-        }
+    boolean hasEnded() {
+        return ended.get();
     }
 
     @Override
@@ -91,7 +89,7 @@ final class Call extends Envelope {
         fail(new MessagingException("The call to '" + pattern() + "' was cancelled"));
     }
 
-    private void expire() {
+    void expire() {
         ClientPlan plan = sender.plan();
         String limit = Text.of(request ? requireNonNull(plan.timeout()) : plan.publishTimeout());
         if (!link().withdraw(this)) {
@@ -110,7 +108,7 @@ final class Call extends Envelope {
         if (ended.getAndSet(true)) {
             return false;
         }
-        alarm.cancel();
+
         sender.ended(this);
         return true;
     }

@@ -3,6 +3,7 @@ package dev.waybill.internal.client;
 import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.link.Link;
+import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.WireMessage;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -21,7 +22,9 @@ public final class Correlations implements Link.Listener {
     }
 
     void remove(Call request) {
-        pending.remove(request.id());
+        if (request.kind() == Outgoing.Kind.REQUEST) {
+            pending.remove(request.id());
+        }
     }
 
     @Override

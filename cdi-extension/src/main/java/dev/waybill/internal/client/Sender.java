@@ -8,7 +8,6 @@ import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
-import dev.waybill.spi.Outgoing;
 import java.time.Duration;
 
 /** Sends one pattern, within its window and timeouts. */
@@ -22,7 +21,7 @@ final class Sender {
         this.plan = plan;
         this.link = link;
         this.context = context;
-        this.window = new Window(plan);
+        this.window = new Window(plan, context.time());
     }
 
     ClientPlan plan() {
@@ -48,23 +47,27 @@ final class Sender {
         Timekeeper time = context.time();
         Call call = new Call(this, request, content, time, time.nanoTime() + timeout.toNanos());
         Duration wait = timeout.compareTo(plan.publishTimeout()) < 0 ? timeout : plan.publishTimeout();
-        if (!window.enter(size, wait)) {
+        if (!window.enter(call, wait)) {
             throw new MessageTimeoutException("'" + plan.pattern()
                     + "' was not sent: its max-in-flight or max-buffered " + "stayed full for " + Text.of(wait));
         }
         if (request) {
             context.correlations().add(call);
         }
-        link.send(call);
-        call.startTimer(time);
+        if (!call.hasEnded()) {
+            link.send(call);
+        }
+        if (call.hasEnded()) {
+            // It may have expired before it was entered above.
+            link.withdraw(call);
+            context.correlations().remove(call);
+        }
         return call;
     }
 
     void ended(Call call) {
-        if (call.kind() == Outgoing.Kind.REQUEST) {
-            context.correlations().remove(call);
-        }
-        window.leave(call.body().length);
+        context.correlations().remove(call);
+        window.leave(call);
     }
 
     void confirmed() {

@@ -1,38 +1,84 @@
 package dev.waybill.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.threads.Line;
 import dev.waybill.internal.threads.Signal;
+import dev.waybill.internal.time.Timekeeper;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
-/** Bounds the count and bytes of one pattern's messages in flight. */
+/**
+ * One pattern's messages in flight. It bounds their count and bytes, and expires them with a single alarm, since a timer
+ * for each would cost more than the rest of a call.
+ */
 final class Window {
+    /** Calls that expire close together are found by one look at the line. */
+    private static final long LEAST_BETWEEN_LOOKS = TimeUnit.MILLISECONDS.toNanos(5);
+
     private final ClientPlan plan;
+    private final Timekeeper time;
     private final Signal freed = new Signal();
-    private int count;
+    private final Line<Call> calls = new Line<>();
     private long bytes;
+    private Timekeeper.@Nullable Alarm alarm;
+    private long alarmAt;
 
-    Window(ClientPlan plan) {
+    Window(ClientPlan plan, Timekeeper time) {
         this.plan = plan;
+        this.time = time;
     }
 
-    boolean enter(int size, Duration wait) throws InterruptedException {
-        return freed.awaitInterruptibly(() -> tryEnter(size), wait);
+    boolean enter(Call call, Duration wait) throws InterruptedException {
+        return tryEnter(call) || freed.awaitInterruptibly(() -> tryEnter(call), wait);
     }
 
-    void leave(int size) {
+    void leave(Call call) {
         synchronized (this) {
-            count--;
-            bytes -= size;
+            calls.leave(requireNonNull(call.place));
+            bytes -= call.body().length;
         }
         freed.wake();
     }
 
-    private synchronized boolean tryEnter(int size) {
-        if (count >= plan.maxInFlight() || bytes + size > plan.maxBuffered()) {
+    private synchronized boolean tryEnter(Call call) {
+        if (calls.size() >= plan.maxInFlight() || bytes + call.body().length > plan.maxBuffered()) {
             return false;
         }
-        count++;
-        bytes += size;
+        call.place = calls.join(call);
+        bytes += call.body().length;
+        ringBy(call.deadline());
         return true;
+    }
+
+    private void ringBy(long deadline) {
+        if (alarm == null || deadline + LEAST_BETWEEN_LOOKS - alarmAt < 0) {
+            if (alarm != null) {
+                alarm.cancel();
+            }
+            long delay = Math.max(LEAST_BETWEEN_LOOKS, deadline - time.nanoTime());
+            alarmAt = time.nanoTime() + delay;
+            alarm = time.schedule(delay, this::expire);
+        }
+    }
+
+    private void expire() {
+        List<Call> expired = new ArrayList<>();
+        synchronized (this) {
+            alarm = null;
+            long now = time.nanoTime();
+            calls.forEach(call -> {
+                if (call.deadline() - now <= 0) {
+                    expired.add(call);
+                } else {
+                    ringBy(call.deadline());
+                }
+            });
+        }
+        expired.forEach(Call::expire);
     }
 }

@@ -35,7 +35,8 @@ final class BeanValidation implements Constraints {
 
     @Override
     public Consumer<Object> validation(Type type, Consumer<String> problems) {
-        List<Class<?>> constrained = TypeGraph.annotations(type).entrySet().stream()
+        TypeGraph graph = TypeGraph.of(type);
+        List<Class<?>> constrained = graph.annotations().entrySet().stream()
                 .filter(use -> isConstraint(use.getKey()))
                 .<Class<?>>map(Map.Entry::getValue)
                 .toList();
@@ -44,7 +45,9 @@ final class BeanValidation implements Constraints {
         }
         try {
             Validator checker = validator();
-            constrained.forEach(checker::getConstraintsForClass);
+            if (!graph.isPlain()) {
+                constrained.forEach(checker::getConstraintsForClass);
+            }
             return value -> validate(checker, value, "");
         } catch (ValidationException | LinkageError e) {
             problems.accept(

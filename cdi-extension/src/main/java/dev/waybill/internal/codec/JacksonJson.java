@@ -32,7 +32,8 @@ final class JacksonJson implements Json {
 
     @Override
     public Format format(Type type, boolean reads, Consumer<String> problems) {
-        TypeGraph.annotations(type).forEach((annotation, place) -> {
+        TypeGraph graph = TypeGraph.of(type);
+        graph.annotations().forEach((annotation, place) -> {
             if (annotation.getName().startsWith("jakarta.json.bind.")
                     && !HONOURED.contains(annotation.getSimpleName())) {
                 problems.accept(place.getName() + " has @" + annotation.getSimpleName()
@@ -40,30 +41,49 @@ final class JacksonJson implements Json {
             }
         });
         JavaType javaType = mapper.constructType(type);
-        if (reads) {
+        if (reads && !graph.isPlain()) {
             checkReadable(javaType, problems);
         }
-        ObjectReader reader = mapper.readerFor(javaType);
-        // A declared class would hide a subclass's properties, but only a declared generic type knows its elements.
-        ObjectWriter writer =
-                javaType.hasGenericTypes() || javaType.isFinal() ? mapper.writerFor(javaType) : mapper.writer();
-        return new Format() {
-            @Override
-            public byte[] write(Object value) throws IOException {
-                return writer.writeValueAsBytes(value);
-            }
+        return new Typed(javaType);
+    }
 
-            @Override
-            public @Nullable Object read(byte[] bytes, @Nullable String mediaType) throws Exception {
-                try {
-                    return ContentTypes.charset(mediaType).equals(UTF_8)
-                            ? reader.readValue(bytes)
-                            : reader.readValue((String) Format.TEXT.read(bytes, mediaType));
-                } catch (JsonProcessingException e) {
-                    throw new InvalidMessageException(explain(e), e);
-                }
+    /** Makes its reader and writer at first use, since most types need only one. A race makes one twice. */
+    private final class Typed implements Format {
+        private final JavaType type;
+        private volatile @Nullable ObjectReader reader;
+        private volatile @Nullable ObjectWriter writer;
+
+        Typed(JavaType type) {
+            this.type = type;
+        }
+
+        @Override
+        public byte[] write(Object value) throws IOException {
+            ObjectWriter typed = writer;
+            if (typed == null) {
+                // A declared class would hide a subclass's properties, but only a declared generic type knows its
+                // elements.
+                typed = type.hasGenericTypes() || type.isFinal() ? mapper.writerFor(type) : mapper.writer();
+                writer = typed;
             }
-        };
+            return typed.writeValueAsBytes(value);
+        }
+
+        @Override
+        public @Nullable Object read(byte[] bytes, @Nullable String mediaType) throws Exception {
+            ObjectReader typed = reader;
+            if (typed == null) {
+                typed = mapper.readerFor(type);
+                reader = typed;
+            }
+            try {
+                return ContentTypes.charset(mediaType).equals(UTF_8)
+                        ? typed.readValue(bytes)
+                        : typed.readValue((String) Format.TEXT.read(bytes, mediaType));
+            } catch (JsonProcessingException e) {
+                throw new InvalidMessageException(explain(e), e);
+            }
+        }
     }
 
     private void checkReadable(JavaType type, Consumer<String> problems) {

@@ -26,13 +26,29 @@ final class TypeGraph {
     private final Set<Type> seen = new HashSet<>();
     private final Map<Class<? extends Annotation>, Class<?>> found = new LinkedHashMap<>();
 
+    private boolean plain = true;
+
     private TypeGraph() {}
 
-    /** Each annotation in use, with one class that has it. */
-    static Map<Class<? extends Annotation>, Class<?>> annotations(Type type) {
+    static TypeGraph of(Type type) {
         TypeGraph graph = new TypeGraph();
         graph.visit(type);
-        return graph.found;
+        return graph;
+    }
+
+    /** Each annotation in use, with one class that has it. */
+    Map<Class<? extends Annotation>, Class<?>> annotations() {
+        return found;
+    }
+
+    /**
+     * Whether it is only records and enums of JDK values, with at most the standard constraints. Neither Jackson nor a
+     * validator can find such a definition wrong, so their costly look at it can wait for its first message.
+     */
+    boolean isPlain() {
+        return plain
+                && found.keySet().stream()
+                        .allMatch(annotation -> annotation.getPackageName().equals("jakarta.validation.constraints"));
     }
 
     private void visit(@Nullable Type type) {
@@ -46,11 +62,14 @@ final class TypeGraph {
             visit(array.getGenericComponentType());
         } else if (type instanceof WildcardType wildcard) {
             visit(wildcard.getUpperBounds()[0]);
-        } else if (type instanceof Class<?> plain) {
-            if (plain.isArray()) {
-                visit(plain.getComponentType());
-            } else if (!plain.isPrimitive() && !plain.getName().startsWith("java.")) {
-                visitClass(plain);
+        } else if (type instanceof Class<?> named) {
+            if (named.isArray()) {
+                visit(named.getComponentType());
+            } else if (named.isPrimitive() || named.getName().startsWith("java.")) {
+                plain &= named != Class.class && !Map.class.isAssignableFrom(named);
+            } else {
+                plain &= named.isRecord() || named.isEnum();
+                visitClass(named);
             }
         }
     }

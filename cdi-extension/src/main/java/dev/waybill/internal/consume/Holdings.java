@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.waybill.Settlement;
 import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Batcher;
+import dev.waybill.internal.threads.Line;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
@@ -12,10 +13,12 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -36,11 +39,11 @@ final class Holdings {
     private final Batcher<Held> announcements;
     private final Overflow overflow;
     private final ThrottledLog lostLeases = new ThrottledLog(LOG);
-    private final IdentityHashMap<Delivery, Held> held = new IdentityHashMap<>();
+    private final Line<Held> held = new Line<>();
     private volatile int count;
     private volatile @Nullable Throwable fault;
 
-    Holdings(ServedQueue queue, Signal signal, Tally tally) {
+    Holdings(ServedQueue queue, Pace pace, Signal signal, Tally tally) {
         this.queue = queue;
         this.signal = signal;
         this.tally = tally;
@@ -48,7 +51,8 @@ final class Holdings {
         transport.declare(queue.plan().spec());
         source = transport.source(queue.plan().spec());
         Executor internal = queue.threads().internal();
-        acks = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
+        acks = new Batcher<>(
+                internal, batch -> guarded(() -> apply(batch)), signal::wake, done -> pace.canSpare(done, count));
         copies = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
         renewals = new Batcher<>(internal, ticks -> guarded(this::renew), signal::wake);
         announcements = new Batcher<>(queue.threads().application(), this::announce, signal::wake);
@@ -81,7 +85,7 @@ final class Holdings {
         List<Held> taken = new ArrayList<>(deliveries.size());
         for (Delivery delivery : deliveries) {
             Held message = new Held(delivery, now, this);
-            held.put(delivery, message);
+            message.place = held.join(message);
             taken.add(message);
         }
         count = held.size();
@@ -91,7 +95,7 @@ final class Holdings {
     /** Applies the message's outcome; with none, it stays unsettled and its lease runs out. */
     void settle(Held message) {
         Settlement settlement = message.settlement();
-        if (settlement == null || message.leaseLost) {
+        if (settlement == null || message.leaseLost || !source.takesAcks()) {
             forget(List.of(message));
         } else {
             (settlement instanceof Settlement.Ack ? acks : copies).add(message);
@@ -133,7 +137,7 @@ final class Holdings {
         for (Held message : batch) {
             settled.add(new Settled(message.delivery(), requireNonNull(message.settlement())));
         }
-        markLost(source.settle(settled));
+        markLost(batch, source.settle(settled), message -> true);
         int applied = 0;
         for (Held message : batch) {
             if (!message.leaseLost) {
@@ -169,33 +173,38 @@ final class Holdings {
     private void renew() {
         long now = queue.time().nanoTime();
         long age = queue.plan().spec().lease().toNanos() / 4;
-        List<Delivery> due = new ArrayList<>();
+        List<Held> due = new ArrayList<>();
         synchronized (this) {
-            for (Held message : held.values()) {
+            held.forEach(message -> {
                 if (now - message.leasedAt >= age && !message.leaseLost) {
                     message.leasedAt = now;
-                    due.add(message.delivery());
+                    due.add(message);
                 }
-            }
+            });
         }
         if (!due.isEmpty()) {
             // One that settled meanwhile looks lost too; for those, the settlement itself decides.
-            markLost(source.renew(due).stream().filter(this::isUnsettled).toList());
+            markLost(
+                    due,
+                    source.renew(due.stream().map(Held::delivery).toList()),
+                    message -> message.settlement() == null);
         }
     }
 
-    private synchronized boolean isUnsettled(Delivery delivery) {
-        Held message = held.get(delivery);
-        return message != null && message.settlement() == null;
-    }
-
-    private void markLost(List<Delivery> lost) {
+    private void markLost(List<Held> asked, List<Delivery> answer, Predicate<Held> believed) {
+        if (answer.isEmpty()) {
+            return;
+        }
+        Set<Delivery> named = Collections.newSetFromMap(new IdentityHashMap<>());
+        named.addAll(answer);
+        List<Held> lost = asked.stream()
+                .filter(message -> named.contains(message.delivery()))
+                .filter(believed)
+                .toList();
         if (lost.isEmpty()) {
             return;
         }
-        synchronized (this) {
-            lost.stream().map(held::get).filter(Objects::nonNull).forEach(message -> message.leaseLost = true);
-        }
+        lost.forEach(message -> message.leaseLost = true);
         lostLeases.warn(() -> lost.size() + " messages of " + queue.plan().name()
                 + " outlived their lease and will be delivered again; if this recurs, raise the lease");
     }
@@ -203,7 +212,7 @@ final class Holdings {
     private void forget(List<Held> done) {
         synchronized (this) {
             for (Held message : done) {
-                held.remove(message.delivery());
+                held.leave(requireNonNull(message.place));
             }
             count = held.size();
         }

@@ -14,6 +14,7 @@ final class Intake {
     private final Workers workers;
     private final Pace pace;
     private final Isolation isolation = new Isolation();
+    private final Trickle trickle = new Trickle();
     private int announcedWindow;
 
     Intake(ServedQueue queue, Holdings holdings, Workers workers, Pace pace) {
@@ -27,10 +28,10 @@ final class Intake {
         return holdings;
     }
 
-    /** Waits for half the spare window, so that reads come in batches. */
+    /** Waits for a quarter of the spare window, so that reads come in batches, and yet overlap with handlers and acks. */
     boolean hasRoom() {
         int window = window();
-        return window - holdings.count() >= Math.max(1, (window - pace.slots()) / 2);
+        return window - holdings.count() >= Math.max(1, (window - pace.slots()) / 4);
     }
 
     /** Reads once, and returns whether anything came. */
@@ -42,8 +43,12 @@ final class Intake {
         }
         // A source that cannot be woken must not keep held messages from a stop for long.
         Duration wait = holdings.count() > 0 ? SHORT_WAIT : LONG_WAIT;
-        List<Delivery> deliveries =
-                holdings.source().read(Math.max(1, window - holdings.count()), mayWait ? wait : Duration.ZERO);
+        trickle.beforeRead();
+        int max = Math.max(1, Math.min(window - holdings.count(), Math.max(pace.slots(), window / 3)));
+        List<Delivery> deliveries = holdings.source().read(max, mayWait ? wait : Duration.ZERO);
+        if (mayWait && !queue.plan().spec().request()) {
+            trickle.afterRead(max, deliveries.size());
+        }
         boolean suspects = !isolation.active() && queue.canRelease() && Isolation.anySuspect(deliveries);
         if (isolation.active()) {
             isolation.read(deliveries, mayWait);

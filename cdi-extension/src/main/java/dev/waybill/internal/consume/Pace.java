@@ -12,6 +12,7 @@ import java.util.concurrent.TimeUnit;
  */
 final class Pace {
     private static final long HORIZON = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long BRIEF = TimeUnit.MILLISECONDS.toNanos(1);
     private static final int MAX_GROWTH = 8;
 
     private final int concurrency;
@@ -25,6 +26,7 @@ final class Pace {
     private long readLately;
     private boolean measured;
     private volatile int window = 1;
+    private volatile long nanosEach = BRIEF;
 
     Pace(QueuePlan plan, int batchSize) {
         concurrency = plan.policy().concurrency();
@@ -42,6 +44,24 @@ final class Pace {
     /** How many messages can run at once. */
     int slots() {
         return slots;
+    }
+
+    /**
+     * Whether the acks of {@code done} of the {@code held} messages can wait for more without idling a handler. Each ack
+     * costs the broker far more than a message in it does.
+     */
+    boolean canSpare(int done, int held) {
+        return done * 4 < window && (held - done > slots || held * 2 < window);
+    }
+
+    /** Whether the workers at hand will get through so many messages sooner than another could join them. */
+    boolean isBrief(int messages) {
+        return messages * nanosEach < BRIEF;
+    }
+
+    /** Forgets that handlers were quick, until it has measured them again. */
+    void doubt() {
+        nanosEach = BRIEF;
     }
 
     synchronized void read(List<Delivery> deliveries) {
@@ -65,6 +85,7 @@ final class Pace {
         if (finished >= window || busyNanos / concurrency >= 2 * HORIZON) {
             double soon = (double) concurrency * HORIZON * finished / Math.max(1, busyNanos);
             byTime = Math.max(slots, Math.min((long) soon, (long) window * MAX_GROWTH));
+            nanosEach = busyNanos / finished;
             finished = 0;
             busyNanos = 0;
             resize(false);

@@ -177,7 +177,7 @@ final class QueueRun {
         Intake open = intake;
         if (open == null) {
             try {
-                open = new Intake(queue, new Holdings(queue, signal, tally), workers, pace);
+                open = new Intake(queue, new Holdings(queue, pace, signal, tally), workers, pace);
                 intake = open;
                 trouble = null;
             } finally {

@@ -10,14 +10,23 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 
 /**
  * The messages that wait to start, and the workers that take them in order. A worker stays for as long as there is
- * work, and calls in one more while messages wait, so that quick handlers use few threads.
+ * work, and calls in one more while more wait than it can soon finish, so that quick handlers use few threads.
  */
 final class Workers {
     private static final Logger LOG = System.getLogger(Workers.class.getName());
+
+    private static final long STANDBY_NANOS = 1_000_000;
+
+    private enum Hire {
+        NOBODY,
+        WORKER,
+        STANDBY
+    }
 
     private final ServedQueue queue;
     private final Pace pace;
@@ -27,8 +36,9 @@ final class Workers {
     private final ThrottledLog faults = new ThrottledLog(LOG);
     private final ArrayDeque<Held> waiting = new ArrayDeque<>();
     private final Set<Slot> slots = new HashSet<>();
-    private int hired;
+    private long taken;
     private boolean hiring;
+    private boolean standingBy;
 
     Workers(ServedQueue queue, Pace pace, Signal signal, BooleanSupplier mayStart) {
         this.queue = queue;
@@ -52,7 +62,7 @@ final class Workers {
     }
 
     synchronized boolean idle() {
-        return hired == 0 && waiting.isEmpty();
+        return !hiring && slots.isEmpty() && waiting.isEmpty();
     }
 
     synchronized long longestWait(long now) {
@@ -65,30 +75,62 @@ final class Workers {
 
     /** Calls in a worker if one is needed. Also retries a call that found no thread. */
     void hire() {
-        if (reserve()) {
-            startWorker();
-        }
+        start(reserve());
     }
 
-    private synchronized boolean reserve() {
-        if (hiring || hired >= concurrency || waiting.isEmpty() || !mayStart.getAsBoolean()) {
-            return false;
+    private synchronized Hire reserve() {
+        if (hiring || waiting.isEmpty() || slots.size() >= concurrency || !mayStart.getAsBoolean()) {
+            return Hire.NOBODY;
         }
-        hiring = true;
-        hired++;
-        return true;
+        if (slots.isEmpty() || !pace.isBrief(waiting.size())) {
+            hiring = true;
+            return Hire.WORKER;
+        }
+        if (standingBy) {
+            return Hire.NOBODY;
+        }
+        standingBy = true;
+        return Hire.STANDBY;
     }
 
-    private void startWorker() {
+    private void start(Hire hire) {
+        if (hire == Hire.NOBODY) {
+            return;
+        }
         try {
-            queue.threads().application().execute(() -> Callbacks.run(this::work));
+            if (hire == Hire.WORKER) {
+                queue.threads().application().execute(() -> Callbacks.run(this::work));
+            } else {
+                queue.threads().internal().execute(this::standBy);
+            }
         } catch (RuntimeException | Error e) {
             synchronized (this) {
-                hiring = false;
-                hired--;
+                hiring &= hire != Hire.WORKER;
+                standingBy &= hire != Hire.STANDBY;
             }
             faults.warn(() -> "No thread for a handler of " + queue.plan().name() + ": " + Failures.summary(e));
         }
+    }
+
+    /** Calls in a worker after all if nothing starts for a moment, as when a handler that was quick now blocks. */
+    private void standBy() {
+        Hire hire = Hire.NOBODY;
+        for (boolean needed = true; needed; ) {
+            long before;
+            synchronized (this) {
+                before = taken;
+            }
+            LockSupport.parkNanos(STANDBY_NANOS);
+            synchronized (this) {
+                needed = taken != before && !Thread.currentThread().isInterrupted();
+                standingBy = needed;
+                if (!needed && !waiting.isEmpty()) {
+                    pace.doubt();
+                    hire = reserve();
+                }
+            }
+        }
+        start(hire);
     }
 
     private void work() {
@@ -100,20 +142,18 @@ final class Workers {
         long now = queue.time().nanoTime();
         while (true) {
             List<Held> batch;
-            boolean another;
+            Hire another;
             synchronized (this) {
                 if (waiting.isEmpty() || !mayStart.getAsBoolean()) {
                     slots.remove(slot);
-                    hired--;
                     break;
                 }
                 batch = take();
+                taken++;
                 slot.begin(batch.get(0), now);
                 another = reserve();
             }
-            if (another) {
-                startWorker();
-            }
+            start(another);
             run(batch, slot);
             long started = now;
             now = queue.time().nanoTime();

@@ -67,6 +67,10 @@ public abstract class Envelope implements Outgoing {
         return sent;
     }
 
+    public final long deadline() {
+        return deadline;
+    }
+
     public final long nanosLeft() {
         return deadline - time.nanoTime();
     }

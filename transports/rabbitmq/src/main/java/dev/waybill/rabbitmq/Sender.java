@@ -9,7 +9,9 @@ import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.EnumMap;
 import java.util.List;
+import java.util.Map;
 
 /**
  * Sends events, requests and replies, each kind on a channel of its own, so that a closed or throttled one holds up no
@@ -38,21 +40,19 @@ final class Sender {
 
     void send(List<Outgoing> batch) {
         try {
-            List<Sent> run = new ArrayList<>(batch.size());
+            // Separate channels keep no order between kinds anyway, so each kind goes in one write.
+            Map<Outgoing.Kind, List<Sent>> runs = new EnumMap<>(Outgoing.Kind.class);
             for (Outgoing message : batch) {
-                if (!run.isEmpty() && run.get(0).message.kind() != message.kind()) {
-                    write(run);
-                    run.clear();
-                }
                 try {
                     Publication publication = Publication.of(message, exchange, link.frameMax());
                     sizeLimit.check(message.body());
-                    run.add(new Sent(message, publication));
+                    runs.computeIfAbsent(message.kind(), kind -> new ArrayList<>())
+                            .add(new Sent(message, publication));
                 } catch (MessagingException e) {
                     message.fail(e);
                 }
             }
-            if (!run.isEmpty()) {
+            for (List<Sent> run : runs.values()) {
                 write(run);
             }
         } catch (IOException | ShutdownSignalException | MessagingException e) {

@@ -9,12 +9,14 @@ import org.jspecify.annotations.Nullable;
 
 /** Times the consumption of a numbered backlog. The first part warms up; the result comes once every number has. */
 public final class Backlog {
+    private static final AtomicInteger HANDLED = new AtomicInteger();
+
     private final int total;
     private final int warmUp;
     private final long handlerMillis = Setup.number("handlerMillis", 0);
     private final boolean weighsHeap = Setup.number("weighHeap", 0) > 0;
     private final boolean[] seen;
-    private final AtomicInteger count = new AtomicInteger();
+
     private volatile @Nullable Stopwatch watch;
     private volatile double heapMebibytes;
 
@@ -22,6 +24,11 @@ public final class Backlog {
         total = Setup.count();
         warmUp = Math.max(1, Setup.number("warmUp", total * 2 / 5));
         seen = new boolean[total];
+    }
+
+    /** How many this JVM has handled. */
+    public static int handledSoFar() {
+        return HANDLED.get();
     }
 
     /** The whole of a handler. */
@@ -34,7 +41,7 @@ public final class Backlog {
             }
         }
         seen[seq] = true;
-        int done = count.incrementAndGet();
+        int done = HANDLED.incrementAndGet();
         if (done == warmUp) {
             if (weighsHeap) {
                 System.gc();

@@ -44,7 +44,7 @@ public final class Callers {
                 .mapToObj(i -> CompletableFuture.runAsync(() -> around.accept(() -> callers.repeat(call)), threads))
                 .toList();
         int millis = Setup.number("millis", 3000);
-        Thread.sleep(Setup.number("warmUpMillis", millis * 4 / 3));
+        Thread.sleep(Setup.number("warmUpMillis", 2 * millis));
         Arrays.fill(callers.latencies, 0);
         long before = callers.completed.sum();
         Stopwatch watch = new Stopwatch();

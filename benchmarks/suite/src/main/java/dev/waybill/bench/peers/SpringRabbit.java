@@ -7,6 +7,7 @@ import dev.waybill.bench.measure.Callers;
 import dev.waybill.bench.measure.Json;
 import dev.waybill.bench.measure.Order;
 import dev.waybill.bench.measure.Pipeline;
+import dev.waybill.bench.measure.Rehearsal;
 import dev.waybill.bench.measure.Setup;
 import java.util.UUID;
 import org.springframework.amqp.core.AcknowledgeMode;
@@ -48,7 +49,8 @@ public final class SpringRabbit {
         }
     }
 
-    private void consume() {
+    private void consume() throws InterruptedException {
+        Rehearsal.decoding();
         Backlog backlog = new Backlog();
         MessageListener listener =
                 message -> backlog.handled(Json.read(message.getBody()).seq());
@@ -117,6 +119,7 @@ public final class SpringRabbit {
             template.setReplyAddress(replies);
             DirectMessageListenerContainer container = new DirectMessageListenerContainer(connections);
             container.setAcknowledgeMode(AcknowledgeMode.NONE);
+            template.expectedQueueNames();
             start(container, replies, Setup.prefetch(), template);
         }
         Callers.time(seq -> {

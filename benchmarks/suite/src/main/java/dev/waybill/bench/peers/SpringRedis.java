@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.bench.measure.Backlog;
 import dev.waybill.bench.measure.Json;
+import dev.waybill.bench.measure.Rehearsal;
 import dev.waybill.bench.measure.Setup;
 import dev.waybill.tck.broker.Loopback;
 import java.util.List;
@@ -33,6 +34,7 @@ public final class SpringRedis {
         LettuceConnectionFactory connections = new LettuceConnectionFactory(Loopback.HOST, Setup.port());
         connections.start();
         StreamOperations<String, String, String> streams = new StringRedisTemplate(connections).opsForStream();
+        Rehearsal.decoding();
         Backlog backlog = new Backlog();
         if (Setup.is("batched")) {
             for (int done = 0; done < Setup.count(); ) {

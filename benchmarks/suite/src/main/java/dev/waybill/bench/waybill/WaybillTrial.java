@@ -5,6 +5,7 @@ import dev.waybill.DeadLetters;
 import dev.waybill.bench.measure.Callers;
 import dev.waybill.bench.measure.Order;
 import dev.waybill.bench.measure.Pipeline;
+import dev.waybill.bench.measure.Rehearsal;
 import dev.waybill.bench.measure.Result;
 import dev.waybill.bench.measure.Setup;
 import dev.waybill.bench.measure.Stopwatch;
@@ -22,6 +23,9 @@ public final class WaybillTrial {
     public static void main(String[] arguments) throws Exception {
         LOG.mute();
         Order sample = Order.sample();
+        if (Setup.number("rehearse", 0) > 0) {
+            rehearse();
+        }
         switch (arguments[0]) {
             case "consume" -> Applications.of(Handlers.Single.class).start();
             case "batch" -> Applications.of(Handlers.Batched.class).start();
@@ -46,6 +50,14 @@ public final class WaybillTrial {
                 Inside.feed(Applications.of(Handlers.Single.class).start().get(Orders.class));
             case "deploy" -> Generated.timeDeployment(Setup.count());
             default -> throw new IllegalArgumentException("No such work: " + arguments[0]);
+        }
+    }
+
+    private static void rehearse() throws InterruptedException {
+        try (Application application = Applications.of("memory:", "memory", DispatchBenchmark.Empty.class)
+                .start()) {
+            Orders orders = application.get(Orders.class);
+            Rehearsal.run((order, json) -> orders.publish(order));
         }
     }
 
