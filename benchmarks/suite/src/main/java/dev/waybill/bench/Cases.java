@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Every case. Backlogs are sized so that the quickest contender is measured for a second or more. */
+/** Every case. Backlogs are as long as can be filled in about ten seconds. */
 final class Cases {
     private static final String MEDIAN_CALL = "median call, µs";
 
@@ -33,7 +33,7 @@ final class Cases {
     }
 
     private static List<Case> rabbit() {
-        Map<String, Object> empty = Map.of("count", 500_000, "rehearse", 1);
+        Map<String, Object> empty = Map.of("count", 400_000, "rehearse", 1);
         Map<String, Object> slow =
                 Map.of("count", 200_000, "handlerMillis", 5, "concurrency", 512, "prefetch", 5120, "rehearse", 1);
         List<Contender> consumers = new ArrayList<>(onRabbit("consume", Work.BACKLOG, empty));
@@ -47,9 +47,14 @@ final class Cases {
                         "request",
                         Work.REQUEST,
                         Map.of("callers", 64, "concurrency", 32, "warmUpMillis", 10_000)),
-                rabbit("request-1", MEDIAN_CALL, "request", Work.REQUEST, Map.of("callers", 1)),
-                rabbit("publish-64", "", "publish", Work.PUBLISH, Map.of("callers", 64)),
-                rabbit("publish-pipelined", "", "publish", Work.PUBLISH, Map.of("pipelined", 1)));
+                rabbit("request-1", MEDIAN_CALL, "request", Work.REQUEST, Map.of("callers", 1, "millis", 2000)),
+                rabbit(
+                        "publish-64",
+                        "",
+                        "publish",
+                        Work.PUBLISH,
+                        Map.of("callers", 64, "millis", 2000, "warmUpMillis", 6000)),
+                rabbit("publish-pipelined", "", "publish", Work.PUBLISH, Map.of("pipelined", 1, "millis", 2000)));
     }
 
     private static Case rabbit(String name, String extra, String job, Work work, Map<String, Object> parameters) {
@@ -65,8 +70,8 @@ final class Cases {
     }
 
     private static List<Case> otherBrokers() {
-        Map<String, Object> quick = Map.of("count", 800_000, "rehearse", 1);
-        Map<String, Object> slow = Map.of("count", 100_000);
+        Map<String, Object> quick = Map.of("count", 600_000, "rehearse", 1);
+        Map<String, Object> slow = Map.of("count", 50_000);
         Map<String, Object> jetStream = Map.of("count", 400_000, "prefetch", 10_000, "rehearse", 1);
         Map<String, Object> callers = Map.of("callers", 64, "concurrency", 32, "warmUpMillis", 12_000);
         return List.of(
@@ -83,7 +88,7 @@ final class Cases {
                                         SpringRedis.class,
                                         "",
                                         Work.BACKLOG,
-                                        with(with(slow, "count", 300_000), "variant", "tuned")),
+                                        with(with(slow, "count", 150_000), "variant", "tuned")),
                                 contender(
                                         "Spring, batched by hand",
                                         SpringRedis.class,
@@ -116,15 +121,15 @@ final class Cases {
                         "live heap, MiB",
                         List.of(
                                 waybill(
-                                        "3,000,000 waiting",
+                                        "2,000,000 waiting",
                                         "consume",
                                         Work.BACKLOG,
-                                        Map.of("count", 3_000_000, "warmUp", 150_000, "weighHeap", 1)),
+                                        Map.of("count", 2_000_000, "warmUp", 100_000, "weighHeap", 1, "rehearse", 1)),
                                 waybill(
-                                        "300,000 waiting",
+                                        "200,000 waiting",
                                         "consume",
                                         Work.BACKLOG,
-                                        Map.of("count", 300_000, "warmUp", 150_000, "weighHeap", 1)))));
+                                        Map.of("count", 200_000, "warmUp", 100_000, "weighHeap", 1, "rehearse", 1)))));
     }
 
     private static List<Case> inProcess() {

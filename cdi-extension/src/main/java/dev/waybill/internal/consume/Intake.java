@@ -28,10 +28,10 @@ final class Intake {
         return holdings;
     }
 
-    /** Waits for a quarter of the spare window, so that reads come in batches, and yet overlap with handlers and acks. */
-    boolean hasRoom() {
+    /** Waits for a part of the spare window, so that reads come in batches, and yet overlap with handlers and acks. */
+    boolean hasRoom(boolean mayWait) {
         int window = window();
-        return window - holdings.count() >= Math.max(1, (window - pace.slots()) / 4);
+        return window - holdings.count() >= Math.max(1, (window - pace.slots()) / (mayWait ? 4 : 2));
     }
 
     /** Reads once, and returns whether anything came. */
@@ -44,7 +44,9 @@ final class Intake {
         // A source that cannot be woken must not keep held messages from a stop for long.
         Duration wait = holdings.count() > 0 ? SHORT_WAIT : LONG_WAIT;
         trickle.beforeRead();
-        int max = Math.max(1, Math.min(window - holdings.count(), Math.max(pace.slots(), window / 3)));
+        // A read that fetches nothing ahead takes several round trips on some brokers, so it asks for all it may.
+        int share = mayWait ? Math.max(pace.slots(), window / 3) : window;
+        int max = Math.max(1, Math.min(window - holdings.count(), share));
         List<Delivery> deliveries = holdings.source().read(max, mayWait ? wait : Duration.ZERO);
         if (mayWait && !queue.plan().spec().request()) {
             trickle.afterRead(max, deliveries.size());

@@ -161,7 +161,7 @@ final class QueueRun {
     /** Waits for room and reads once. Returns false only if the read came back empty. */
     private boolean step(boolean mayWait) {
         Intake open = open();
-        awaitOrThrow(open, () -> open.hasRoom() || stale);
+        awaitOrThrow(open, () -> open.hasRoom(mayWait) || stale);
         if (ending()) {
             return true;
         }
