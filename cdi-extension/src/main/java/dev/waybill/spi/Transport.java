@@ -32,6 +32,14 @@ public interface Transport {
         return false;
     }
 
+    /**
+     * Sends one message on its caller's thread if that is sure not to block, which saves a lone caller a hand-over. Never
+     * called beside {@link #send}. Returns false, having done nothing, if it cannot be sure.
+     */
+    default boolean trySend(Outgoing message) {
+        return false;
+    }
+
     /** The dead letters of an event queue. Called only if the transport keeps them. */
     DeadLetterStore deadLetters(QueueSpec queue);
 

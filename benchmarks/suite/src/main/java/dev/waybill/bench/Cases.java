@@ -47,7 +47,12 @@ final class Cases {
                         "request",
                         Work.REQUEST,
                         Map.of("callers", 64, "concurrency", 32, "warmUpMillis", 10_000)),
-                rabbit("request-1", MEDIAN_CALL, "request", Work.REQUEST, Map.of("callers", 1, "millis", 2000)),
+                rabbit(
+                        "request-1",
+                        MEDIAN_CALL,
+                        "request",
+                        Work.REQUEST,
+                        Map.of("callers", 1, "millis", 2000, "warmUpCallers", 16, "warmUpMillis", 10_000)),
                 rabbit(
                         "publish-64",
                         "",
@@ -133,7 +138,7 @@ final class Cases {
     }
 
     private static List<Case> inProcess() {
-        Map<String, Object> through = Map.of("count", 3_000_000);
+        Map<String, Object> through = Map.of("count", 2_500_000);
         Map<String, Object> cold = Map.of("count", 500);
         Map<String, Object> warm = with(cold, "warm", 1);
         return List.of(

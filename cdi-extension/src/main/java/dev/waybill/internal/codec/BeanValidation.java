@@ -5,10 +5,13 @@ import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.report.Text;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintViolation;
+import jakarta.validation.Path;
+import jakarta.validation.TraversableResolver;
 import jakarta.validation.Validation;
 import jakarta.validation.ValidationException;
 import jakarta.validation.Validator;
 import jakarta.validation.ValidatorFactory;
+import java.lang.annotation.ElementType;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Collection;
@@ -73,13 +76,15 @@ final class BeanValidation implements Constraints {
 
     private Validator validator() {
         if (validator == null) {
-            validator = containerValidator
-                    .apply(Validator.class)
-                    .map(Validator.class::cast)
+            ValidatorFactory factory = containerValidator
+                    .apply(ValidatorFactory.class)
+                    .map(ValidatorFactory.class::cast)
                     .orElseGet(() -> {
                         ownFactory = Validation.buildDefaultValidatorFactory();
-                        return ownFactory.getValidator();
+                        return ownFactory;
                     });
+            validator =
+                    factory.usingContext().traversableResolver(new Everywhere()).getValidator();
         }
         return validator;
     }
@@ -106,6 +111,19 @@ final class BeanValidation implements Constraints {
                         .limit(MAX_REPORTED)
                         .collect(Collectors.joining("; ", "Invalid payload: ", ""))));
             }
+        }
+    }
+
+    /** All of a payload goes on the wire. Asking JPA whether each property is loaded would cost more than the rest of a delivery. */
+    private static final class Everywhere implements TraversableResolver {
+        @Override
+        public boolean isReachable(Object owner, Path.Node property, Class<?> root, Path path, ElementType kind) {
+            return true;
+        }
+
+        @Override
+        public boolean isCascadable(Object owner, Path.Node property, Class<?> root, Path path, ElementType kind) {
+            return true;
         }
     }
 }

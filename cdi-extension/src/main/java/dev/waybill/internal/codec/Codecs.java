@@ -21,7 +21,7 @@ public final class Codecs {
     private final Json json;
     private final Constraints constraints;
 
-    /** @param containerValidator gives the container's {@code Validator} bean, if it has one */
+    /** @param containerValidator gives the container's {@code ValidatorFactory} bean, if it has one */
     public Codecs(
             JsonLibrary library,
             List<JsonCustomizer> customizers,

@@ -41,11 +41,30 @@ final class Connection implements Transport.Listener {
         try {
             transport.send(batch);
         } catch (RuntimeException | Error e) {
-            MessagingException failure = new TransportUnavailableException(
-                    "The connection failed while sending, so the broker may or may not have the message", e);
-            batch.forEach(message -> message.fail(failure));
-            lost(e);
+            broke(batch, e);
         }
+    }
+
+    /** True if the message is dealt with. */
+    boolean trySend(Envelope envelope) {
+        envelope.markSent();
+        try {
+            if (transport.trySend(envelope)) {
+                return true;
+            }
+        } catch (RuntimeException | Error e) {
+            broke(List.of(envelope), e);
+            return true;
+        }
+        envelope.markUnsent();
+        return false;
+    }
+
+    private void broke(List<Outgoing> batch, Throwable e) {
+        MessagingException failure = new TransportUnavailableException(
+                "The connection failed while sending, so the broker may or may not have the message", e);
+        batch.forEach(message -> message.fail(failure));
+        lost(e);
     }
 
     void close(Duration grace) {

@@ -82,4 +82,8 @@ public abstract class Envelope implements Outgoing {
         sending();
         sent = true;
     }
+
+    final void markUnsent() {
+        sent = false;
+    }
 }

@@ -36,10 +36,27 @@ final class SendQueue {
             connection.send(List.of(envelope));
             return;
         }
-        synchronized (this) {
-            unsent.add(envelope);
+        if (connection == null || !sentAlone(envelope, connection)) {
+            synchronized (this) {
+                unsent.add(envelope);
+            }
         }
         resume();
+    }
+
+    private boolean sentAlone(Envelope envelope, Connection connection) {
+        synchronized (this) {
+            if (sending || !unsent.isEmpty()) {
+                return false;
+            }
+            sending = true;
+        }
+        try {
+            return connection.trySend(envelope);
+        } finally {
+            sending = false;
+            idle.wake();
+        }
     }
 
     /** True if the message was still here, and now never will be sent. */

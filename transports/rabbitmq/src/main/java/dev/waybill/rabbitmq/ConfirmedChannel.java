@@ -51,6 +51,13 @@ final class ConfirmedChannel {
         return channel.isOpen();
     }
 
+    /** Whether the broker has read and answered all that was written. */
+    boolean isQuiet() {
+        synchronized (unconfirmed) {
+            return unconfirmed.isEmpty() && isOpen();
+        }
+    }
+
     /** Writes the batch in order. A failure is reported to its messages and not thrown. */
     void publish(List<? extends Pending> batch) {
         writing.lock();

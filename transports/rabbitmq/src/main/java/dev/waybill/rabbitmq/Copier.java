@@ -54,6 +54,10 @@ final class Copier {
         }
     }
 
+    boolean isQuiet() {
+        return channel.isQuiet();
+    }
+
     void failAll(Throwable cause) {
         channel.failAll(cause);
     }

@@ -4,12 +4,15 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
 import java.io.IOException;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One AMQP connection. */
 final class Link {
     private final Connection connection;
     private final Frames frames;
+    private final ReentrantLock writing = new ReentrantLock();
     private volatile boolean blocked;
 
     Link(Connection connection, Frames frames) {
@@ -33,7 +36,24 @@ final class Link {
     }
 
     void batch(Frames.Writes writes) throws IOException {
-        frames.batch(writes);
+        writing.lock();
+        try {
+            frames.batch(writes);
+        } finally {
+            writing.unlock();
+        }
+    }
+
+    /** Makes the attempt unless the broker is not reading or a batch is being written, and lets none begin meanwhile. */
+    boolean ifFree(BooleanSupplier attempt) {
+        if (!isFlowing() || !writing.tryLock()) {
+            return false;
+        }
+        try {
+            return attempt.getAsBoolean();
+        } finally {
+            writing.unlock();
+        }
     }
 
     /** The most bytes that a message's properties and headers can take. */

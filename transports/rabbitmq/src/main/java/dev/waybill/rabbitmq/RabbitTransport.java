@@ -86,6 +86,12 @@ final class RabbitTransport implements Transport {
     }
 
     @Override
+    public boolean trySend(Outgoing message) {
+        Parts open = parts();
+        return open.sender().trySend(message, open.copier()::isQuiet);
+    }
+
+    @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
         Parts open = parts();
         return new DeadQueue(queue, open.consuming(), open.topology(), open.copier(), open.turns());

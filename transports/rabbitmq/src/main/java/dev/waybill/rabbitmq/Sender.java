@@ -12,12 +12,15 @@ import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BooleanSupplier;
 
 /**
  * Sends events, requests and replies, each kind on a channel of its own, so that a closed or throttled one holds up no
  * other. One thread sends at a time.
  */
 final class Sender {
+    private static final int FITS_ANY_SOCKET_BUFFER = 4096;
+
     private final Link link;
     private final Topology topology;
     private final String exchange;
@@ -60,6 +63,25 @@ final class Sender {
             batch.forEach(message -> message.fail(failure));
             throw failure;
         }
+    }
+
+    /** A small message cannot block on a socket whose earlier ones have all been read. */
+    boolean trySend(Outgoing message, BooleanSupplier copiesConfirmed) {
+        long bytes = message.body().length;
+        for (Map.Entry<String, String> header : message.headers().entrySet()) {
+            bytes += header.getKey().length() + 3L * header.getValue().length();
+        }
+        return bytes <= FITS_ANY_SOCKET_BUFFER
+                && link.ifFree(() -> {
+                    boolean quiet = events.isQuiet()
+                            && requests.isQuiet()
+                            && replies.isOpen()
+                            && copiesConfirmed.getAsBoolean();
+                    if (quiet) {
+                        send(List.of(message));
+                    }
+                    return quiet;
+                });
     }
 
     void awaitConfirms(long deadline) throws InterruptedException {

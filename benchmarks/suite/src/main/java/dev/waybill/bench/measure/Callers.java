@@ -22,7 +22,7 @@ public final class Callers {
     private final AtomicInteger started = new AtomicInteger();
     private final LongAdder completed = new LongAdder();
     private final long[] latencies = new long[SAMPLES];
-    private volatile boolean stopping;
+    private volatile int allowed;
 
     private Callers() {}
 
@@ -39,18 +39,23 @@ public final class Callers {
     public static void time(Call call, AutoCloseable flush, Consumer<Runnable> around) throws Exception {
         Callers callers = new Callers();
         int count = Setup.number("callers", 1);
-        ExecutorService threads = Executors.newFixedThreadPool(count);
-        List<CompletableFuture<Void>> running = IntStream.range(0, count)
-                .mapToObj(i -> CompletableFuture.runAsync(() -> around.accept(() -> callers.repeat(call)), threads))
+        // A lone caller would take a minute to make the calls that the compiler needs, so others help at first.
+        callers.allowed = Math.max(count, Setup.number("warmUpCallers", 0));
+        ExecutorService threads = Executors.newCachedThreadPool();
+        List<CompletableFuture<Void>> running = IntStream.range(0, callers.allowed)
+                .mapToObj(i -> CompletableFuture.runAsync(() -> around.accept(() -> callers.repeat(call, i)), threads))
                 .toList();
         int millis = Setup.number("millis", 3000);
-        Thread.sleep(Setup.number("warmUpMillis", 2 * millis));
+        int warmUp = Setup.number("warmUpMillis", 2 * millis);
+        Thread.sleep(warmUp * 2L / 3);
+        callers.allowed = count;
+        Thread.sleep(warmUp / 3);
         Arrays.fill(callers.latencies, 0);
         long before = callers.completed.sum();
         Stopwatch watch = new Stopwatch();
         Thread.sleep(millis);
         Result result = watch.stop(callers.completed.sum() - before, 0, 0);
-        callers.stopping = true;
+        callers.allowed = 0;
         running.forEach(CompletableFuture::join);
         flush.close();
         long[] recent = Arrays.stream(callers.latencies)
@@ -67,8 +72,8 @@ public final class Callers {
         }
     }
 
-    private void repeat(Call call) {
-        while (!stopping) {
+    private void repeat(Call call, int caller) {
+        while (caller < allowed) {
             int seq = started.getAndIncrement();
             long start = System.nanoTime();
             try {

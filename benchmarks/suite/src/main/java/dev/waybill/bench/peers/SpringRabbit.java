@@ -123,7 +123,8 @@ public final class SpringRabbit {
             start(container, replies, Setup.prefetch(), template);
         }
         Callers.time(seq -> {
-            Message reply = requireNonNull(template.sendAndReceive(BareRabbit.EXCHANGE, Setup.REQUEST, message(seq)));
+            Message reply = requireNonNull(
+                    template.sendAndReceive(BareRabbit.EXCHANGE, Setup.REQUEST, message(seq)), "No reply came");
             Callers.check(seq, Json.read(reply.getBody()).seq());
         });
     }

@@ -14,6 +14,7 @@ import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.codec.JsonLibrary;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.tck.app.Application;
+import dev.waybill.tck.app.LogCapture;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.util.List;
 import java.util.Locale;
@@ -51,6 +52,7 @@ public class DispatchBenchmark {
     private static final int EVENTS = 50_000;
 
     private final byte[] json = Json.write(Order.sample());
+    private final LogCapture log = new LogCapture();
     private Application application;
     private EventConsumer consumer;
     private Codec codec;
@@ -91,6 +93,7 @@ public class DispatchBenchmark {
 
     @org.openjdk.jmh.annotations.Setup
     public void start() {
+        log.mute();
         application = Applications.of(Empty.class)
                 .config("waybill.queue.autostart", false)
                 .start();
