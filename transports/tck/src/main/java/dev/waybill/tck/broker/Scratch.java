@@ -47,7 +47,7 @@ public final class Scratch {
     }
 
     /** Deletes a file or a directory, if it exists. */
- public static void deleteTree(Path root) {
+    public static void deleteTree(Path root) {
         if (!Files.exists(root)) {
             return;
         }
