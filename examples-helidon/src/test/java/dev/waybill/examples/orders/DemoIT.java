@@ -65,9 +65,17 @@ class DemoIT {
         }
     }
 
+    /** Here because Maven builds this module after the WildFly example, so both archives exist by now. */
+    @Test
+    void passesWithBillingOnWildFly() throws Exception {
+        try (Demo demo = new Demo(scratch, Map.of(), "both")) {
+            assertThat(demo.expectExit(0)).contains(PASSED);
+        }
+    }
+
     @Test
     void failsWhenAMessageGoesAstray() throws Exception {
-        Map<String, String> nobodyAnswers = Map.of("WAYBILL_CONSUME", "orders.created");
+        Map<String, String> nobodyAnswers = Map.of("WAYBILL_CONSUME", "orders.created,orders.reserved");
         try (Demo demo = new Demo(scratch, nobodyAnswers)) {
             assertThat(demo.expectExit(1))
                     .contains("A request", "expected the status 200")

@@ -4,14 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.tck.broker.ChildProcess;
 import java.time.Duration;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.api.Test;
 
 class DemoIT {
-    @ParameterizedTest
-    @ValueSource(strings = {"wildfly", "both"})
-    void theDemoPasses(String example) {
-        ProcessBuilder script = new ProcessBuilder("../scripts/demo", example, "--no-build");
+    @Test
+    void theDemoPasses() {
+        ProcessBuilder script = new ProcessBuilder("../scripts/demo", "wildfly", "--no-build");
         script.environment().put("JAVA_HOME", System.getProperty("java.home"));
         try (ChildProcess demo = ChildProcess.start(script)) {
             assertThat(demo.awaitSuccess(Duration.ofMinutes(8))).contains("steps went as described");
