@@ -38,6 +38,19 @@ class HandlerChecksTest {
                 .contains("Twice.first(Order): duplicate contract 'a v1 json'", "Twice.second(Order)");
     }
 
+    @ApplicationScoped
+    static class Unproxyable {
+        @EventPattern("a")
+        void handle(Order order) {}
+
+        public final void fixed() {}
+    }
+
+    @Test
+    void aHandlerThatTheContainerCannotProxyFailsAtDeployment() {
+        assertThat(app.failure(Unproxyable.class)).contains("Unproxyable.handle(Order): its bean cannot be resolved");
+    }
+
     static class NoBean implements DeliveryGuard, DeliveryMiddleware {
         @Override
         public boolean allows(InboundMessage message) {

@@ -15,7 +15,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 
-/** Every case. Backlogs are as long as can be filled in about ten seconds. */
+/** Every case. A backlog is long enough for the compiler to finish during its warm-up. */
 final class Cases {
     private static final String MEDIAN_CALL = "median call, µs";
 
@@ -33,7 +33,7 @@ final class Cases {
     }
 
     private static List<Case> rabbit() {
-        Map<String, Object> empty = Map.of("count", 400_000, "rehearse", 1);
+        Map<String, Object> empty = Map.of("count", 1_000_000, "warmUp", 600_000, "rehearse", 1);
         Map<String, Object> slow =
                 Map.of("count", 200_000, "handlerMillis", 5, "concurrency", 512, "prefetch", 5120, "rehearse", 1);
         List<Contender> consumers = new ArrayList<>(onRabbit("consume", Work.BACKLOG, empty));

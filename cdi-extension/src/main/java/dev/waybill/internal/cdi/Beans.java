@@ -55,8 +55,7 @@ final class Beans {
     /** The contextual reference for each delivery. A dependent bean is made then, and dies with the scope. */
     Function<Scope, Object> reference(Bean<?> bean, Type type) {
         if (manager.isNormalScope(bean.getScope())) {
-            Object proxy = manager.getReference(bean, type, manager.createCreationalContext(bean));
-            return scope -> proxy;
+            return new ClientProxyReference(manager, bean, type);
         }
         return scope -> manager.getReference(bean, type, contextIn(scope));
     }

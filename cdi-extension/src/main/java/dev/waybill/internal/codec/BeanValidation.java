@@ -12,7 +12,6 @@ import jakarta.validation.ValidationException;
 import jakarta.validation.Validator;
 import jakarta.validation.ValidatorFactory;
 import java.lang.annotation.ElementType;
-import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
@@ -37,8 +36,7 @@ final class BeanValidation implements Constraints {
     }
 
     @Override
-    public Consumer<Object> validation(Type type, Consumer<String> problems) {
-        TypeGraph graph = TypeGraph.of(type);
+    public Consumer<Object> validation(TypeGraph graph, Consumer<String> problems) {
         List<Class<?>> constrained = graph.annotations().entrySet().stream()
                 .filter(use -> isConstraint(use.getKey()))
                 .<Class<?>>map(Map.Entry::getValue)

@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
 /** Picks and checks the codec for each contract at deployment. */
 public final class Codecs {
     private final Map<String, PayloadCodec> custom = new HashMap<>();
+    private final Map<Type, TypeGraph> graphs = new HashMap<>();
     private final Json json;
     private final Constraints constraints;
 
@@ -31,7 +32,7 @@ public final class Codecs {
         json = json(library, customizers, problems);
         constraints = Libraries.has("jakarta.validation.Validator")
                 ? new BeanValidation(containerValidator)
-                : (type, report) -> value -> {};
+                : (graph, report) -> value -> {};
         for (PayloadCodec codec : codecs) {
             String token = codec.token();
             Consumer<String> report = problem -> problems.add("PayloadCodec '" + Text.line(token) + "'", problem);
@@ -49,7 +50,7 @@ public final class Codecs {
         Format format = format(content, type, reads, problems);
         return format == null || type == null
                 ? null
-                : new Codec(content, type, format, constraints.validation(type, problems));
+                : new Codec(content, type, format, constraints.validation(graphOf(type), problems));
     }
 
     public void close() {
@@ -59,11 +60,15 @@ public final class Codecs {
 
     private @Nullable Format format(String content, @Nullable Type type, boolean reads, Consumer<String> problems) {
         return switch (content) {
-            case ContentTypes.JSON -> type == null ? null : json.format(type, reads, problems);
+            case ContentTypes.JSON -> type == null ? null : json.format(graphOf(type), reads, problems);
             case ContentTypes.TEXT -> fixed(Format.TEXT, String.class, content, type, problems);
             case ContentTypes.BINARY -> fixed(Format.BINARY, byte[].class, content, type, problems);
             default -> custom(content, type, problems);
         };
+    }
+
+    private TypeGraph graphOf(Type type) {
+        return graphs.computeIfAbsent(type, TypeGraph::new);
     }
 
     private @Nullable Format custom(String content, @Nullable Type type, Consumer<String> problems) {

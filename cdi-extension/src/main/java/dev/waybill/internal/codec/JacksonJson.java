@@ -14,7 +14,6 @@ import dev.waybill.JsonCustomizer;
 import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.report.Text;
 import java.io.IOException;
-import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,8 +30,7 @@ final class JacksonJson implements Json {
     }
 
     @Override
-    public Format format(Type type, boolean reads, Consumer<String> problems) {
-        TypeGraph graph = TypeGraph.of(type);
+    public Format format(TypeGraph graph, boolean reads, Consumer<String> problems) {
         graph.annotations().forEach((annotation, place) -> {
             if (annotation.getName().startsWith("jakarta.json.bind.")
                     && !HONOURED.contains(annotation.getSimpleName())) {
@@ -40,7 +38,7 @@ final class JacksonJson implements Json {
                         + ", which Jackson would ignore; remove it, or set waybill.json=jsonb");
             }
         });
-        JavaType javaType = mapper.constructType(type);
+        JavaType javaType = mapper.constructType(graph.root());
         if (reads && !graph.isPlain()) {
             checkReadable(javaType, problems);
         }

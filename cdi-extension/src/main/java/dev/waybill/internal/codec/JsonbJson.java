@@ -17,7 +17,8 @@ final class JsonbJson implements Json {
     private final Jsonb jsonb = JsonbBuilder.create();
 
     @Override
-    public Format format(Type type, boolean reads, Consumer<String> problems) {
+    public Format format(TypeGraph graph, boolean reads, Consumer<String> problems) {
+        Type type = graph.root();
         return new Format() {
             @Override
             public byte[] write(Object value) {

@@ -23,17 +23,19 @@ import org.jspecify.annotations.Nullable;
 
 /** Walks the classes that a payload type reaches through its properties and subtypes. */
 final class TypeGraph {
+    private final Type root;
     private final Set<Type> seen = new HashSet<>();
     private final Map<Class<? extends Annotation>, Class<?>> found = new LinkedHashMap<>();
 
     private boolean plain = true;
 
-    private TypeGraph() {}
+    TypeGraph(Type root) {
+        this.root = root;
+        visit(root);
+    }
 
-    static TypeGraph of(Type type) {
-        TypeGraph graph = new TypeGraph();
-        graph.visit(type);
-        return graph;
+    Type root() {
+        return root;
     }
 
     /** Each annotation in use, with one class that has it. */

@@ -2,7 +2,9 @@ package dev.waybill.internal.config;
 
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.report.Text;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.function.Function;
@@ -19,6 +21,9 @@ public final class Settings {
     private final Config config;
     private final Problems problems;
     private final KnownKeys known;
+
+    /** Every queue and client asks for the same unnamed keys. */
+    private final Map<String, Optional<ConfigValue>> found = new HashMap<>();
 
     public Settings(Config config, Problems problems) {
         this.config = config;
@@ -74,6 +79,11 @@ public final class Settings {
     }
 
     private @Nullable ConfigValue lookUp(String key) {
+        return found.computeIfAbsent(key, absent -> Optional.ofNullable(ask(key)))
+                .orElse(null);
+    }
+
+    private @Nullable ConfigValue ask(String key) {
         String unexpanded = "holds a ${...} expression that cannot be expanded; define what it names, or escape it";
         try {
             ConfigValue value = config.getConfigValue(key);
