@@ -19,6 +19,21 @@
 
   <dependencyManagement>
     <dependencies>
+      <!-- Before Helidon's, whose older gRPC and protobuf would not run the generated code. -->
+      <dependency>
+        <groupId>io.grpc</groupId>
+        <artifactId>grpc-bom</artifactId>
+        <version>${grpc.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+      <dependency>
+        <groupId>com.google.protobuf</groupId>
+        <artifactId>protobuf-bom</artifactId>
+        <version>${protobuf.version}</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
       <dependency>
         <groupId>io.helidon</groupId>
         <artifactId>helidon-dependencies</artifactId>
@@ -30,6 +45,10 @@
   </dependencyManagement>
 
   <dependencies>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-grpc</artifactId>
+    </dependency>
     <dependency>
       <groupId>dev.waybill</groupId>
       <artifactId>waybill-cdi</artifactId>
@@ -116,6 +135,22 @@
   <build>
     <finalName>orders</finalName>
     <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+            <configuration>
+              <sourceDirectories>
+                <sourceDirectory>src/main/proto</sourceDirectory>
+              </sourceDirectories>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-jar-plugin</artifactId>
         <configuration>

@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>
+      <artifactId>waybill-grpc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
       <artifactId>waybill-rabbitmq</artifactId>
     </dependency>
     <dependency>
@@ -65,6 +69,22 @@
   <build>
     <finalName>benchmarks</finalName>
     <plugins>
+      <plugin>
+        <groupId>io.github.ascopes</groupId>
+        <artifactId>protobuf-maven-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>generate</goal>
+            </goals>
+            <configuration>
+              <sourceDirectories>
+                <sourceDirectory>../../examples-helidon/src/main/proto</sourceDirectory>
+              </sourceDirectories>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>
         <configuration>

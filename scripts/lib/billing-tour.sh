@@ -40,10 +40,11 @@ tour_both() {
   begin_tour
   BASE_URL=$ORDERS_URL
 
-  step "An order is billed" "Helidon publishes orders.created. WildFly gets it, and calls order.get back for the details."
+  step "An order is billed" "Helidon publishes orders.created. WildFly gets it, calls order.get back, and asks the price over gRPC."
   place /orders '{"sku":"teapot","quantity":3}'
   follow 'order.get +attempt 1 +answered with the order'
   await_invoice "$ORDER" '"description":"3 x teapot"'
+  expect_body '"cents":5970'
 
   step "Billing is down" "We stop WildFly. Orders are still taken, and their events wait in billing's queue."
   stop_billing

@@ -20,7 +20,8 @@ start_billing() {
   [ -n "${WILDFLY_BASE:-}" ] || prepare_wildfly
   echo "Starting the billing service on WildFly, on $(without_credentials "$1")"
   # With LAUNCH_JBOSS_IN_BACKGROUND, the script passes signals on to the server.
-  WAYBILL_TRANSPORT_URL=$1 API_KEY=$API_KEY LAUNCH_JBOSS_IN_BACKGROUND=true start_server billing \
+  WAYBILL_TRANSPORT_URL=$1 API_KEY=$API_KEY LAUNCH_JBOSS_IN_BACKGROUND=true \
+    WAYBILL_GRPC_CLIENT_PRICES_TARGET=${PRICES_TARGET:-127.0.0.1:9090} start_server billing \
     sh "$BILLING/target/wildfly/bin/standalone.sh" "-Djboss.server.base.dir=$WILDFLY_BASE" \
     -Djboss.http.port=0 -Djboss.https.port=0 -Djboss.management.http.port=0
   BILLING_PID=$SERVER_PID

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Installs the brokers of which the tests start private copies.
+# Installs the brokers of which the tests start private copies, and the npm that fetches a gRPC peer.
 
 # One row for each broker. The directory, which may be a glob, is where a package hides the program from the PATH.
 #   program        directory              apt-get          dnf              brew
@@ -7,6 +7,7 @@ BROKERS='
   rabbitmq-server  /usr/lib/rabbitmq/bin  rabbitmq-server  rabbitmq-server  rabbitmq
   nats-server      /usr/sbin              nats-server      nats-server      nats-server
   redis-server     /usr/bin               redis-server     redis            redis
+  npm              /usr/bin               npm              nodejs-npm       node
 '
 
 SERVICE_POLICY=/usr/sbin/policy-rc.d

@@ -3,14 +3,16 @@
 
 ORDERS_JAR=examples-helidon/target/orders.jar
 
-# start_orders TRANSPORT_URL: sets ORDERS_PID and ORDERS_URL, and returns when the service is ready.
+# start_orders TRANSPORT_URL: sets ORDERS_PID, ORDERS_URL and PRICES_TARGET, and returns when the service is ready.
 start_orders() {
   [ -f "$ORDERS_JAR" ] || die "$ORDERS_JAR is missing. Run without --no-build."
   echo "Starting the orders service on $(without_credentials "$1")"
   # Port 0 lets the system choose, so no other process can take the port first.
-  WAYBILL_TRANSPORT_URL=$1 ORDERS_API_KEY=$API_KEY SERVER_PORT=0 start_server orders java -jar "$ORDERS_JAR"
+  WAYBILL_TRANSPORT_URL=$1 ORDERS_API_KEY=$API_KEY SERVER_PORT=0 WAYBILL_GRPC_SERVER_PORT=0 \
+    start_server orders java -jar "$ORDERS_JAR"
   ORDERS_PID=$SERVER_PID
   await 120 orders_is_ready || die "the orders service was not ready after two minutes."
+  PRICES_TARGET=127.0.0.1:$(field 'grpc server' | tr -dc 0-9)
   echo "It is ready at $ORDERS_URL"
 }
 

@@ -7,6 +7,7 @@ import dev.waybill.bench.peers.BareRabbit;
 import dev.waybill.bench.peers.BareRedis;
 import dev.waybill.bench.peers.SpringRabbit;
 import dev.waybill.bench.peers.SpringRedis;
+import dev.waybill.bench.waybill.GrpcTrial;
 import dev.waybill.bench.waybill.WaybillTrial;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -120,6 +121,13 @@ final class Cases {
                                         "request",
                                         Work.SELF_CONTAINED,
                                         with(callers, "variant", "same-wire")))),
+                new Case(
+                        "grpc-unary-64",
+                        Broker.MEMORY,
+                        MEDIAN_CALL,
+                        List.of(
+                                contender("Waybill", GrpcTrial.class, "waybill", Work.SELF_CONTAINED, callers),
+                                contender("bare grpc-java", GrpcTrial.class, "bare", Work.SELF_CONTAINED, callers))),
                 new Case(
                         "long-backlog",
                         Broker.REDIS,

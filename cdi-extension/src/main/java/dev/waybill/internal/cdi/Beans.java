@@ -17,7 +17,7 @@ import java.util.Optional;
 import java.util.function.Function;
 
 /** Resolves beans once, at deployment, so that a delivery looks nothing up. */
-final class Beans {
+public final class Beans {
     private static final int UNRANKED = Integer.MAX_VALUE;
 
     private final BeanManager manager;
@@ -40,7 +40,7 @@ final class Beans {
     }
 
     /** References that last until {@link #close}. */
-    <T> List<T> instances(Class<T> type) {
+    public <T> List<T> instances(Class<T> type) {
         return all(type).stream().map(bean -> instance(bean, type)).toList();
     }
 
@@ -78,7 +78,8 @@ final class Beans {
         longLived.clear();
     }
 
-    private <T> T instance(Bean<?> bean, Class<T> type) {
+    /** A reference that lasts until {@link #close}. */
+    public <T> T instance(Bean<?> bean, Class<T> type) {
         CreationalContext<?> context = manager.createCreationalContext(null);
         longLived.add(context);
         return type.cast(manager.getReference(bean, type, context));

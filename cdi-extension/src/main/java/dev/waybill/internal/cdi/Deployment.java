@@ -1,5 +1,7 @@
 package dev.waybill.internal.cdi;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.ClientFilter;
 import dev.waybill.JsonCustomizer;
 import dev.waybill.PayloadCodec;
@@ -16,6 +18,7 @@ import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.Planner;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.runtime.Engine;
+import dev.waybill.internal.runtime.Participant;
 import dev.waybill.internal.runtime.Wiring;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.SystemTimekeeper;
@@ -43,7 +46,7 @@ final class Deployment {
     private final SystemTimekeeper systemTime = new SystemTimekeeper(this::newTimerThread);
     private final Beans beans;
     private @Nullable Codecs codecs;
-    private @Nullable Engine engine;
+    private volatile @Nullable Engine engine;
 
     Deployment(BeanManager manager) {
         beans = new Beans(manager);
@@ -57,6 +60,18 @@ final class Deployment {
         CdiObservers observers = new CdiObservers(beans.manager(), scopes, observed);
         Contracts contracts = discovery.contracts(beans.manager(), problems);
         Settings settings = new Settings(ConfigProvider.getConfig(loader), problems);
+        AddOn.Context context = new AddOn.Context(
+                beans,
+                settings,
+                problems,
+                threads,
+                time,
+                scopes,
+                observers,
+                () -> requireNonNull(engine).status());
+        List<Participant> participants = beans.instances(AddOn.class).stream()
+                .flatMap(addOn -> addOn.deploy(context).stream())
+                .toList();
         Plan plan = new Planner(settings, factories(time), threads.platform("broker"), problems)
                 .plan(contracts, observers.observes(Undeliverable.class));
 
@@ -80,7 +95,7 @@ final class Deployment {
                     scopes,
                     observers,
                     nudged ? observers::nudge : null);
-            engine = new Engine(plan, wiring, threads, time);
+            engine = new Engine(plan, wiring, participants, threads, time);
         }
         return engine;
     }

@@ -60,9 +60,7 @@ final class Discovery {
     }
 
     void injectionPoint(Type required) {
-        Type argument = Types.argument(required);
-        boolean lazy = argument != null && jakarta.inject.Provider.class.isAssignableFrom(Types.raw(required));
-        if ((lazy ? argument : required) instanceof Class<?> type && type.isAnnotationPresent(MessageClient.class)) {
+        if (Types.injected(required) instanceof Class<?> type && type.isAnnotationPresent(MessageClient.class)) {
             clients.add(type);
             injectedClients.add(type);
         }

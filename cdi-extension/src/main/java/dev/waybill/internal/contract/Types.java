@@ -124,4 +124,15 @@ public final class Types {
                     .collect(Collectors.joining(", ", raw.getName() + "<", ">"));
         }
     }
+
+    /** What an injection point of this type gets, or gets on demand through an {@code Instance}. */
+    public static Type injected(Type required) {
+        Type argument = argument(required);
+        String wrapper = raw(required).getName();
+        return argument != null
+                        && (wrapper.equals("jakarta.enterprise.inject.Instance")
+                                || wrapper.equals("jakarta.inject.Provider"))
+                ? argument
+                : required;
+    }
 }

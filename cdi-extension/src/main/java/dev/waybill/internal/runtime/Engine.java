@@ -40,6 +40,7 @@ public final class Engine {
     }
 
     private final Plan plan;
+    private final List<Participant> participants;
     private final Threads threads;
     private final CloseLedger ledger = new CloseLedger();
     private final Correlations correlations = new Correlations();
@@ -51,7 +52,9 @@ public final class Engine {
     private final AtomicReference<State> state = new AtomicReference<>(State.STARTING);
     private @Nullable Deadline stopBy;
 
-    public Engine(Plan plan, Wiring wiring, Threads threads, Timekeeper time) {
+    public Engine(Plan plan, Wiring wiring, List<Participant> participants, Threads threads, Timekeeper time) {
+        this.participants = participants;
+        participants.forEach(participant -> ledger.enter(participant, participant::close));
         this.plan = plan;
         this.threads = threads;
         for (TransportPlan transport : plan.transports()) {
@@ -114,6 +117,7 @@ public final class Engine {
         }
         prepare();
         links.values().forEach(Link::open);
+        participants.forEach(Participant::start);
         handles.autostart();
         state.compareAndSet(State.STARTING, State.RUNNING);
         StartupTable.log(plan);
@@ -123,9 +127,12 @@ public final class Engine {
     public synchronized Deadline stopConsuming() {
         if (stopBy == null) {
             state.set(State.STOPPING);
-            stopBy = Deadline.after(plan.grace());
+            Deadline deadline = Deadline.after(plan.grace());
+            stopBy = deadline;
             handles.signalStop();
-            handles.awaitStop(stopBy);
+            participants.forEach(Participant::stopIntake);
+            handles.awaitStop(deadline);
+            participants.forEach(participant -> participant.awaitStop(deadline));
         }
         return stopBy;
     }
@@ -137,7 +144,7 @@ public final class Engine {
     public Status status() {
         State now = requireNonNull(state.get());
         return now == State.RUNNING
-                ? Status.of(links.values(), handles.status())
+                ? Status.of(links.values(), handles.status(), participants)
                 : Status.notReady(now.name().toLowerCase(Locale.ROOT));
     }
 

@@ -18,7 +18,7 @@ public record Status(boolean ready, Map<String, String> details) {
         return new Status(false, Map.of("state", state));
     }
 
-    static Status of(Collection<Link> links, List<QueueStatus> queues) {
+    static Status of(Collection<Link> links, List<QueueStatus> queues, List<Participant> participants) {
         boolean ready = true;
         Map<String, String> details = new TreeMap<>();
         for (Link link : links) {
@@ -38,6 +38,7 @@ public record Status(boolean ready, Map<String, String> details) {
                 details.put("stuck " + name, String.join(", ", status.stuck()));
             }
         }
+        participants.forEach(participant -> details.putAll(participant.details()));
         return new Status(ready, details);
     }
 }

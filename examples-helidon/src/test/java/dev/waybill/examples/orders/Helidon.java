@@ -34,6 +34,13 @@ final class Helidon extends PrivateServer {
                 "ORDERS_API_KEY", API_KEY,
                 "SERVER_HOST", Loopback.HOST,
                 "SERVER_PORT", Integer.toString(port())));
+        environment.putAll(Map.of(
+                "WAYBILL_GRPC_SERVER_HOST",
+                Loopback.HOST,
+                "WAYBILL_GRPC_SERVER_PORT",
+                "0",
+                "WAYBILL_GRPC_SERVER_PLAINTEXT",
+                "true"));
         environment.putAll(more);
         Path classes = Path.of("target/classes");
         try (Stream<Path> files = Files.walk(classes)) {

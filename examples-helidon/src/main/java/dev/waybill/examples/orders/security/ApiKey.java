@@ -10,7 +10,7 @@ import org.eclipse.microprofile.config.inject.ConfigProperty;
 
 /** The one check that HTTP requests and messages share. */
 @ApplicationScoped
-class ApiKey {
+public class ApiKey {
     private final byte[] expected;
 
     @Inject
@@ -18,7 +18,7 @@ class ApiKey {
         this.expected = expected.getBytes(StandardCharsets.UTF_8);
     }
 
-    boolean isCarriedBy(WithHeaders source) {
+    public boolean isCarriedBy(WithHeaders source) {
         String given = source.header(OrderClient.API_KEY);
         // Takes a time that depends only on the length of its first argument, and so tells nothing about the key.
         return given != null && MessageDigest.isEqual(given.getBytes(StandardCharsets.UTF_8), expected);

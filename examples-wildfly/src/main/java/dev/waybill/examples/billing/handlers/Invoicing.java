@@ -11,33 +11,53 @@ import dev.waybill.examples.billing.security.ApiKey;
 import dev.waybill.examples.billing.store.Invoice;
 import dev.waybill.examples.billing.store.Invoices;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
 import jakarta.transaction.Transactional;
 
 /** Issues an invoice for each order or charge. An event is acknowledged only after its transaction commits. */
 @ApplicationScoped
 @Transactional
 public class Invoicing {
-    private static final long CENTS_EACH = 2500;
+    private static final long CENTS_FOR_A_CHARGE = 2500;
+
+    @Inject
+    Invoices invoices;
+
+    @Inject
+    BillingEvents events;
+
+    @Inject
+    Orders orders;
+
+    @Inject
+    PriceList prices;
+
+    @Inject
+    ApiKey key;
 
     @EventPattern("charges.entered")
-    void chargeEntered(Charge charge, Invoices invoices, BillingEvents events) {
-        if (invoices.find(charge.id()).isEmpty()) {
-            invoices.add(
-                    new Invoice(charge.id(), charge.quantity() + " x " + charge.sku(), charge.quantity() * CENTS_EACH));
-            events.invoiceIssued(new Reference(charge.id()));
-        }
+    void chargeEntered(Charge charge) {
+        issue(charge, CENTS_FOR_A_CHARGE);
     }
 
-    /** Asks the orders service what to bill. If that is down, the call throws and the event is retried. */
+    /** Asks the orders service what to bill. If that is down, a call throws and the event is retried. */
     @EventPattern(value = "orders.created", version = 2)
-    void orderCreated(OrderCreated event, Orders orders, ApiKey key, Invoices invoices, BillingEvents events) {
+    void orderCreated(OrderCreated event) {
         Charge charge = orders.get(new Reference(event.orderId()), event.orderId(), key.value())
                 .orElseThrow(() -> new PermanentFailure("The orders service knows no order " + event.orderId()));
-        chargeEntered(charge, invoices, events);
+        issue(charge, prices.centsFor(charge.sku()));
     }
 
     @EventPattern("orders.created")
-    void orderCreatedV1(OrderCreated event, Orders orders, ApiKey key, Invoices invoices, BillingEvents events) {
-        orderCreated(event, orders, key, invoices, events);
+    void orderCreatedV1(OrderCreated event) {
+        orderCreated(event);
+    }
+
+    private void issue(Charge charge, long centsEach) {
+        if (invoices.find(charge.id()).isEmpty()) {
+            invoices.add(
+                    new Invoice(charge.id(), charge.quantity() + " x " + charge.sku(), charge.quantity() * centsEach));
+            events.invoiceIssued(new Reference(charge.id()));
+        }
     }
 }

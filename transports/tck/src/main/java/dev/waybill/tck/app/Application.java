@@ -3,7 +3,9 @@ package dev.waybill.tck.app;
 import dev.waybill.internal.cdi.WaybillExtension;
 import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
+import jakarta.enterprise.inject.spi.Extension;
 import jakarta.inject.Singleton;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
@@ -98,6 +100,8 @@ public final class Application implements AutoCloseable {
         private final Map<Class<?>, Object> instances = new LinkedHashMap<>();
         private final Map<String, String> properties = new HashMap<>();
 
+        private final List<Supplier<Extension>> extensions = new ArrayList<>();
+
         private Builder() {}
 
         /** Adds bean classes and {@code @MessageClient} interfaces. */
@@ -109,6 +113,12 @@ public final class Application implements AutoCloseable {
         /** Makes an object of the test injectable, as a bean of this type. */
         public <T> Builder instance(Class<T> type, T instance) {
             instances.put(type, instance);
+            return this;
+        }
+
+        /** Adds a portable extension, made anew for each start. */
+        public Builder extension(Supplier<Extension> extension) {
+            extensions.add(extension);
             return this;
         }
 
@@ -156,6 +166,7 @@ public final class Application implements AutoCloseable {
                     .property(ConfigurationKey.PRELOADER_THREAD_POOL_SIZE.get(), 0)
                     .addExtension(new WaybillExtension())
                     .addBeanClasses(beans.toArray(Class<?>[]::new));
+            extensions.forEach(extension -> weld.addExtension(extension.get()));
             Map<Class<?>, Object> given = Map.copyOf(instances);
             return weld.addContainerLifecycleObserver(ContainerLifecycleObserver.afterBeanDiscovery(
                     discovery -> given.forEach((type, instance) -> discovery

@@ -1,0 +1,29 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.internal.config.Settings;
+import dev.waybill.internal.dispatch.Observers;
+import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.report.Problems;
+import dev.waybill.internal.runtime.Participant;
+import dev.waybill.internal.runtime.Status;
+import dev.waybill.internal.threads.Threads;
+import dev.waybill.internal.time.Timekeeper;
+import java.util.List;
+import java.util.function.Supplier;
+
+/** A bean through which another Waybill module joins the deployment's report, configuration and lifecycle. */
+public interface AddOn {
+    /** What a module may use. */
+    record Context(
+            Beans beans,
+            Settings settings,
+            Problems problems,
+            Threads threads,
+            Timekeeper time,
+            Supplier<Scope> scopes,
+            Observers observers,
+            Supplier<Status> status) {}
+
+    /** Reads keys and reports problems. It acquires nothing, since a failed deployment closes no participant. */
+    List<Participant> deploy(Context context);
+}

@@ -1,0 +1,52 @@
+package dev.waybill.grpc.internal;
+
+import dev.waybill.internal.cdi.AddOn;
+import dev.waybill.internal.report.Failures;
+import io.grpc.BindableService;
+import io.grpc.ServerServiceDefinition;
+import jakarta.enterprise.inject.spi.Bean;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Binds the service beans, and checks them. */
+final class Services {
+    private static final Set<String> BUILT_IN = Set.of("grpc.health.v1.Health", "grpc.reflection.v1.ServerReflection");
+
+    private Services() {}
+
+    static List<ServerServiceDefinition> of(Set<Bean<?>> beans, AddOn.Context context) {
+        Map<String, String> owners = new HashMap<>();
+        BUILT_IN.forEach(name -> owners.put(name, "Waybill"));
+        List<ServerServiceDefinition> services = new ArrayList<>();
+        for (Bean<?> bean : beans.stream()
+                .sorted(Comparator.comparing(each -> each.getBeanClass().getName()))
+                .toList()) {
+            String where = bean.getBeanClass().getName();
+            if (!BindableService.class.isAssignableFrom(bean.getBeanClass())) {
+                context.problems().add(where, "has @GrpcService but is no service; extend a generated ...ImplBase");
+                continue;
+            }
+            try {
+                ServerServiceDefinition service =
+                        ((BindableService) context.beans().instance(bean, bean.getBeanClass())).bindService();
+                String name = service.getServiceDescriptor().getName();
+                String other = owners.putIfAbsent(name, where);
+                if (other != null) {
+                    context.problems()
+                            .add(
+                                    where,
+                                    "duplicate gRPC service '" + name + "', also served by " + other + "; keep one");
+                }
+                services.add(service);
+            } catch (RuntimeException e) {
+                context.problems()
+                        .add(where, "cannot be served (" + Failures.summary(e) + "); make it a proxyable bean");
+            }
+        }
+        return services;
+    }
+}
