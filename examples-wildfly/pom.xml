@@ -55,6 +55,11 @@
         </exclusion>
       </exclusions>
     </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-postgres</artifactId>
+      <scope>runtime</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -46,6 +46,10 @@ tour_both() {
   await_invoice "$ORDER" '"description":"3 x teapot"'
   expect_body '"cents":5970'
 
+  step "Inbox and outbox" "The event's id, the invoice and the event invoices.issued were one PostgreSQL transaction."
+  grep 'the relay.*(postgres)' "$LOG_DIR/billing.log" | show || die "billing runs without its outbox."
+  await_invoice "$ORDER" '"mailed":true'
+
   step "Billing is down" "We stop WildFly. Orders are still taken, and their events wait in billing's queue."
   stop_billing
   place /orders '{"sku":"teapot","quantity":4}'

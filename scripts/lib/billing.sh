@@ -10,8 +10,16 @@ prepare_wildfly() {
   mkdir -p "$WILDFLY_BASE/deployments"
   cp -R "$BILLING/target/wildfly/standalone/configuration" "$WILDFLY_BASE"
   cp "$BILLING/target/billing.war" "$WILDFLY_BASE/deployments"
+  configure_wildfly health.cli
+  if [ -n "${BILLING_JDBC_URL:-}" ]; then
+    cp "$BILLING"/target/billing/WEB-INF/lib/postgresql-*.jar "$WILDFLY_BASE/deployments/postgresql.jar"
+    configure_wildfly postgres.cli
+  fi
+}
+
+configure_wildfly() {
   sh "$BILLING/target/wildfly/bin/jboss-cli.sh" "-Djboss.server.base.dir=$WILDFLY_BASE" \
-    "--file=$BILLING/src/main/wildfly/health.cli" >"$LOG_DIR/cli.log" 2>&1 || die "WildFly could not be configured."
+    "--file=$BILLING/src/main/wildfly/$1" >"$LOG_DIR/cli.log" 2>&1 || die "WildFly could not be configured."
   rm "$LOG_DIR/cli.log"
 }
 
@@ -20,7 +28,7 @@ start_billing() {
   [ -n "${WILDFLY_BASE:-}" ] || prepare_wildfly
   echo "Starting the billing service on WildFly, on $(without_credentials "$1")"
   # With LAUNCH_JBOSS_IN_BACKGROUND, the script passes signals on to the server.
-  WAYBILL_TRANSPORT_URL=$1 API_KEY=$API_KEY LAUNCH_JBOSS_IN_BACKGROUND=true \
+  WAYBILL_TRANSPORT_URL=$1 API_KEY=$API_KEY LAUNCH_JBOSS_IN_BACKGROUND=true MP_CONFIG_PROFILE=${BILLING_JDBC_URL:+postgres} \
     WAYBILL_GRPC_CLIENT_PRICES_TARGET=${PRICES_TARGET:-127.0.0.1:9090} start_server billing \
     sh "$BILLING/target/wildfly/bin/standalone.sh" "-Djboss.server.base.dir=$WILDFLY_BASE" \
     -Djboss.http.port=0 -Djboss.https.port=0 -Djboss.management.http.port=0

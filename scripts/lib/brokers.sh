@@ -7,6 +7,7 @@ BROKERS='
   rabbitmq-server  /usr/lib/rabbitmq/bin  rabbitmq-server  rabbitmq-server  rabbitmq
   nats-server      /usr/sbin              nats-server      nats-server      nats-server
   redis-server     /usr/bin               redis-server     redis            redis
+  initdb           /usr/lib/postgresql/*/bin postgresql    postgresql-server postgresql
   npm              /usr/bin               npm              nodejs-npm       node
 '
 

@@ -5,7 +5,7 @@
   <!-- Uses the server's default datasource, which is an in-memory H2 until you change it. -->
   <persistence-unit name="billing">
     <properties>
-      <property name="jakarta.persistence.schema-generation.database.action" value="create"/>
+      <property name="hibernate.hbm2ddl.auto" value="update"/>
     </properties>
   </persistence-unit>
 </persistence>

@@ -18,6 +18,10 @@ public final class Reasons {
     public static final String UNHANDLED = "unhandled";
     /** The pattern has no handler for the version or content. */
     public static final String UNSUPPORTED_CONTRACT = "unsupported-contract";
+    /** The queue has an inbox, and the event has no id. */
+    public static final String MISSING_ID = "missing-id";
+    /** The broker can never take an event from the outbox. */
+    public static final String REFUSED = "refused";
     /** A request's handler threw. */
     public static final String HANDLER_FAILED = "handler-failed";
     /** A request came back after a crash, and may or may not have run. */

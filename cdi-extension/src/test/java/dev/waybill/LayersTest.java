@@ -22,7 +22,7 @@ class LayersTest {
             List.of("dev.waybill.spi"),
             internal("report", "time"),
             internal("threads", "contract", "config"),
-            internal("codec"),
+            internal("codec", "transaction"),
             internal("plan", "memory"),
             internal("link"),
             internal("dispatch"),

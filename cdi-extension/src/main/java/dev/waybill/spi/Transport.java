@@ -1,6 +1,7 @@
 package dev.waybill.spi;
 
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.TransportUnsupportedException;
 import java.time.Duration;
 import java.util.List;
 
@@ -45,6 +46,11 @@ public interface Transport {
 
     /** Destroys a group's queue for a pattern and its dead letters, if any. Called only if the transport keeps queues. */
     void retire(String group, String pattern);
+
+    /** Writes in a caller's transaction. Called only if the factory {@link TransportFactory#isDatabase() is a database}. */
+    default TransactionalStore store() {
+        throw new TransportUnsupportedException("This transport is no database");
+    }
 
     /**
      * Flushes for at most the grace, then drops the connection, ends its threads, unblocks every call in progress and

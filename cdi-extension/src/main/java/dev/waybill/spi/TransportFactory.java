@@ -15,6 +15,11 @@ public interface TransportFactory {
     /** What transports of this type can do. */
     Capabilities capabilities();
 
+    /** Whether it has a {@link TransactionalStore}, and so can carry an outbox and an inbox. */
+    default boolean isDatabase() {
+        return false;
+    }
+
     /** Whether active queues must state their {@code prefetch}. */
     default boolean requiresPrefetch() {
         return false;

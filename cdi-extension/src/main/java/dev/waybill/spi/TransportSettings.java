@@ -3,7 +3,9 @@ package dev.waybill.spi;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import javax.sql.DataSource;
 
 /** The configuration of one transport. Keys are relative to {@code waybill.transport.<name>.}. */
 public interface TransportSettings {
@@ -27,6 +29,11 @@ public interface TransportSettings {
 
     /** Whether a {@code tls.*} store is set, which is a mistake beside a plaintext URL. */
     boolean hasTlsStores();
+
+    /** What the {@code datasource} key names. Ask the supplier when the transport opens, since JNDI is ready only then. */
+    default Optional<Supplier<DataSource>> dataSource() {
+        return Optional.empty();
+    }
 
     /** Makes named platform threads with the application's class loader. The transport ends them when it closes. */
     ThreadFactory threads();

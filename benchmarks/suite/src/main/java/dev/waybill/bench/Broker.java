@@ -1,6 +1,7 @@
 package dev.waybill.bench;
 
 import dev.waybill.tck.broker.NatsServer;
+import dev.waybill.tck.broker.PostgresServer;
 import dev.waybill.tck.broker.PrivateServer;
 import dev.waybill.tck.broker.RabbitServer;
 import dev.waybill.tck.broker.RedisServer;
@@ -13,7 +14,8 @@ enum Broker {
     RABBITMQ("rabbitmq"),
     JETSTREAM("nats-jetstream"),
     NATS_CORE("nats-core"),
-    REDIS("redis-streams");
+    REDIS("redis-streams"),
+    POSTGRES("postgres");
 
     final String type;
 
@@ -36,6 +38,8 @@ enum Broker {
             case MEMORY -> new Running("memory:", null);
             case RABBITMQ -> running(RabbitServer.started(), RabbitServer::url);
             case JETSTREAM, NATS_CORE -> running(NatsServer.started(), NatsServer::url);
+            case POSTGRES ->
+                running(PostgresServer.started("shared_buffers=512MB", "max_wal_size=4GB"), PostgresServer::url);
             case REDIS -> running(RedisServer.started(), RedisServer::url);
         };
     }

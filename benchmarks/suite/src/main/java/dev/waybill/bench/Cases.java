@@ -5,6 +5,7 @@ import dev.waybill.bench.Case.Work;
 import dev.waybill.bench.peers.BareNats;
 import dev.waybill.bench.peers.BareRabbit;
 import dev.waybill.bench.peers.BareRedis;
+import dev.waybill.bench.peers.DbScheduler;
 import dev.waybill.bench.peers.SpringRabbit;
 import dev.waybill.bench.peers.SpringRedis;
 import dev.waybill.bench.waybill.GrpcTrial;
@@ -128,6 +129,23 @@ final class Cases {
                         List.of(
                                 contender("Waybill", GrpcTrial.class, "waybill", Work.SELF_CONTAINED, callers),
                                 contender("bare grpc-java", GrpcTrial.class, "bare", Work.SELF_CONTAINED, callers))),
+                new Case(
+                        "postgres-consume",
+                        Broker.POSTGRES,
+                        "",
+                        List.of(
+                                waybill("Waybill", "consume", Work.BACKLOG, Map.of("count", 150_000, "rehearse", 1)),
+                                waybill(
+                                        "Waybill, a million waiting",
+                                        "consume",
+                                        Work.BACKLOG,
+                                        Map.of("count", 1_000_000, "warmUp", 60_000, "rehearse", 1)),
+                                contender(
+                                        "db-scheduler, lock-and-fetch",
+                                        DbScheduler.class,
+                                        "",
+                                        Work.SELF_CONTAINED,
+                                        Map.of("count", 50_000)))),
                 new Case(
                         "long-backlog",
                         Broker.REDIS,

@@ -5,23 +5,25 @@ import jakarta.annotation.Priority;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.UnsatisfiedResolutionException;
+import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.InjectionPoint;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
+import javax.sql.DataSource;
 
 /** Resolves beans once, at deployment, so that a delivery looks nothing up. */
 public final class Beans {
     private static final int UNRANKED = Integer.MAX_VALUE;
 
     private final BeanManager manager;
-    private final List<CreationalContext<?>> longLived = new ArrayList<>();
+    private final List<CreationalContext<?>> longLived = new CopyOnWriteArrayList<>();
 
     Beans(BeanManager manager) {
         this.manager = manager;
@@ -46,6 +48,11 @@ public final class Beans {
 
     <T> Optional<T> instance(Class<T> type) {
         return Optional.ofNullable(manager.resolve(manager.getBeans(type))).map(bean -> instance(bean, type));
+    }
+
+    Optional<DataSource> named(String name) {
+        return Optional.ofNullable(manager.resolve(manager.getBeans(DataSource.class, NamedLiteral.of(name))))
+                .map(bean -> instance(bean, DataSource.class));
     }
 
     static boolean hasPriority(Bean<?> bean) {

@@ -8,6 +8,7 @@ import dev.waybill.PayloadCodec;
 import dev.waybill.Undeliverable;
 import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.codec.Codecs;
+import dev.waybill.internal.codec.Libraries;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.Contracts;
@@ -23,6 +24,9 @@ import dev.waybill.internal.runtime.Wiring;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.SystemTimekeeper;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.internal.transaction.Jta;
+import dev.waybill.internal.transaction.ManagedTransactions;
+import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.TransportFactory;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.reflect.Type;
@@ -72,7 +76,7 @@ final class Deployment {
         List<Participant> participants = beans.instances(AddOn.class).stream()
                 .flatMap(addOn -> addOn.deploy(context).stream())
                 .toList();
-        Plan plan = new Planner(settings, factories(time), threads.platform("broker"), problems)
+        Plan plan = new Planner(settings, factories(time), threads.platform("broker"), beans::named, problems)
                 .plan(contracts, observers.observes(Undeliverable.class));
 
         codecs = new Codecs(
@@ -94,6 +98,7 @@ final class Deployment {
                     beans.instances(ClientFilter.class),
                     scopes,
                     observers,
+                    new Transactions(this::findJta),
                     nudged ? observers::nudge : null);
             engine = new Engine(plan, wiring, participants, threads, time);
         }
@@ -114,6 +119,12 @@ final class Deployment {
             }
             beans.close();
         }
+    }
+
+    private ManagedTransactions findJta() {
+        return Libraries.has("jakarta.transaction.TransactionSynchronizationRegistry")
+                ? Jta.find(beans::instance)
+                : ManagedTransactions.NONE;
     }
 
     private List<TransportFactory> factories(Timekeeper time) {

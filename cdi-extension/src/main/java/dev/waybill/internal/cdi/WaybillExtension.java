@@ -4,8 +4,10 @@ import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventPattern;
 import dev.waybill.EventsEnqueued;
+import dev.waybill.Inbox;
 import dev.waybill.MessageClient;
 import dev.waybill.MessagePattern;
+import dev.waybill.Outbox;
 import dev.waybill.internal.client.Clients;
 import dev.waybill.internal.codec.Libraries;
 import dev.waybill.internal.health.ReadinessCheck;
@@ -91,6 +93,8 @@ public class WaybillExtension implements Extension {
         }
         add(event, Consumers.class, ApplicationScoped.class, () -> engine().consumers());
         add(event, DeadLetters.class, ApplicationScoped.class, () -> engine().deadLetters());
+        add(event, Outbox.class, ApplicationScoped.class, () -> engine().transactions());
+        add(event, Inbox.class, ApplicationScoped.class, () -> engine().transactions());
         Supplier<Status> status = () -> engine == null ? Status.notReady("starting") : engine().status();
         add(event, new TypeLiteral<Supplier<Status>>() {}.getType(), Dependent.class, () -> status);
     }

@@ -6,7 +6,9 @@ import dev.waybill.ClientFilter;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.internal.transaction.Transactions;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
 import java.util.HashMap;
@@ -29,6 +31,7 @@ public final class Clients {
             List<ClientFilter> filters,
             Executor completions,
             Consumer<String> onConfirm,
+            Transactions transactions,
             Timekeeper time) {}
 
     private final Map<Class<?>, Map<Method, Invocations>> methods = new HashMap<>();
@@ -37,10 +40,18 @@ public final class Clients {
         Map<String, Sender> senders = new HashMap<>();
         plans.forEach((pattern, plan) -> {
             if (plan.transport() != null) {
+                QueuePlan outbox = plan.outbox();
+                OutboxWriter writer = outbox == null
+                        ? null
+                        : new OutboxWriter(
+                                outbox.spec(),
+                                requireNonNull(
+                                        links.get(outbox.activeTransport().name())),
+                                context);
                 senders.put(
                         pattern,
                         new Sender(
-                                plan, requireNonNull(links.get(plan.transport().name())), context));
+                                plan, requireNonNull(links.get(plan.transport().name())), writer, context));
             }
         });
         for (ClientRoute route : routes) {

@@ -64,22 +64,34 @@ final class Invocations {
                     + " has no requests; set waybill.client." + operation.pattern() + ".transport to one that has");
         }
         if (!operation.result().staged()) {
-            return awaitResult(send(sender, arguments));
+            Call call = sendUnlessDeferred(sender, arguments);
+            return call == null ? null : awaitResult(call);
         }
         try {
-            return stageOf(send(sender, arguments));
+            Call call = sendUnlessDeferred(sender, arguments);
+            return call == null ? CompletableFuture.completedFuture(null) : stageOf(call);
         } catch (RuntimeException e) {
             return CompletableFuture.failedFuture(e);
         }
     }
 
-    private Call send(Sender to, @Nullable Object[] arguments) {
+    private @Nullable Call sendUnlessDeferred(Sender to, @Nullable Object[] arguments) {
         Codec codec = route.payload();
         byte[] body =
                 codec == null ? NO_BODY : codec.encode(arguments[route.method().payloadIndex()]);
-        Map<String, String> headers = fixedHeaders ? ownHeaders : headers(arguments);
+        Envelope.Content content = new Envelope.Content(
+                operation.pattern(), contentType, fixedHeaders ? ownHeaders : headers(arguments), body);
+        boolean deferred = !operation.request()
+                && to.defer(content, event -> {
+                    Call call = send(to, event);
+                    return () -> awaitResult(call);
+                });
+        return deferred ? null : send(to, content);
+    }
+
+    private Call send(Sender to, Envelope.Content content) {
         try {
-            return to.send(new Envelope.Content(operation.pattern(), contentType, headers, body), operation.request());
+            return to.send(content, operation.request());
         } catch (InterruptedException e) {
             throw interrupted(e);
         }

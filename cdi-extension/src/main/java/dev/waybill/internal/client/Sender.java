@@ -8,7 +8,10 @@ import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.internal.transaction.Enlistment;
 import java.time.Duration;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Sends one pattern, within its window and timeouts. */
 final class Sender {
@@ -16,8 +19,10 @@ final class Sender {
     private final Link link;
     private final Clients.Context context;
     private final Window window;
+    private final @Nullable OutboxWriter outbox;
 
-    Sender(ClientPlan plan, Link link, Clients.Context context) {
+    Sender(ClientPlan plan, Link link, @Nullable OutboxWriter outbox, Clients.Context context) {
+        this.outbox = outbox;
         this.plan = plan;
         this.link = link;
         this.context = context;
@@ -32,12 +37,32 @@ final class Sender {
         return link;
     }
 
-    Call send(Envelope.Content content, boolean request) throws InterruptedException {
-        int size = content.body().length;
+    /** Leaves an event to the outbox, or to the commit of the caller's transaction. False if it is to be sent now. */
+    boolean defer(Envelope.Content event, Function<Envelope.Content, Runnable> publish) {
+        if (outbox != null) {
+            checkSize("The payload has ", event.body().length);
+            outbox.write(
+                    new Call(this, false, event, context.time(), context.time().nanoTime()));
+            return true;
+        }
+        Enlistment transaction = context.transactions().managed().current();
+        if (transaction == null) {
+            return false;
+        }
+        checkSize("This transaction's events have ", transaction.weigh(event.body().length));
+        transaction.hold(() -> publish.apply(event));
+        return true;
+    }
+
+    private void checkSize(String subject, long size) {
         if (size > plan.maxBuffered()) {
-            throw new InvalidMessageException("The payload has " + size + " bytes, and waybill.client." + plan.pattern()
+            throw new InvalidMessageException(subject + size + " bytes, and waybill.client." + plan.pattern()
                     + ".max-buffered is " + plan.maxBuffered());
         }
+    }
+
+    Call send(Envelope.Content content, boolean request) throws InterruptedException {
+        checkSize("The payload has ", content.body().length);
         Duration timeout = request ? plan.timeout() : plan.publishTimeout();
         if (timeout == null) {
             throw new MessagingException(

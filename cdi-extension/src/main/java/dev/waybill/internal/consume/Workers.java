@@ -1,6 +1,6 @@
 package dev.waybill.internal.consume;
 
-import dev.waybill.internal.dispatch.Dispatcher;
+import dev.waybill.internal.dispatch.Dispatch;
 import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Signal;
@@ -167,7 +167,7 @@ final class Workers {
 
     private List<Held> take() {
         Held first = waiting.remove();
-        Dispatcher dispatcher = queue.dispatcher();
+        Dispatch dispatcher = queue.dispatcher();
         if (dispatcher.batchSize() == 1 || first.leaseLost) {
             return List.of(first);
         }

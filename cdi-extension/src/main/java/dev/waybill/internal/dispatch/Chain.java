@@ -1,6 +1,7 @@
 package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Batch;
 import dev.waybill.DeliveryChain;
@@ -8,13 +9,10 @@ import dev.waybill.DeliveryGuard;
 import dev.waybill.DeliveryMiddleware;
 import dev.waybill.InboundMessage;
 import dev.waybill.InvalidMessageException;
-import dev.waybill.MessageContext;
 import dev.waybill.Reasons;
 import dev.waybill.internal.codec.Codec;
-import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Result;
-import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -29,6 +27,7 @@ final class Chain implements DeliveryChain {
     private final Route route;
     private final List<? extends Received> messages;
     private final Scope scope;
+    private final Once once;
     private int position;
 
     /** Whether middleware let the delivery through. */
@@ -38,7 +37,8 @@ final class Chain implements DeliveryChain {
     /** The encoded reply; null for one with no value. */
     byte @Nullable [] reply;
 
-    Chain(Route route, List<? extends Received> messages, Scope scope) {
+    Chain(Route route, List<? extends Received> messages, Scope scope, Once once) {
+        this.once = once;
         this.route = route;
         this.messages = messages;
         this.scope = scope;
@@ -68,29 +68,28 @@ final class Chain implements DeliveryChain {
         reached = true;
         @Nullable
         Object[] arguments = new Object[route.method().operation().method().getParameterCount()];
+        List<? extends Received> admitted = messages;
         if (route.takesBatches()) {
-            List<MessageContext<Object>> admitted = new ArrayList<>(messages.size());
-            for (Received message : messages) {
-                if (admitsFromBatch(message, arguments)) {
-                    admitted.add(message);
-                }
-            }
-            if (admitted.isEmpty()) {
-                return;
-            }
-            List<MessageContext<Object>> view = Collections.unmodifiableList(admitted);
-            arguments[0] = (Batch<Object>) () -> view;
-        } else {
-            Received message = messages.get(0);
-            if (!admits(message, arguments)) {
-                return;
-            }
-            if (route.method().shape() != HandlerMethod.Shape.NONE) {
-                arguments[0] = route.method().shape() == HandlerMethod.Shape.CONTEXT ? message : message.payload;
-            }
+            admitted = messages.stream()
+                    .filter(message -> admitsFromBatch(message, arguments))
+                    .toList();
+        } else if (!admits(messages.get(0), arguments)) {
+            return;
+        }
+        if (!admitted.isEmpty()) {
+            once.run(admitted, fresh -> invoke(fresh, arguments));
+            handled = true;
+        }
+    }
+
+    private void invoke(List<? extends Received> fresh, @Nullable Object[] arguments) throws Exception {
+        switch (route.method().shape()) {
+            case NONE -> {}
+            case PAYLOAD -> arguments[0] = fresh.get(0).payload;
+            case CONTEXT -> arguments[0] = fresh.get(0);
+            case BATCH -> arguments[0] = (Batch<Object>) () -> Collections.unmodifiableList(fresh);
         }
         reply = encode(route.invoker().invoke(arguments, scope));
-        handled = true;
     }
 
     /** A guard that throws fails its own message alone. */
@@ -111,6 +110,13 @@ final class Chain implements DeliveryChain {
                 message.rejection = new Rejection(Reasons.DENIED, "A guard denied the message", null);
                 return false;
             }
+        }
+        if (once.needsIds() && requireNonNullElse(message.id(), "").isBlank()) {
+            message.rejection = new Rejection(
+                    Reasons.MISSING_ID,
+                    "The queue has an inbox, which needs the header waybill-id to tell repeats",
+                    null);
+            return false;
         }
         try {
             Codec codec = route.payload();

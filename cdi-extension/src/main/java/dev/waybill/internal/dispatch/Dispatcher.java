@@ -19,13 +19,14 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Takes the deliveries of one queue to their settlements. Thread-safe; it never throws. */
-public final class Dispatcher {
+public final class Dispatcher implements Dispatch {
     /** How many unsettled returns beyond {@code max-attempts} make a crash loop. */
     private static final int CRASH_LOOP_MARGIN = 20;
 
     private final QueuePlan plan;
     private final Router router;
     private final Supplier<Scope> scopes;
+    private final Once once;
     private final Outcomes outcomes;
     private final Timekeeper time;
     private final boolean batches;
@@ -36,22 +37,25 @@ public final class Dispatcher {
             Supplier<Scope> scopes,
             Observers observers,
             Consumer<Envelope> replies,
+            Once once,
             Timekeeper time) {
         this.plan = plan;
         this.router = new Router(plan, routes);
         this.scopes = scopes;
+        this.once = once;
         this.outcomes = new Outcomes(plan, observers, new Replies(replies, time));
         this.time = time;
         this.batches = routes.stream().anyMatch(Route::takesBatches);
     }
 
-    /** The most messages that one callback takes. */
+    @Override
     public int batchSize() {
         return batches ? plan.policy().batchSize() : 1;
     }
 
-    /** Whether two messages may share a callback. One that came back goes alone, in case it is poison. */
+    @Override
     public boolean together(Received first, Received next) {
+        // One that came back goes alone, in case it is poison.
         router.route(first);
         router.route(next);
         return first.route != null
@@ -64,7 +68,7 @@ public final class Dispatcher {
                 && isFresh(next);
     }
 
-    /** Runs one callback, and leaves each message's outcome in {@link Received#settlement()}. */
+    @Override
     public void dispatch(List<? extends Received> messages, Watch watch) {
         Received first = messages.get(0);
         router.route(first);
@@ -81,7 +85,7 @@ public final class Dispatcher {
         Throwable failure = null;
         Watch.Cut cut = Watch.Cut.NONE;
         try (Scope scope = scopes.get()) {
-            chain = new Chain(route, messages, scope);
+            chain = new Chain(route, messages, scope, once);
             try {
                 chain.proceed();
             } finally {
@@ -100,12 +104,12 @@ public final class Dispatcher {
         }
     }
 
-    /** Reports a dead letter that the broker has stored. */
+    @Override
     public void stored(Received message, Settlement.Dead death) {
         outcomes.stored(message, death);
     }
 
-    /** Reports an event that will not run, and that its transport cannot take back. */
+    @Override
     public void dropped(Received message) {
         router.route(message);
         outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));

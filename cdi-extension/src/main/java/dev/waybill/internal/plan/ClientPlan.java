@@ -16,4 +16,5 @@ public record ClientPlan(
         Duration publishTimeout,
         int maxInFlight,
         long maxBuffered,
-        boolean requireConsumer) {}
+        boolean requireConsumer,
+        @Nullable QueuePlan outbox) {}

@@ -1,26 +1,36 @@
 package dev.waybill.internal.plan;
 
+import dev.waybill.MessagingException;
 import dev.waybill.internal.config.Section;
 import dev.waybill.internal.config.Tls;
 import dev.waybill.internal.config.Values;
+import dev.waybill.internal.report.Text;
+import dev.waybill.internal.threads.Jndi;
 import dev.waybill.spi.TransportSettings;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 
 /** A transport's keys, as its factory sees them. */
 final class ConfiguredTransport implements TransportSettings {
     private final String name;
     private final Section keys;
     private final ThreadFactory threads;
+    private final Function<String, Optional<?>> namedBeans;
     private final String url;
     private final Optional<String> username;
     private final Optional<String> password;
     private final Duration connectTimeout;
     private final Tls tls;
 
-    ConfiguredTransport(String name, Section keys, ThreadFactory threads) {
+    ConfiguredTransport(String name, Section keys, ThreadFactory threads, Function<String, Optional<?>> namedBeans) {
+        this.namedBeans = namedBeans;
         this.name = name;
         this.keys = keys;
         this.threads = threads;
@@ -89,5 +99,23 @@ final class ConfiguredTransport implements TransportSettings {
     @Override
     public void reject(String key, String problem) {
         keys.reject(key, problem);
+    }
+
+    @Override
+    public Optional<Supplier<DataSource>> dataSource() {
+        return text("datasource").map(wanted -> {
+            // Kept, since a reconnect runs on a thread that sees neither java:comp nor java:app.
+            AtomicReference<@Nullable Object> found =
+                    new AtomicReference<>(namedBeans.apply(wanted).orElse(null));
+            return () -> {
+                if (found.updateAndGet(known ->
+                                known != null ? known : Jndi.lookUp(wanted).orElse(null))
+                        instanceof DataSource dataSource) {
+                    return dataSource;
+                }
+                throw new MessagingException(keys.fullKey("datasource") + ": '" + Text.line(wanted)
+                        + "' is no DataSource; give the name of such a bean, or its JNDI name");
+            };
+        });
     }
 }

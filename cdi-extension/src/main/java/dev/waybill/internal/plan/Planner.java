@@ -12,11 +12,15 @@ import dev.waybill.internal.threads.ThreadKind;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.spi.TransportFactory;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** Makes the plan. It reads every key that could apply, so that the rest can be reported as unknown. */
@@ -25,23 +29,42 @@ public final class Planner {
     private final Problems problems;
     private final TransportPlanner transports;
 
-    public Planner(Settings settings, List<TransportFactory> factories, ThreadFactory threads, Problems problems) {
+    public Planner(
+            Settings settings,
+            List<TransportFactory> factories,
+            ThreadFactory threads,
+            Function<String, Optional<?>> namedBeans,
+            Problems problems) {
         this.settings = settings;
         this.problems = problems;
-        this.transports = new TransportPlanner(settings, factories, threads);
+        this.transports = new TransportPlanner(settings, factories, threads, namedBeans);
     }
 
     /** The plan is sound only if no problem was reported. */
     public Plan plan(Contracts contracts, boolean observesUndeliverable) {
         contracts.check(problems);
         Section root = settings.root();
+        QueuePlanner queuePlanner = new QueuePlanner(settings, transports, observesUndeliverable);
+        List<QueuePlan> queues = new ArrayList<>(queuePlanner.plan(contracts.handlers()));
+        Map<TransportPlan, QueuePlan> outboxes = new LinkedHashMap<>();
+        Map<String, ClientPlan> clients =
+                clients(contracts, database -> outboxes.computeIfAbsent(database, queuePlanner::outbox));
+        for (QueuePlan outbox : outboxes.values()) {
+            if (queues.stream()
+                    .anyMatch(queue ->
+                            queue.spec().patterns().contains(outbox.spec().pattern()))) {
+                problems.add(
+                        outbox.spec().pattern(), "is the pattern of a handler, and the name of an outbox; rename one");
+            }
+            queues.add(outbox);
+        }
         Plan plan = new Plan(
                 root.get("grace", Values::durationOrZero).orElse(Duration.ofSeconds(20)),
                 threads(root),
                 root.get("json", Values.keyword(JsonLibrary.class)).orElse(JsonLibrary.JACKSON),
                 transports.plans(),
-                new QueuePlanner(settings, transports, observesUndeliverable).plan(contracts.handlers()),
-                clients(contracts));
+                List.copyOf(queues),
+                clients);
         settings.reportUnknown(transports::ignores);
         return plan;
     }
@@ -54,8 +77,8 @@ public final class Planner {
         return kind;
     }
 
-    private Map<String, ClientPlan> clients(Contracts contracts) {
-        client(settings.inheriting("waybill.client", List.of()), "", false, false);
+    private Map<String, ClientPlan> clients(Contracts contracts, Function<TransportPlan, QueuePlan> outboxes) {
+        client(settings.inheriting("waybill.client", List.of()), "", true, false, outboxes);
         Map<String, List<Operation>> byPattern = contracts.clients().stream()
                 .map(ClientMethod::operation)
                 .collect(Collectors.groupingBy(Operation::pattern, TreeMap::new, Collectors.toList()));
@@ -63,12 +86,18 @@ public final class Planner {
         byPattern.forEach((pattern, operations) -> {
             boolean injected = operations.stream().map(Operation::owner).anyMatch(contracts.injected()::contains);
             Section keys = settings.inheriting("waybill.client", List.of(pattern));
-            plans.put(pattern, client(keys, pattern, operations.get(0).request(), injected));
+            plans.put(pattern, client(keys, pattern, operations.get(0).request(), injected, outboxes));
         });
         return Map.copyOf(plans);
     }
 
-    private ClientPlan client(Section keys, String pattern, boolean request, boolean injected) {
+    private ClientPlan client(
+            Section keys,
+            String pattern,
+            boolean request,
+            boolean injected,
+            Function<TransportPlan, QueuePlan> outboxes) {
+        TransportPlan database = transports.database(keys, "outbox");
         if (request && injected && !keys.isSet("timeout")) {
             keys.reject(
                     "timeout",
@@ -81,6 +110,7 @@ public final class Planner {
                 keys.get("publish-timeout", Values::duration).orElse(Duration.ofSeconds(30)),
                 keys.get("max-in-flight", Values::count).orElse(10_000),
                 keys.get("max-buffered", Values::size).orElse(64L << 20),
-                keys.get("require-consumer", Values::flag).orElse(true));
+                keys.get("require-consumer", Values::flag).orElse(true),
+                database == null || request ? null : outboxes.apply(database));
     }
 }

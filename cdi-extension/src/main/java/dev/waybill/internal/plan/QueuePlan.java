@@ -28,10 +28,17 @@ public record QueuePlan(
             int concurrency,
             int batchSize,
             Duration handlerTimeout,
-            long maxMessageSize) {}
+            long maxMessageSize,
+            @Nullable TransportPlan inbox,
+            Duration inboxRetention) {}
 
     public String name() {
         return requireNonNullElse(spec.address(), (spec.request() ? "waybill" : spec.group()) + "." + spec.pattern());
+    }
+
+    /** Whether it is an outbox, whose events go to the relay. */
+    public boolean isOutbox() {
+        return handlers.isEmpty();
     }
 
     public TransportPlan activeTransport() {

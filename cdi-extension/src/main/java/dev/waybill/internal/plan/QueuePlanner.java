@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** Groups handlers into queues, and reads each queue's policy. */
 final class QueuePlanner {
@@ -90,10 +91,14 @@ final class QueuePlanner {
     }
 
     private QueuePlan queue(List<String> patterns, List<HandlerMethod> handlers) {
+        return queue(patterns, handlers, patterns.stream().anyMatch(this::isActive));
+    }
+
+    private QueuePlan queue(List<String> patterns, List<HandlerMethod> handlers, boolean active) {
         Section keys = settings.inheriting(PREFIX, patterns);
         boolean request =
                 handlers.stream().anyMatch(handler -> handler.operation().request());
-        boolean active = patterns.stream().anyMatch(this::isActive);
+
         TransportPlan transport = transports.chosenBy(keys, active);
         if (patterns.size() > 1) {
             checkShared(keys, patterns, handlers);
@@ -122,8 +127,37 @@ final class QueuePlanner {
                 keys.get("concurrency", Values::count).orElse(request ? 32 : 1),
                 keys.get("batch-size", Values::count).orElse(100),
                 keys.get("handler-timeout", Values::duration).orElse(Duration.ofMinutes(15)),
-                keys.get("max-message-size", Values::size).orElse(16L << 20));
+                keys.get("max-message-size", Values::size).orElse(16L << 20),
+                request || handlers.isEmpty()
+                        ? ignoredInbox(keys, patterns, request)
+                        : transports.database(keys, "inbox"),
+                keys.get("inbox-retention", Values::duration).orElse(Duration.ofDays(7)));
         return new QueuePlan(spec, transport, active, policy, handlers);
+    }
+
+    /** The default inbox passes requests by, but one set for a request is a mistake. */
+    private @Nullable TransportPlan ignoredInbox(Section keys, List<String> patterns, boolean request) {
+        if (transports.database(keys, "inbox") != null
+                && request
+                && settings.own(PREFIX, patterns.get(0)).isSet("inbox")) {
+            keys.reject("inbox", "is for events, since a request never runs twice; remove it");
+        }
+        return null;
+    }
+
+    /** The queue of this group's outbox in a database. */
+    QueuePlan outbox(TransportPlan database) {
+        if (group.isEmpty()) {
+            root.reject("group", "is missing, and an outbox needs it; set it to the name of this service");
+        }
+        QueuePlan queue = queue(List.of("outbox." + database.name()), List.of(), false);
+        QueueSpec spec = queue.spec();
+        return new QueuePlan(
+                new QueueSpec(group, spec.patterns(), false, null, true, spec.limits(), spec.retryDelays()),
+                database,
+                true,
+                queue.policy(),
+                List.of());
     }
 
     private void checkShared(Section keys, List<String> patterns, List<HandlerMethod> handlers) {

@@ -11,6 +11,7 @@ public record TransportPlan(
         String type,
         Capabilities capabilities,
         boolean requiresPrefetch,
+        boolean database,
         Supplier<Transport> connector,
         Duration connectTimeout,
         boolean readiness) {

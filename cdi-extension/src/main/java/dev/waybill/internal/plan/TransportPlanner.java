@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,11 +40,17 @@ final class TransportPlanner {
     private final Settings settings;
     private final List<TransportFactory> factories;
     private final ThreadFactory threads;
+    private final Function<String, Optional<?>> namedBeans;
     private final Set<String> declared = new LinkedHashSet<>();
     private final Map<String, TransportPlan> plans = new LinkedHashMap<>();
     private final Set<String> lenientPrefixes = new HashSet<>();
 
-    TransportPlanner(Settings settings, List<TransportFactory> factories, ThreadFactory threads) {
+    TransportPlanner(
+            Settings settings,
+            List<TransportFactory> factories,
+            ThreadFactory threads,
+            Function<String, Optional<?>> namedBeans) {
+        this.namedBeans = namedBeans;
         this.settings = settings;
         this.factories = factories;
         this.threads = threads;
@@ -74,6 +81,19 @@ final class TransportPlanner {
         return plans.get(name);
     }
 
+    /** The database that an {@code outbox} or {@code inbox} key names. On {@code memory} there is none, so a test needs no other change. */
+    @Nullable
+    TransportPlan database(Section keys, String key) {
+        String name = keys.get(key, Values::text).orElse(null);
+        TransportPlan plan = name == null ? null : plans.get(name);
+        if (name != null && !declared.contains(name)) {
+            keys.reject(key, "names no transport; list it in waybill.transports, or use one of " + declared);
+        } else if (plan != null && !plan.database() && !plan.type().equals(MEMORY)) {
+            keys.reject(key, "names the " + plan + ", which is no database; name a postgres transport");
+        }
+        return plan != null && plan.database() ? plan : null;
+    }
+
     /** Whether the key may be another broker's, beside a transport that cannot know. A near miss is still a mistake. */
     boolean ignores(String key) {
         int dot = key.lastIndexOf('.');
@@ -87,10 +107,13 @@ final class TransportPlanner {
     private void plan(@Nullable String configuredName) {
         String name = requireNonNullElse(configuredName, TransportPlan.DEFAULT);
         Section keys = settings.own(PREFIX, configuredName);
-        ConfiguredTransport configured = new ConfiguredTransport(name, keys, threads);
+        ConfiguredTransport configured = new ConfiguredTransport(name, keys, threads, namedBeans);
         Optional<String> type = keys.get("type", value -> Values.text(value).toLowerCase(Locale.ROOT));
         boolean readiness = keys.get("readiness", Values::flag).orElse(true);
         String url = configured.url().toLowerCase(Locale.ROOT);
+        if (url.isEmpty() && keys.isSet("datasource")) {
+            url = "jdbc:postgresql:";
+        }
         if (url.isEmpty() && type.isEmpty() && configuredName == null) {
             return;
         }
@@ -107,6 +130,7 @@ final class TransportPlanner {
                             factory.type(),
                             factory.capabilities(),
                             factory.requiresPrefetch(),
+                            factory.isDatabase(),
                             factory.configure(configured),
                             configured.connectTimeout(),
                             readiness));

@@ -4,15 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
+import dev.waybill.MessagingException;
 import dev.waybill.internal.client.Clients;
 import dev.waybill.internal.client.Correlations;
 import dev.waybill.internal.client.Nudges;
 import dev.waybill.internal.consume.ActiveQueues;
 import dev.waybill.internal.consume.Handles;
-import dev.waybill.internal.consume.ServedQueue;
 import dev.waybill.internal.deadletter.DeadLetterAdmin;
-import dev.waybill.internal.dispatch.Dispatcher;
-import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
@@ -21,6 +19,7 @@ import dev.waybill.internal.threads.Spillover;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Deadline;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.QueueSpec;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -42,6 +41,7 @@ public final class Engine {
     private final Plan plan;
     private final List<Participant> participants;
     private final Threads threads;
+    private final Transactions transactions;
     private final CloseLedger ledger = new CloseLedger();
     private final Correlations correlations = new Correlations();
     private final Map<String, Link> links = new LinkedHashMap<>();
@@ -57,6 +57,7 @@ public final class Engine {
         participants.forEach(participant -> ledger.enter(participant, participant::close));
         this.plan = plan;
         this.threads = threads;
+        transactions = wiring.transactions();
         for (TransportPlan transport : plan.transports()) {
             List<QueueSpec> queues = plan.activeQueues().stream()
                     .filter(queue -> transport.equals(queue.transport()))
@@ -73,7 +74,7 @@ public final class Engine {
                             link -> ledger.enter(link, link::close)));
         }
         ActiveQueues active = new ActiveQueues(plan.activeQueues().stream()
-                .map(queue -> serve(queue, links, wiring, threads, time))
+                .map(new Serving(plan, links, wiring, threads, time)::serve)
                 .toList());
         handles = new Handles(active, threads.internal(), time);
         deadLetters = new DeadLetterAdmin(active, List.copyOf(links.values()));
@@ -84,7 +85,12 @@ public final class Engine {
                 plan.clients(),
                 links,
                 new Clients.Context(
-                        correlations, wiring.filters(), new Spillover(threads.application()), onConfirm, time));
+                        correlations,
+                        wiring.filters(),
+                        new Spillover(threads.application()),
+                        onConfirm,
+                        transactions,
+                        time));
     }
 
     public Clients clients() {
@@ -100,6 +106,10 @@ public final class Engine {
         return deadLetters;
     }
 
+    public Transactions transactions() {
+        return transactions;
+    }
+
     /** How many requests await a reply. */
     public int pendingRequests() {
         return correlations.size();
@@ -108,6 +118,7 @@ public final class Engine {
     /** Looks up what the server offers. Call it on a container's thread, before the application's own code can use any. */
     public void prepare() {
         threads.choose(plan.threads());
+        transactions.refresh();
     }
 
     /** Opens the transports in order, and then consumes. The caller closes the engine if this fails. */
@@ -117,6 +128,7 @@ public final class Engine {
         }
         prepare();
         links.values().forEach(Link::open);
+        checkInboxes();
         participants.forEach(Participant::start);
         handles.autostart();
         state.compareAndSet(State.STARTING, State.RUNNING);
@@ -148,13 +160,21 @@ public final class Engine {
                 : Status.notReady(now.name().toLowerCase(Locale.ROOT));
     }
 
-    private static ServedQueue serve(
-            QueuePlan queue, Map<String, Link> links, Wiring wiring, Threads threads, Timekeeper time) {
-        Link link = requireNonNull(links.get(queue.activeTransport().name()));
-        List<Route> routes = queue.handlers().stream()
-                .map(handler -> requireNonNull(wiring.routes().get(handler.contract())))
-                .toList();
-        Dispatcher dispatcher = new Dispatcher(queue, routes, wiring.scopes(), wiring.observers(), link::send, time);
-        return new ServedQueue(queue, link, dispatcher, threads, time);
+    /** On a pool of its own, an inbox would commit apart from the handler's JTA work. */
+    private void checkInboxes() {
+        for (QueuePlan queue : plan.activeQueues()) {
+            TransportPlan inbox = queue.policy().inbox();
+            if (inbox != null
+                    && transactions.managed().available()
+                    && !requireNonNull(links.get(inbox.name()))
+                            .transport()
+                            .store()
+                            .isApplicationDataSource()) {
+                throw new MessagingException(
+                        "The inbox of " + queue.name() + " cannot join JTA transactions; set waybill.transport."
+                                + (inbox.name().equals(TransportPlan.DEFAULT) ? "" : inbox.name() + ".")
+                                + "datasource in place of the URL");
+            }
+        }
     }
 }

@@ -25,6 +25,10 @@ final class StartupTable {
         List<List<String>> rows = new ArrayList<>();
         for (QueuePlan queue : plan.queues()) {
             TransportPlan transport = queue.transport();
+            String carrier = transport == null ? "-" : transport.name() + " (" + transport.type() + ")";
+            if (queue.isOutbox()) {
+                rows.add(List.of(queue.spec().pattern(), "the relay", queue.name(), carrier, state(queue)));
+            }
             for (HandlerMethod handler : queue.handlers()) {
                 Operation operation = handler.operation();
                 rows.add(List.of(
@@ -32,13 +36,14 @@ final class StartupTable {
                         operation.owner().getSimpleName() + "."
                                 + operation.method().getName(),
                         queue.active() ? queue.name() : "-",
-                        transport == null ? "-" : transport.name() + " (" + transport.type() + ")",
+                        carrier,
                         state(queue)));
             }
         }
         rows.sort(Comparator.comparing(row -> row.get(0)));
         rows.add(0, List.of("contract", "handler", "queue", "transport", "state"));
-        if (plan.activeQueues().isEmpty()) {
+        if (plan.activeQueues().stream().allMatch(QueuePlan::isOutbox)
+                && !plan.queues().stream().allMatch(QueuePlan::isOutbox)) {
             LOG.log(
                     Level.WARNING,
                     "waybill.consume is unset, so every handler is idle; list patterns there, or *" + format(rows));

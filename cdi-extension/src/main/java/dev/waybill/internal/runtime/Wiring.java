@@ -7,6 +7,7 @@ import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.dispatch.Observers;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.transaction.Transactions;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -24,4 +25,5 @@ public record Wiring(
         List<ClientFilter> filters,
         Supplier<Scope> scopes,
         Observers observers,
+        Transactions transactions,
         @Nullable Consumer<EventsEnqueued> nudge) {}

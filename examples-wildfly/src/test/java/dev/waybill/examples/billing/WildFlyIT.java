@@ -59,13 +59,14 @@ class WildFlyIT {
     }
 
     @Test
-    void aFailedCommitIsRetried() throws Exception {
+    void aFailedCommitSendsNothingAndIsRetried() throws Exception {
         deploy(Archive.probe("commit", MEMORY));
 
         server.get("/commit/commit-fails/1");
 
         assertThat(server.awaitNotes("commit", "committed", 1)).containsExactly("0 attempt=2 rows=1");
         assertThat(server.notes("commit", "rolled-back")).containsExactly("0 attempt=1 rows=1");
+        assertThat(server.awaitNotes("commit", "echo", 1)).containsExactly("2");
     }
 
     @Test

@@ -12,6 +12,9 @@ public interface ProbeClient {
     @EventPattern("probe.job")
     CompletionStage<Void> job(Job job);
 
+    @EventPattern("probe.echo")
+    void echo(int attempt);
+
     @MessagePattern("probe.surroundings")
     String surroundings();
 }

@@ -30,6 +30,9 @@ public class ProbeHandlers {
     @Inject
     TransactionSynchronizationRegistry transaction;
 
+    @Inject
+    ProbeClient client;
+
     @MessagePattern("probe.surroundings")
     @SuppressWarnings("BanJNDI") // The names are constants.
     String surroundings() throws NamingException {
@@ -49,6 +52,9 @@ public class ProbeHandlers {
         if (job.kind().equals("slow")) {
             Thread.sleep(700);
         }
+        if (job.kind().equals("commit-fails")) {
+            client.echo(message.attempt());
+        }
         int rows = insert(message.id());
         transaction.registerInterposedSynchronization(new Synchronization() {
             @Override
@@ -64,6 +70,11 @@ public class ProbeHandlers {
                 Notes.note(outcome + job.number() + " attempt=" + message.attempt() + " rows=" + rows);
             }
         });
+    }
+
+    @EventPattern("probe.echo")
+    void echo(int attempt) {
+        Notes.note("echo " + attempt);
     }
 
     void failed(@Observes HandlerFailed event) {

@@ -4,10 +4,11 @@ package dev.waybill.tck.broker;
 public final class Standalone {
     private Standalone() {}
 
-    /** The argument is {@code RabbitMQ}. Prints "Ready at" and the URL. */
+    /** The argument is {@code RabbitMQ} or {@code PostgreSQL}. Prints "Ready at" and the URL. */
     public static void main(String[] arguments) throws InterruptedException {
         String url = switch (arguments[0]) {
             case "RabbitMQ" -> RabbitServer.started().url();
+            case "PostgreSQL" -> PostgresServer.started().url();
             default -> throw new IllegalArgumentException("No such broker: " + arguments[0]);
         };
         System.out.println("Ready at " + url);

@@ -1,0 +1,63 @@
+package dev.waybill.internal.client;
+
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.transaction.Enlistment;
+import dev.waybill.internal.transaction.Transactions;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.TransactionalStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import org.jspecify.annotations.Nullable;
+
+/** Writes one pattern's events to its outbox, in the caller's transaction if there is one. */
+final class OutboxWriter {
+    private final QueueSpec queue;
+    private final Link database;
+    private final Clients.Context context;
+
+    OutboxWriter(QueueSpec queue, Link database, Clients.Context context) {
+        this.queue = queue;
+        this.database = database;
+        this.context = context;
+    }
+
+    void write(Outgoing event) {
+        database.open();
+        TransactionalStore store = database.transport().store();
+        Runnable committed = () -> {
+            store.wake(queue);
+            context.onConfirm().accept(event.pattern());
+            context.onConfirm().accept(queue.pattern());
+        };
+        try {
+            Enlistment transaction = append(store, event);
+            if (transaction == null) {
+                committed.run();
+            } else {
+                transaction.afterCommit(this, committed);
+            }
+        } catch (SQLException e) {
+            // Without the driver's message, which may quote the row.
+            throw new TransportUnavailableException(
+                    "'" + event.pattern() + "' was not written to the outbox (SQL state " + e.getSQLState() + ")", e);
+        }
+    }
+
+    private @Nullable Enlistment append(TransactionalStore store, Outgoing event) throws SQLException {
+        Transactions.Handover handover = context.transactions().handover();
+        if (handover != null) {
+            store.append(handover.connection(), queue, event);
+            return handover.enlistment();
+        }
+        Enlistment managed = context.transactions().managed().current();
+        try (Connection connection = managed == null ? store.connection() : Transactions.enlisted(store)) {
+            store.append(connection, queue, event);
+            if (managed == null && !connection.getAutoCommit()) {
+                connection.commit();
+            }
+        }
+        return managed;
+    }
+}

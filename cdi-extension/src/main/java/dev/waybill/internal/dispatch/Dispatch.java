@@ -1,0 +1,22 @@
+package dev.waybill.internal.dispatch;
+
+import dev.waybill.Settlement;
+import java.util.List;
+
+/** What a queue's workers hand their messages to. Thread-safe. */
+public interface Dispatch {
+    /** The most messages that one callback takes. */
+    int batchSize();
+
+    /** Whether two messages may share a callback. */
+    boolean together(Received first, Received next);
+
+    /** Runs one callback, and leaves each message's outcome in {@link Received#settlement()}. */
+    void dispatch(List<? extends Received> messages, Watch watch);
+
+    /** Reports a dead letter that the broker has stored. */
+    void stored(Received message, Settlement.Dead death);
+
+    /** Reports an event that will not run, and that its transport cannot take back. */
+    void dropped(Received message);
+}

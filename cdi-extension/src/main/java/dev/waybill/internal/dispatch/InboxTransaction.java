@@ -1,0 +1,85 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Outbox;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.transaction.ManagedTransactions;
+import dev.waybill.internal.transaction.Transactions;
+import dev.waybill.spi.TransactionalStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Commits a message's id together with its handler's writes, and passes over one whose id is there. */
+public final class InboxTransaction implements Once {
+    private final String group;
+    private final Duration retention;
+    private final Link database;
+    private final Transactions transactions;
+
+    public InboxTransaction(String group, Duration retention, Link database, Transactions transactions) {
+        this.group = group;
+        this.retention = retention;
+        this.database = database;
+        this.transactions = transactions;
+    }
+
+    @Override
+    public boolean needsIds() {
+        return true;
+    }
+
+    @Override
+    public void run(List<? extends Received> messages, Handler handler) throws Exception {
+        TransactionalStore store = database.transport().store();
+        ManagedTransactions managed = transactions.managed();
+        if (managed.available()) {
+            managed.run(() -> {
+                List<Received> fresh;
+                try (Connection connection = Transactions.enlisted(store)) {
+                    fresh = remember(store, connection, messages);
+                }
+                handle(fresh, handler);
+            });
+            return;
+        }
+        try (Connection connection = store.connection()) {
+            connection.setAutoCommit(false);
+            try (Outbox.Joined transaction = transactions.join(connection)) {
+                handle(remember(store, connection, messages), handler);
+                transaction.commit();
+            } catch (Exception | Error e) {
+                rollBack(connection, e);
+                throw e;
+            }
+        }
+    }
+
+    private List<Received> remember(TransactionalStore store, Connection connection, List<? extends Received> messages)
+            throws SQLException {
+        List<Received> fresh = new ArrayList<>();
+        for (Received message : messages) {
+            if (store.remember(connection, group, message.pattern(), requireNonNull(message.id()), retention)) {
+                fresh.add(message);
+            }
+        }
+        return fresh;
+    }
+
+    private static void handle(List<Received> fresh, Handler handler) throws Exception {
+        if (!fresh.isEmpty()) {
+            handler.handle(fresh);
+        }
+    }
+
+    private static void rollBack(Connection connection, Throwable cause) {
+        try {
+            connection.rollback();
+        } catch (SQLException alsoFailed) {
+            cause.addSuppressed(alsoFailed);
+        }
+    }
+}

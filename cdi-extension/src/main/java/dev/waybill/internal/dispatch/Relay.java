@@ -1,0 +1,172 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.InvalidMessageException;
+import dev.waybill.MessageTimeoutException;
+import dev.waybill.MessagingException;
+import dev.waybill.Reasons;
+import dev.waybill.Settlement;
+import dev.waybill.internal.link.Envelope;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.ThrottledLog;
+import dev.waybill.internal.time.Deadline;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Wire;
+import java.lang.System.Logger;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Forwards an outbox's events to their clients' transports, with the same ids and headers. It never runs out of attempts:
+ * only what a broker refuses for good becomes a dead letter.
+ */
+public final class Relay implements Dispatch {
+    private static final Logger LOG = System.getLogger(Relay.class.getName());
+    // Paces the relay during an outage, and is short enough for a stop.
+    private static final Duration OUTAGE_PAUSE = Duration.ofSeconds(1);
+
+    /** Where a pattern goes. */
+    public record Target(ClientPlan plan, Link link) {}
+
+    private final QueuePlan plan;
+    private final Function<String, @Nullable Target> targets;
+    private final Outcomes outcomes;
+    private final Timekeeper time;
+    private final ThrottledLog delays = new ThrottledLog(LOG);
+
+    public Relay(QueuePlan plan, Function<String, @Nullable Target> targets, Observers observers, Timekeeper time) {
+        this.plan = plan;
+        this.targets = targets;
+        this.outcomes = new Outcomes(plan, observers, new Replies(reply -> {}, time));
+        this.time = time;
+    }
+
+    @Override
+    public int batchSize() {
+        return plan.policy().batchSize();
+    }
+
+    @Override
+    public boolean together(Received first, Received next) {
+        return true;
+    }
+
+    @Override
+    public void dispatch(List<? extends Received> messages, Watch watch) {
+        List<Forward> forwards = new ArrayList<>();
+        for (Received message : messages) {
+            message.pattern = requireNonNullElse(message.header(Wire.PATTERN), "");
+            Target target = targets.apply(message.pattern);
+            if (target == null) {
+                delay(message, "no client of this release sends it");
+            } else {
+                Forward forward = new Forward(message, target);
+                forwards.add(forward);
+                target.link().send(forward);
+            }
+        }
+        Deadline pause = Deadline.after(OUTAGE_PAUSE);
+        forwards.forEach(forward -> forward.await(pause));
+        if (watch.end() != Watch.Cut.ABANDONED) {
+            forwards.forEach(this::conclude);
+        }
+    }
+
+    @Override
+    public void stored(Received message, Settlement.Dead death) {
+        outcomes.stored(message, death);
+    }
+
+    @Override
+    public void dropped(Received message) {
+        throw new IllegalStateException("An outbox keeps every event");
+    }
+
+    private void conclude(Forward forward) {
+        Optional<MessagingException> failure = forward.outcome.join();
+        if (failure.isEmpty()) {
+            forward.message.settlement = Settlement.ACK;
+        } else if (failure.get() instanceof InvalidMessageException refusal) {
+            forward.message.settlement = new Settlement.Dead(Reasons.REFUSED, Failures.summary(refusal));
+        } else {
+            delay(forward.message, Failures.summary(failure.get()));
+        }
+    }
+
+    private void delay(Received message, String why) {
+        delays.warn(() -> message + " stays in " + plan.name() + " for now: " + why);
+        message.settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
+    }
+
+    private static Envelope.Content contentOf(Received message) {
+        Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        headers.putAll(message.headers().asMap());
+        headers.remove(Wire.ID);
+        String contentType = headers.remove(Wire.CONTENT_TYPE);
+        return new Envelope.Content(
+                message.pattern(), contentType, headers, message.delivery().body());
+    }
+
+    private final class Forward extends Envelope {
+        private final Received message;
+        private final Target target;
+        private final CompletableFuture<Optional<MessagingException>> outcome = new CompletableFuture<>();
+
+        Forward(Received message, Target target) {
+            super(
+                    requireNonNullElse(message.id(), ""),
+                    contentOf(message),
+                    time,
+                    time.nanoTime() + target.plan().publishTimeout().toNanos());
+            this.message = message;
+            this.target = target;
+        }
+
+        void await(Deadline pause) {
+            boolean down = target.link().trouble().isPresent();
+            try {
+                outcome.get(down ? pause.left().toNanos() : nanosLeft(), TimeUnit.NANOSECONDS);
+            } catch (InterruptedException | ExecutionException | TimeoutException e) {
+                if (e instanceof InterruptedException) {
+                    Thread.currentThread().interrupt();
+                }
+                target.link().withdraw(this);
+                fail(down ? target.link().unavailable() : new MessageTimeoutException("No confirm came"));
+            }
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.EVENT;
+        }
+
+        @Override
+        public boolean requiresConsumer() {
+            return target.plan().requireConsumer();
+        }
+
+        @Override
+        public void confirm() {
+            outcome.complete(Optional.empty());
+        }
+
+        @Override
+        public void fail(MessagingException failure) {
+            outcome.complete(Optional.of(failure));
+        }
+    }
+}

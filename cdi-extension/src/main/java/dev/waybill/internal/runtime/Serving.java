@@ -1,0 +1,52 @@
+package dev.waybill.internal.runtime;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.internal.consume.ServedQueue;
+import dev.waybill.internal.dispatch.Dispatch;
+import dev.waybill.internal.dispatch.Dispatcher;
+import dev.waybill.internal.dispatch.InboxTransaction;
+import dev.waybill.internal.dispatch.Once;
+import dev.waybill.internal.dispatch.Relay;
+import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.link.Link;
+import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.plan.Plan;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.plan.TransportPlan;
+import dev.waybill.internal.threads.Threads;
+import dev.waybill.internal.time.Timekeeper;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Gives each active queue what its messages go to: handlers, perhaps behind an inbox, or the outbox's relay. */
+record Serving(Plan plan, Map<String, Link> links, Wiring wiring, Threads threads, Timekeeper time) {
+    ServedQueue serve(QueuePlan queue) {
+        Link link = link(queue.activeTransport());
+        Dispatch dispatch =
+                queue.isOutbox() ? new Relay(queue, this::target, wiring.observers(), time) : handlers(queue, link);
+        return new ServedQueue(queue, link, dispatch, threads, time);
+    }
+
+    private Dispatch handlers(QueuePlan queue, Link link) {
+        List<Route> routes = queue.handlers().stream()
+                .map(handler -> requireNonNull(wiring.routes().get(handler.contract())))
+                .toList();
+        TransportPlan inbox = queue.policy().inbox();
+        Once once = inbox == null
+                ? Once.UNCHECKED
+                : new InboxTransaction(
+                        queue.spec().group(), queue.policy().inboxRetention(), link(inbox), wiring.transactions());
+        return new Dispatcher(queue, routes, wiring.scopes(), wiring.observers(), link::send, once, time);
+    }
+
+    private Relay.@Nullable Target target(String pattern) {
+        ClientPlan client = plan.clients().get(pattern);
+        return client == null || client.transport() == null ? null : new Relay.Target(client, link(client.transport()));
+    }
+
+    private Link link(TransportPlan transport) {
+        return requireNonNull(links.get(transport.name()));
+    }
+}

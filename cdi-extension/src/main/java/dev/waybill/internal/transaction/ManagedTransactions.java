@@ -1,0 +1,38 @@
+package dev.waybill.internal.transaction;
+
+import org.jspecify.annotations.Nullable;
+
+/** JTA, behind a type that loads without its API. */
+public interface ManagedTransactions {
+    /** Where there is no JTA. */
+    ManagedTransactions NONE = new ManagedTransactions() {
+        @Override
+        public boolean available() {
+            return false;
+        }
+
+        @Override
+        public @Nullable Enlistment current() {
+            return null;
+        }
+
+        @Override
+        public void run(Work work) {
+            throw new IllegalStateException("There is no JTA");
+        }
+    };
+
+    /** Something done in a transaction. */
+    interface Work {
+        void run() throws Exception;
+    }
+
+    boolean available();
+
+    /** What waits for the commit of this thread's transaction, or null if there is none. */
+    @Nullable
+    Enlistment current();
+
+    /** Does the work in a new transaction, and commits unless it throws. */
+    void run(Work work) throws Exception;
+}

@@ -1,0 +1,113 @@
+package dev.waybill.internal.transaction;
+
+import dev.waybill.Inbox;
+import dev.waybill.MessagingException;
+import dev.waybill.Outbox;
+import dev.waybill.spi.TransactionalStore;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Knows the transaction of the calling thread. A JDBC connection that was handed over comes before JTA. */
+public final class Transactions implements Outbox, Inbox {
+    @SuppressWarnings("ThreadLocalUsage") // One for each application, and always emptied.
+    private final ThreadLocal<Handover> handovers = new ThreadLocal<>();
+
+    private final Supplier<ManagedTransactions> finder;
+    private volatile @Nullable ManagedTransactions managed;
+
+    public Transactions(Supplier<ManagedTransactions> finder) {
+        this.finder = finder;
+    }
+
+    /** A connection that was handed over. */
+    public final class Handover implements Joined {
+        private final Connection connection;
+        private final @Nullable Handover outer = handovers.get();
+        private final Enlistment enlistment = new Enlistment();
+
+        private Handover(Connection connection) {
+            this.connection = connection;
+        }
+
+        public Connection connection() {
+            return connection;
+        }
+
+        public Enlistment enlistment() {
+            return enlistment;
+        }
+
+        @Override
+        public void commit() throws SQLException {
+            connection.commit();
+            enlistment.committed();
+        }
+
+        @Override
+        public void close() {
+            if (outer == null) {
+                handovers.remove();
+            } else {
+                handovers.set(outer);
+            }
+        }
+    }
+
+    /** Looks for JTA again if there was none, since a client can be called before the container offers it. */
+    public void refresh() {
+        if (!managed().available()) {
+            managed = finder.get();
+        }
+    }
+
+    public ManagedTransactions managed() {
+        ManagedTransactions found = managed;
+        if (found == null) {
+            found = finder.get();
+            managed = found;
+        }
+        return found;
+    }
+
+    public @Nullable Handover handover() {
+        return handovers.get();
+    }
+
+    @Override
+    public Joined join(Connection connection) throws SQLException {
+        if (connection.getAutoCommit()) {
+            throw new IllegalStateException(
+                    "The connection has no transaction to join; call setAutoCommit(false) first");
+        }
+        Handover handover = new Handover(connection);
+        handovers.set(handover);
+        return handover;
+    }
+
+    @Override
+    public Connection connection() {
+        Handover handover = handovers.get();
+        if (handover == null) {
+            throw new IllegalStateException(
+                    "No inbox has a JDBC transaction on this thread; set the queue's inbox, or under JTA use the datasource");
+        }
+        return handover.connection;
+    }
+
+    /** A connection of the store's that takes part in the thread's JTA transaction. */
+    public static Connection enlisted(TransactionalStore store) throws SQLException {
+        Connection connection = store.connection();
+        try {
+            if (!store.isInTransaction(connection)) {
+                throw new MessagingException(
+                        "The outbox or inbox cannot join the JTA transaction; give its transport a JTA datasource in place of a URL");
+            }
+            return connection;
+        } catch (SQLException | RuntimeException e) {
+            connection.close();
+            throw e;
+        }
+    }
+}

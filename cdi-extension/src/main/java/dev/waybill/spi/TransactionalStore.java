@@ -1,0 +1,30 @@
+package dev.waybill.spi;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+
+/** What a transport on a database offers the outbox and inbox: writes in somebody else's transaction. */
+public interface TransactionalStore {
+    /** Whether connections come from the application's datasource, and so can take part in JTA. */
+    boolean isApplicationDataSource();
+
+    /** A connection for the calling thread, which the caller closes. */
+    Connection connection() throws SQLException;
+
+    /** Whether what is written through the connection now waits for somebody's commit. */
+    boolean isInTransaction(Connection connection) throws SQLException;
+
+    /** Writes a message to this queue alone. It neither confirms the message nor commits. */
+    void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException;
+
+    /** Wakes the queue's readers after a commit. It does not block. */
+    void wake(QueueSpec queue);
+
+    /**
+     * Records that the group handles this message, and returns false if it had. While another transaction is recording
+     * the same, this waits for its end.
+     */
+    boolean remember(Connection connection, String group, String pattern, String id, Duration retention)
+            throws SQLException;
+}

@@ -1,0 +1,147 @@
+package dev.waybill.postgres;
+
+import dev.waybill.DeadLetter;
+import dev.waybill.DeadLetterPage;
+import dev.waybill.Headers;
+import dev.waybill.MessagingException;
+import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.StoredDeadLetter;
+import dev.waybill.spi.Wire;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/** A queue's dead letters. Keys and cursors are row ids, and a replay moves rows in one statement. */
+final class DeadLetterTable implements DeadLetterStore {
+    private static final int REPLAY_BATCH = 1000;
+    private static final String PAGE = """
+            select id, attempt, reason, error, headers, (extract(epoch from died_at) * 1000)::bigint as died_millis,
+                   case when before < ? and place <= ? then body end as body
+            from (select *, sum(octet_length(body)) over in_order - octet_length(body) as before, row_number() over in_order as place
+                  from (select * from waybill_dead_letter where queue = ? and id >= ? order by id limit ?) page
+                  window in_order as (order by id)) sized
+            order by id""";
+    private static final String REPLAY = """
+            with chosen as materialized (
+              select id from waybill_dead_letter where queue = ? and id between ? and ? order by id limit ? for update),
+            moved as (
+              delete from waybill_dead_letter d using chosen where d.queue = ? and d.id = chosen.id returning d.*),
+            replayed as (insert into waybill_message (queue, headers, body) select queue, headers, body from moved order by id)
+            select id from moved order by id""";
+
+    private record Listed(long id, @Nullable DeadLetter letter) {}
+
+    private final QueueSpec queue;
+    private final String name;
+    private final Database database;
+    private final Watcher watcher;
+
+    DeadLetterTable(QueueSpec queue, Database database, Watcher watcher) {
+        this.queue = queue;
+        this.name = PostgresTransport.nameOf(queue);
+        this.database = database;
+        this.watcher = watcher;
+    }
+
+    static void expire(Connection connection, QueueSpec queue) throws SQLException {
+        Duration retention = queue.limits().deadLetterRetention();
+        if (retention != null) {
+            Sql.update(
+                    connection,
+                    "delete from waybill_dead_letter where queue = ? and died_at <= now() - ? * interval '1 millisecond'",
+                    PostgresTransport.nameOf(queue),
+                    retention.toMillis());
+        }
+    }
+
+    @Override
+    public long count() {
+        return with(connection ->
+                        Sql.numbers(connection, "select count(*) from waybill_dead_letter where queue = ?", name))
+                .get(0);
+    }
+
+    @Override
+    public DeadLetterPage list(@Nullable String cursor, int limit) {
+        long from = cursor == null
+                ? 0
+                : Wire.number(cursor).orElseThrow(() -> new IllegalArgumentException("Malformed cursor"));
+        List<Listed> rows = with(connection -> Sql.query(
+                connection, PAGE, DeadLetterTable::listed, queue.limits().maxBuffered(), limit, name, from, limit + 1));
+        return new DeadLetterPage(
+                rows.stream().map(Listed::letter).filter(Objects::nonNull).toList(),
+                rows.stream()
+                        .filter(row -> row.letter() == null)
+                        .map(row -> Long.toString(row.id()))
+                        .findFirst()
+                        .orElse(null));
+    }
+
+    @Override
+    public boolean replay(String key) {
+        long id = Wire.number(key).orElse(0);
+        return !replay(id, id).isEmpty();
+    }
+
+    @Override
+    public long replayAll() {
+        long last = with(connection ->
+                        Sql.numbers(connection, "select max(id) from waybill_dead_letter where queue = ?", name))
+                .get(0);
+        long replayed = 0;
+        for (List<Long> ids = replay(0, last); !ids.isEmpty(); ids = replay(ids.get(ids.size() - 1), last)) {
+            replayed += ids.size();
+            if (Thread.currentThread().isInterrupted()) {
+                throw new MessagingException("Interrupted after replaying " + replayed + " dead letters");
+            }
+        }
+        return replayed;
+    }
+
+    @Override
+    public boolean delete(String key) {
+        long id = Wire.number(key).orElse(0);
+        return with(connection ->
+                        Sql.update(connection, "delete from waybill_dead_letter where queue = ? and id = ?", name, id))
+                > 0;
+    }
+
+    @Override
+    public long deleteAll() {
+        return with(connection -> Sql.update(connection, "delete from waybill_dead_letter where queue = ?", name));
+    }
+
+    private List<Long> replay(long first, long last) {
+        List<Long> ids = with(connection -> Sql.numbers(connection, REPLAY, name, first, last, REPLAY_BATCH, name));
+        watcher.announce(name);
+        return ids;
+    }
+
+    private <T> T with(Database.Work<T> work) {
+        return database.with(connection -> {
+            expire(connection, queue);
+            return work.run(connection);
+        });
+    }
+
+    private static Listed listed(ResultSet row) throws SQLException {
+        long id = row.getLong("id");
+        byte[] body = row.getBytes("body");
+        if (body == null) {
+            return new Listed(id, null);
+        }
+        Map<String, String> headers = HeaderJson.read(row.getString("headers"));
+        Settlement.Dead death = new Settlement.Dead(row.getString("reason"), row.getString("error"));
+        headers.putAll(
+                Wire.deathHeaders(death, row.getInt("attempt"), Instant.ofEpochMilli(row.getLong("died_millis"))));
+        return new Listed(id, new StoredDeadLetter(Long.toString(id), Headers.of(headers), body));
+    }
+}

@@ -1,0 +1,117 @@
+package dev.waybill.postgres;
+
+import dev.waybill.Settlement;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Settled;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** The writes to leased rows. Each matches id and token, and returns the deliveries whose lease was lost. */
+final class Leases {
+    private static final String ACK = """
+            delete from waybill_message m using unnest(?::bigint[], ?::bigint[]) held(id, token)
+            where m.id = held.id and m.token = held.token returning m.id""";
+    // A row that is locked is being settled or taken over, and waiting for it could deadlock with that.
+    private static final String RENEW = """
+            with own as materialized (
+              select m.id from waybill_message m join unnest(?::bigint[], ?::bigint[]) held(id, token) using (id, token)),
+            free as materialized (
+              select m.id from waybill_message m join unnest(?::bigint[], ?::bigint[]) held(id, token) using (id, token)
+              for update of m skip locked),
+            renewed as (
+              update waybill_message m set due_at = now() + ? * interval '1 millisecond' from free where m.id = free.id)
+            select id from own""";
+    private static final String RELEASE = """
+            update waybill_message m set token = null, due_at = ready_at from unnest(?::bigint[], ?::bigint[]) held(id, token)
+            where m.id = held.id and m.token = held.token returning m.id""";
+    private static final String RETRY = """
+            update waybill_message m
+            set token = null, attempt = attempt + 1, returns = 0,
+                ready_at = now() + held.millis * interval '1 millisecond', due_at = now() + held.millis * interval '1 millisecond'
+            from unnest(?::bigint[], ?::bigint[], ?::bigint[]) held(id, token, millis)
+            where m.id = held.id and m.token = held.token returning m.id""";
+    private static final String BURY = """
+            with moved as (
+              delete from waybill_message m
+              using unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[]) with ordinality held(id, token, reason, error, place)
+              where m.id = held.id and m.token = held.token
+              returning m.id, m.queue, m.attempt, m.headers, m.body, held.reason, held.error, held.place),
+            buried as (
+              insert into waybill_dead_letter (queue, attempt, headers, body, reason, error)
+              select queue, attempt, headers, body, reason, error from moved order by place)
+            select id from moved""";
+
+    private Leases() {}
+
+    static List<Delivery> renew(Connection connection, List<Delivery> held, Duration lease) throws SQLException {
+        return apply(connection, RENEW, held, ids(held), tokens(held), lease.toMillis());
+    }
+
+    static List<Delivery> release(Connection connection, List<Delivery> held) throws SQLException {
+        return apply(connection, RELEASE, held);
+    }
+
+    static List<Delivery> settle(Connection connection, List<Settled> batch) throws SQLException {
+        List<Delivery> lost = new ArrayList<>(apply(connection, ACK, deliveries(batch, Settlement.Ack.class)));
+        lost.addAll(apply(
+                connection,
+                RETRY,
+                deliveries(batch, Settlement.Retry.class),
+                settlements(batch, Settlement.Retry.class)
+                        .mapToLong(retry -> retry.delay().toMillis())
+                        .toArray()));
+        lost.addAll(apply(
+                connection,
+                BURY,
+                deliveries(batch, Settlement.Dead.class),
+                settlements(batch, Settlement.Dead.class)
+                        .map(Settlement.Dead::reason)
+                        .toArray(String[]::new),
+                settlements(batch, Settlement.Dead.class)
+                        .map(Settlement.Dead::error)
+                        .toArray(String[]::new)));
+        return lost;
+    }
+
+    private static List<Delivery> apply(Connection connection, String sql, List<Delivery> held, Object... more)
+            throws SQLException {
+        if (held.isEmpty()) {
+            return List.of();
+        }
+        Object[] parameters = Stream.concat(Stream.of(ids(held), tokens(held)), Stream.of(more))
+                .toArray();
+        List<Long> applied = Sql.numbers(connection, sql, parameters);
+        if (applied.size() == held.size()) {
+            return List.of();
+        }
+        Set<Long> kept = new HashSet<>(applied);
+        return held.stream()
+                .filter(delivery -> !kept.contains(((Claimed) delivery).id))
+                .toList();
+    }
+
+    private static long[] ids(List<Delivery> held) {
+        return held.stream().mapToLong(delivery -> ((Claimed) delivery).id).toArray();
+    }
+
+    private static long[] tokens(List<Delivery> held) {
+        return held.stream().mapToLong(delivery -> ((Claimed) delivery).token).toArray();
+    }
+
+    private static List<Delivery> deliveries(List<Settled> batch, Class<? extends Settlement> kind) {
+        return batch.stream()
+                .filter(settled -> kind.isInstance(settled.settlement()))
+                .map(Settled::delivery)
+                .toList();
+    }
+
+    private static <S extends Settlement> Stream<S> settlements(List<Settled> batch, Class<S> kind) {
+        return batch.stream().map(Settled::settlement).filter(kind::isInstance).map(kind::cast);
+    }
+}

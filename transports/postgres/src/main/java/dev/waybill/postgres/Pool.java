@@ -1,0 +1,60 @@
+package dev.waybill.postgres;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import com.zaxxer.hikari.pool.HikariPool;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.TransportSettings;
+import java.sql.SQLException;
+import java.util.Optional;
+import java.util.Properties;
+import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
+
+/** Opens Waybill's own connection pool on a JDBC URL. */
+final class Pool {
+    private final TransportSettings settings;
+    private final int size;
+    private final Properties properties = new Properties();
+    private final @Nullable SSLContext tls;
+
+    /** Parameters in the URL win over these properties. */
+    Pool(TransportSettings settings, Properties inUrl, int size) {
+        this.settings = settings;
+        this.size = size;
+        settings.username().ifPresent(user -> properties.setProperty("user", user));
+        settings.password().ifPresent(password -> properties.setProperty("password", password));
+        properties.setProperty("ApplicationName", "waybill");
+        properties.setProperty("socketTimeout", "60");
+        properties.setProperty(
+                "loginTimeout",
+                Long.toString(Math.max(1, settings.connectTimeout().toSeconds())));
+        // Details quote rows.
+        properties.setProperty("logServerErrorDetail", "false");
+        tls = settings.hasTlsStores() ? settings.tls() : null;
+        if (tls != null) {
+            properties.setProperty("sslmode", "verify-full");
+            properties.setProperty("sslfactory", StoreSocketFactory.class.getName());
+            if (!inUrl.getProperty("sslmode", "verify-full").equals("verify-full") || inUrl.containsKey("sslfactory")) {
+                settings.reject("url", "has TLS parameters that would override the tls keys; remove one or the other");
+            }
+        }
+    }
+
+    Database open() {
+        HikariConfig config = new HikariConfig();
+        config.setPoolName("waybill-" + settings.name());
+        config.setDataSource(new UrlDataSource(settings.url(), properties, tls));
+        config.setMaximumPoolSize(size);
+        config.setMinimumIdle(1);
+        config.setThreadFactory(settings.threads());
+        try {
+            HikariDataSource pool = new HikariDataSource(config);
+            return new Database(pool, Optional.of(pool::close));
+        } catch (HikariPool.PoolInitializationException e) {
+            throw e.getCause() instanceof SQLException refusal
+                    ? Database.explain(refusal)
+                    : new TransportUnavailableException("Cannot reach PostgreSQL: " + e.getMessage(), e);
+        }
+    }
+}

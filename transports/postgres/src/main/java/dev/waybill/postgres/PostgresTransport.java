@@ -1,0 +1,138 @@
+package dev.waybill.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.TransactionalStore;
+import dev.waybill.spi.Transport;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** One spell of being connected to the database. */
+final class PostgresTransport implements Transport {
+    private static final Logger LOG = System.getLogger(PostgresTransport.class.getName());
+    private static final long SWEEP_SECONDS = 10;
+    private static final String BIND = """
+            insert into waybill_binding (pattern, queue, max_length) select pattern, ?, ?::integer from unnest(?::text[]) pattern
+            on conflict (pattern, queue) do update set max_length = excluded.max_length
+            where waybill_binding.max_length is distinct from excluded.max_length""";
+    private static final String RETIRE = """
+            with unbound as (delete from waybill_binding where queue = ?), emptied as (delete from waybill_message where queue = ?)
+            delete from waybill_dead_letter where queue = ?""";
+
+    private final Supplier<Database> opener;
+    private final boolean declareSchema;
+    private final ScheduledThreadPoolExecutor chores;
+    private final Watcher watcher = new Watcher();
+    private final Map<String, QueueSpec> declared = new ConcurrentHashMap<>();
+    private volatile @Nullable Database database;
+
+    PostgresTransport(Supplier<Database> opener, boolean declareSchema, ThreadFactory threads) {
+        this.opener = opener;
+        this.declareSchema = declareSchema;
+        this.chores = new ScheduledThreadPoolExecutor(2, threads);
+    }
+
+    static String nameOf(QueueSpec queue) {
+        return requireNonNullElse(queue.address(), queue.group() + "." + queue.pattern());
+    }
+
+    @Override
+    public void open(Listener listener) {
+        Database opened = opener.get();
+        database = opened;
+        try {
+            opened.with(connection -> Schema.ensure(connection, declareSchema));
+            chores.execute(() -> watcher.watch(opened, listener::lost));
+            var unused = chores.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
+        } catch (RejectedExecutionException closed) {
+            opened.close();
+            throw new TransportUnavailableException("The transport was closed as it opened", closed);
+        }
+        watcher.awaitStart();
+    }
+
+    @Override
+    public void declare(QueueSpec queue) {
+        declared.put(nameOf(queue), queue);
+        if (queue.declare()) {
+            String[] patterns = queue.patterns().toArray(String[]::new);
+            database()
+                    .with(connection -> Sql.update(
+                            connection, BIND, nameOf(queue), queue.limits().maxLength(), patterns));
+        }
+    }
+
+    @Override
+    public Source source(QueueSpec queue) {
+        return new PostgresSource(queue, database(), watcher);
+    }
+
+    @Override
+    public void send(List<Outgoing> batch) {
+        new Publisher(database(), watcher).send(batch);
+    }
+
+    @Override
+    public DeadLetterStore deadLetters(QueueSpec queue) {
+        return new DeadLetterTable(queue, database(), watcher);
+    }
+
+    @Override
+    public void retire(String group, String pattern) {
+        String name = group + "." + pattern;
+        database().with(connection -> Sql.update(connection, RETIRE, name, name, name));
+    }
+
+    @Override
+    public TransactionalStore store() {
+        return new Store(database(), watcher);
+    }
+
+    @Override
+    public void close(Duration grace) {
+        watcher.close();
+        chores.shutdown();
+        try {
+            chores.awaitTermination(Math.min(grace.toMillis(), 1000), TimeUnit.MILLISECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+        Optional.ofNullable(database).ifPresent(Database::close);
+        chores.shutdownNow();
+    }
+
+    private Database database() {
+        return requireNonNull(database);
+    }
+
+    private void sweep() {
+        try {
+            database().with(connection -> {
+                Store.expire(connection);
+                for (QueueSpec queue : declared.values()) {
+                    DeadLetterTable.expire(connection, queue);
+                }
+                return true;
+            });
+        } catch (RuntimeException e) {
+            LOG.log(Level.DEBUG, "Expired rows stay until the next sweep", e);
+        }
+    }
+}

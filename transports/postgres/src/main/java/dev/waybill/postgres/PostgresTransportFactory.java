@@ -1,0 +1,63 @@
+package dev.waybill.postgres;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.TransportFactory;
+import dev.waybill.spi.TransportSettings;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Supplier;
+import javax.sql.DataSource;
+import org.postgresql.Driver;
+
+/** The transport of type {@code postgres}, which a {@code jdbc:postgresql:} URL or a {@code datasource} selects. */
+public final class PostgresTransportFactory implements TransportFactory {
+    @Override
+    public String type() {
+        return "postgres";
+    }
+
+    @Override
+    public List<String> urlPrefixes() {
+        return List.of("jdbc:postgresql:");
+    }
+
+    @Override
+    public Capabilities capabilities() {
+        return new Capabilities(true, true, false);
+    }
+
+    @Override
+    public boolean isDatabase() {
+        return true;
+    }
+
+    @Override
+    public Supplier<Transport> configure(TransportSettings settings) {
+        boolean declare = settings.flag("declare", true);
+        int poolSize = settings.count("pool-size", 10);
+        Optional<Supplier<DataSource>> dataSource = settings.dataSource();
+        if (dataSource.isPresent()) {
+            if (!settings.url().isEmpty()
+                    || settings.hasTlsStores()
+                    || settings.password().isPresent()) {
+                settings.reject(
+                        "datasource", "brings its own URL, credentials and TLS; remove those keys, or this one");
+            }
+            return () ->
+                    new PostgresTransport(() -> Database.over(dataSource.get().get()), declare, settings.threads());
+        }
+        if (poolSize < 2) {
+            settings.reject("pool-size", "leaves nothing beside the connection that renews leases; use 2 or more");
+        }
+        Properties url = Driver.parseURL(settings.url(), null);
+        if (url == null) {
+            settings.reject("url", "is no JDBC URL; write it as jdbc:postgresql://host:5432/database");
+        }
+        Pool pool = new Pool(settings, requireNonNullElse(url, new Properties()), poolSize);
+        return () -> new PostgresTransport(pool::open, declare, settings.threads());
+    }
+}

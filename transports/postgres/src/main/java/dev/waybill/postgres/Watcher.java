@@ -1,0 +1,151 @@
+package dev.waybill.postgres;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.TransportUnavailableException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Arrays;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
+import org.postgresql.PGConnection;
+import org.postgresql.PGNotification;
+
+/**
+ * Keeps one connection out of the pool, so that renewals never wait behind handlers. Between renewals it carries wake-ups
+ * and a heartbeat. Wake-ups only cut latency: they do not cross a transaction pooler, and readers poll as well.
+ */
+final class Watcher {
+    private static final int LISTEN_MILLIS = 50;
+    private static final int NETWORK_TIMEOUT_MILLIS = 10_000;
+    private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(2);
+
+    private final Map<String, Set<Runnable>> readers = new ConcurrentHashMap<>();
+    private final Set<String> unannounced = ConcurrentHashMap.newKeySet();
+    private final ReentrantLock turn = new ReentrantLock(true);
+    private final CompletableFuture<Connection> reserved = new CompletableFuture<>();
+    private volatile boolean closed;
+
+    /** Runs until the connection fails or this is closed. */
+    void watch(Database database, Consumer<Throwable> onLoss) {
+        try {
+            database.with(connection -> {
+                int timeout = connection.getNetworkTimeout();
+                connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+                serve(connection);
+                turn.lock();
+                try {
+                    // The connection goes back to a pool that may be the application's.
+                    Sql.update(connection, "unlisten waybill");
+                    connection.setNetworkTimeout(Runnable::run, timeout);
+                    return true;
+                } finally {
+                    turn.unlock();
+                }
+            });
+        } catch (RuntimeException e) {
+            reserved.completeExceptionally(e);
+            onLoss.accept(e);
+        }
+    }
+
+    void awaitStart() {
+        try {
+            reserved.join();
+        } catch (CompletionException e) {
+            throw (RuntimeException) requireNonNull(e.getCause());
+        }
+    }
+
+    <T> T reserved(Database.Work<T> work) {
+        turn.lock();
+        try {
+            if (closed) {
+                throw new TransportUnavailableException("The connection to PostgreSQL is closed");
+            }
+            return work.run(reserved.join());
+        } catch (SQLException e) {
+            throw Database.explain(e);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    void subscribe(String queue, Runnable wake) {
+        readers.computeIfAbsent(queue, name -> ConcurrentHashMap.newKeySet()).add(wake);
+    }
+
+    void unsubscribe(String queue, Runnable wake) {
+        Optional.ofNullable(readers.get(queue)).ifPresent(wakers -> wakers.remove(wake));
+    }
+
+    /** Wakes this process's readers now, and others' soon. NOTIFY takes a server-wide lock, so those are gathered. */
+    void announce(String queue) {
+        wake(queue);
+        unannounced.add(queue);
+    }
+
+    void close() {
+        closed = true;
+    }
+
+    private void serve(Connection connection) throws SQLException {
+        // A server's own copy of the driver has other classes, and cannot be asked for notifications.
+        PGConnection listening =
+                connection.isWrapperFor(PGConnection.class) ? connection.unwrap(PGConnection.class) : null;
+        if (listening != null) {
+            Sql.update(connection, "listen waybill");
+        }
+        reserved.complete(connection);
+        long beatAt = System.nanoTime();
+        while (!closed) {
+            if (listening == null) {
+                LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LISTEN_MILLIS));
+            }
+            turn.lock();
+            try {
+                if (listening != null) {
+                    hear(listening);
+                }
+                tell(connection);
+                if (System.nanoTime() - beatAt > HEARTBEAT) {
+                    beatAt = System.nanoTime();
+                    Sql.numbers(connection, "select version from waybill_schema");
+                }
+            } finally {
+                turn.unlock();
+            }
+        }
+    }
+
+    private void hear(PGConnection listening) throws SQLException {
+        for (PGNotification notification :
+                requireNonNullElse(listening.getNotifications(LISTEN_MILLIS), new PGNotification[0])) {
+            if (notification.getPID() != listening.getBackendPID()) {
+                wake(notification.getParameter());
+            }
+        }
+    }
+
+    private void tell(Connection connection) throws SQLException {
+        String[] queues = unannounced.toArray(String[]::new);
+        if (queues.length > 0) {
+            Arrays.stream(queues).forEach(unannounced::remove);
+            Sql.numbers(connection, "select count(pg_notify('waybill', queue)) from unnest(?::text[]) queue", (Object)
+                    queues);
+        }
+    }
+
+    private void wake(String queue) {
+        readers.getOrDefault(queue, Set.of()).forEach(Runnable::run);
+    }
+}
