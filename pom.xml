@@ -26,6 +26,9 @@
     <module>transports/redis</module>
     <module>transports/postgres</module>
     <module>transports/grpc</module>
+    <module>extras/testkit</module>
+    <module>extras/asyncapi</module>
+    <module>extras/opentelemetry</module>
     <module>examples-wildfly</module>
   </modules>
 
@@ -151,6 +154,14 @@
         <groupId>org.jboss.narayana.jta</groupId>
         <artifactId>narayana-jta</artifactId>
         <version>7.2.2.Final</version>
+      </dependency>
+      <!-- That of WildFly, since the container supplies it. -->
+      <dependency>
+        <groupId>io.opentelemetry</groupId>
+        <artifactId>opentelemetry-bom</artifactId>
+        <version>1.48.0</version>
+        <type>pom</type>
+        <scope>import</scope>
       </dependency>
     </dependencies>
   </dependencyManagement>

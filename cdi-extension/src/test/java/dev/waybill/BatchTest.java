@@ -3,8 +3,8 @@ package dev.waybill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop.Order;
 import dev.waybill.support.TestApp;

@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.waybill.internal.cdi.WaybillExtension;
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;

@@ -3,9 +3,9 @@ package dev.waybill;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.support.Logs;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Shop;
 import dev.waybill.support.Shop.Order;

@@ -6,9 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.support.Background;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;

@@ -5,8 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Shop;
 import dev.waybill.support.TestApp;
 import java.time.Duration;

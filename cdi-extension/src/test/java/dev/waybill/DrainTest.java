@@ -3,9 +3,9 @@ package dev.waybill;
 import static dev.waybill.support.Background.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.support.Background;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;

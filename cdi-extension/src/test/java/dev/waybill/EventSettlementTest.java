@@ -4,11 +4,11 @@ import static dev.waybill.support.Shop.CREATED;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.support.Crashes;
 import dev.waybill.support.Logs;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;

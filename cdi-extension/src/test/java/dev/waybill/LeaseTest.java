@@ -4,10 +4,10 @@ import static dev.waybill.support.Background.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.support.Background;
 import dev.waybill.support.Logs;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Shop;
 import dev.waybill.support.Shop.Run;

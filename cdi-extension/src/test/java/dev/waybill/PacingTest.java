@@ -2,9 +2,9 @@ package dev.waybill;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.support.Crashes;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Shop;
 import dev.waybill.support.Shop.Run;

@@ -4,9 +4,9 @@ import static dev.waybill.support.Shop.GET;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.support.Crashes;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;
 import dev.waybill.support.Shop.Order;

@@ -3,11 +3,11 @@ package dev.waybill;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.internal.time.ManualTime;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Subscription;
 import dev.waybill.spi.WireMessage;
 import dev.waybill.support.Background;
-import dev.waybill.support.ManualTime;
 import dev.waybill.support.Probe;
 import dev.waybill.support.Script;
 import dev.waybill.support.Shop;

@@ -4,6 +4,7 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.TransportUnsupportedException;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * One connection to a broker. After a loss the core closes it and opens a new one, so it never reconnects by itself.
@@ -39,6 +40,11 @@ public interface Transport {
      */
     default boolean trySend(Outgoing message) {
         return false;
+    }
+
+    /** How many events of a declared queue wait for a reader. Empty if the broker keeps none, or cannot tell. */
+    default OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.empty();
     }
 
     /** The dead letters of an event queue. Called only if the transport keeps them. */

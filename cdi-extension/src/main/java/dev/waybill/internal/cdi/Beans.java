@@ -46,7 +46,7 @@ public final class Beans {
         return all(type).stream().map(bean -> instance(bean, type)).toList();
     }
 
-    <T> Optional<T> instance(Class<T> type) {
+    public <T> Optional<T> instance(Class<T> type) {
         return Optional.ofNullable(manager.resolve(manager.getBeans(type))).map(bean -> instance(bean, type));
     }
 

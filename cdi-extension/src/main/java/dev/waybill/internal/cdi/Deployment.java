@@ -66,13 +66,15 @@ final class Deployment {
         Settings settings = new Settings(ConfigProvider.getConfig(loader), problems);
         AddOn.Context context = new AddOn.Context(
                 beans,
+                contracts,
                 settings,
                 problems,
                 threads,
                 time,
                 scopes,
                 observers,
-                () -> requireNonNull(engine).status());
+                () -> requireNonNull(codecs),
+                () -> requireNonNull(engine));
         List<Participant> participants = beans.instances(AddOn.class).stream()
                 .flatMap(addOn -> addOn.deploy(context).stream())
                 .toList();

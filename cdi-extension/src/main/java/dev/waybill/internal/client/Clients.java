@@ -7,6 +7,7 @@ import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.plan.TransportPlan;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.internal.transaction.Transactions;
 import java.lang.reflect.Method;
@@ -14,7 +15,9 @@ import java.lang.reflect.Proxy;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -32,6 +35,7 @@ public final class Clients {
             Executor completions,
             Consumer<String> onConfirm,
             Transactions transactions,
+            BiFunction<Operation, TransportPlan, Optional<SendWatch>> watches,
             Timekeeper time) {}
 
     private final Map<Class<?>, Map<Method, Invocations>> methods = new HashMap<>();

@@ -17,6 +17,7 @@ import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.link.Envelope;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -25,6 +26,7 @@ import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
 /** Turns calls of one client method into messages, and their outcomes into results. */
+@SuppressWarnings("FutureReturnValueIgnored") // Every stage and callback ends in what the proxy hands its caller.
 final class Invocations {
     private static final byte[] NO_BODY = {};
 
@@ -32,6 +34,7 @@ final class Invocations {
     private final Operation operation;
     private final @Nullable Sender sender;
     private final Clients.Context context;
+    private final @Nullable SendWatch watch;
     private final String contentType;
     private final Map<String, String> ownHeaders;
     private final boolean fixedHeaders;
@@ -41,6 +44,9 @@ final class Invocations {
         this.sender = sender;
         this.context = context;
         operation = route.method().operation();
+        watch = sender == null
+                ? null
+                : context.watches().apply(operation, sender.link().plan()).orElse(null);
         contentType = ContentTypes.mediaType(operation.contract().content());
         ownHeaders = Map.of(
                 Wire.PATTERN,
@@ -53,7 +59,6 @@ final class Invocations {
                 && context.filters().isEmpty();
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The proxy hands the stage to its caller.
     @Nullable
     Object invoke(@Nullable Object[] arguments) {
         if (sender == null) {
@@ -63,24 +68,64 @@ final class Invocations {
             throw new TransportUnsupportedException("The " + sender.link().plan()
                     + " has no requests; set waybill.client." + operation.pattern() + ".transport to one that has");
         }
-        if (!operation.result().staged()) {
-            Call call = sendUnlessDeferred(sender, arguments);
-            return call == null ? null : awaitResult(call);
-        }
+        boolean staged = operation.result().staged();
         try {
-            Call call = sendUnlessDeferred(sender, arguments);
-            return call == null ? CompletableFuture.completedFuture(null) : stageOf(call);
+            Envelope.Content content = contentOf(arguments);
+            return watch == null ? call(sender, content) : watchedCall(sender, content, watch);
         } catch (RuntimeException e) {
-            return CompletableFuture.failedFuture(e);
+            if (staged) {
+                return CompletableFuture.failedFuture(e);
+            }
+            throw e;
         }
     }
 
-    private @Nullable Call sendUnlessDeferred(Sender to, @Nullable Object[] arguments) {
+    private Envelope.Content contentOf(@Nullable Object[] arguments) {
         Codec codec = route.payload();
         byte[] body =
                 codec == null ? NO_BODY : codec.encode(arguments[route.method().payloadIndex()]);
-        Envelope.Content content = new Envelope.Content(
+        return new Envelope.Content(
                 operation.pattern(), contentType, fixedHeaders ? ownHeaders : headers(arguments), body);
+    }
+
+    private @Nullable Object call(Sender to, Envelope.Content content) {
+        Call call = sendUnlessDeferred(to, content);
+        if (operation.result().staged()) {
+            return call == null ? CompletableFuture.completedFuture(null) : stageOf(call);
+        }
+        return call == null ? null : awaitResult(call);
+    }
+
+    private @Nullable Object watchedCall(Sender to, Envelope.Content content, SendWatch by) {
+        Map<String, String> headers = new HashMap<>(content.headers());
+        SendWatch.Sending sending = by.begin(headers);
+        Object result;
+        try {
+            result = call(to, new Envelope.Content(content.pattern(), contentType, headers, content.body()));
+        } catch (RuntimeException | Error e) {
+            sending.end(e);
+            throw e;
+        }
+        if (result instanceof CompletableFuture<?> stage) {
+            return watchedStage(stage, sending);
+        }
+        sending.end(null);
+        return result;
+    }
+
+    private static CompletableFuture<@Nullable Object> watchedStage(
+            CompletableFuture<?> stage, SendWatch.Sending sending) {
+        CompletableFuture<@Nullable Object> callers = new CompletableFuture<>();
+        stage.whenComplete((result, failure) -> {
+            sending.end(failure);
+            sending.resume(
+                    failure == null ? () -> callers.complete(result) : () -> callers.completeExceptionally(failure));
+        });
+        callers.whenComplete((result, failure) -> stage.cancel(false));
+        return callers;
+    }
+
+    private @Nullable Call sendUnlessDeferred(Sender to, Envelope.Content content) {
         boolean deferred = !operation.request()
                 && to.defer(content, event -> {
                     Call call = send(to, event);
@@ -124,7 +169,6 @@ final class Invocations {
         }
     }
 
-    @SuppressWarnings("FutureReturnValueIgnored") // The callbacks end in the returned stage.
     private CompletableFuture<@Nullable Object> stageOf(Call call) {
         CompletableFuture<@Nullable Object> stage = new CompletableFuture<>();
         BiConsumer<@Nullable WireMessage, @Nullable Throwable> complete = (reply, failure) -> {

@@ -1,5 +1,6 @@
 package dev.waybill.internal.codec;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.waybill.JsonCustomizer;
 import dev.waybill.PayloadCodec;
 import dev.waybill.internal.contract.Names;
@@ -51,6 +52,11 @@ public final class Codecs {
         return format == null || type == null
                 ? null
                 : new Codec(content, type, format, constraints.validation(graphOf(type), problems));
+    }
+
+    /** The mapper whose rules name the properties of JSON payloads. */
+    public ObjectMapper mapper() {
+        return json instanceof JacksonJson jackson ? jackson.mapper : StrictMapper.create();
     }
 
     public void close() {

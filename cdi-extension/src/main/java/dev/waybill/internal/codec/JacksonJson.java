@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
 final class JacksonJson implements Json {
     private static final Set<String> HONOURED = Set.of("JsonbProperty", "JsonbTransient");
 
-    private final ObjectMapper mapper = StrictMapper.create();
+    final ObjectMapper mapper = StrictMapper.create();
 
     JacksonJson(List<JsonCustomizer> customizers) {
         customizers.forEach(customizer -> customizer.customize(mapper));

@@ -25,6 +25,8 @@ public final class Settings {
     /** Every queue and client asks for the same unnamed keys. */
     private final Map<String, Optional<ConfigValue>> found = new HashMap<>();
 
+    private boolean partial;
+
     public Settings(Config config, Problems problems) {
         this.config = config;
         this.problems = problems;
@@ -46,9 +48,19 @@ public final class Settings {
         return new Section(this, prefix, names, true);
     }
 
+    /** Gives a key this value, whatever the configuration says. */
+    public void override(String key, String value) {
+        found.put(key, value.isEmpty() ? Optional.empty() : Optional.of(new Given(key, value)));
+    }
+
+    /** Lets unknown keys pass, for a test that deploys only a part of its application. */
+    public void tolerateUnknown() {
+        partial = true;
+    }
+
     /** Reports keys that nobody asked for, unless they are tolerated. Call it last. */
     public void reportUnknown(Predicate<String> tolerated) {
-        new UnknownKeys(known, problems, tolerated).report(config.getPropertyNames());
+        new UnknownKeys(known, problems, tolerated.or(key -> partial)).report(config.getPropertyNames());
     }
 
     /** Reports a key with its value, unless that may be secret, and where it was set. */
@@ -96,6 +108,23 @@ public final class Settings {
         } catch (NoSuchElementException | IllegalArgumentException e) {
             problems.add(key, unexpanded);
             return null;
+        }
+    }
+
+    private record Given(String getName, String getValue) implements ConfigValue {
+        @Override
+        public String getRawValue() {
+            return getValue;
+        }
+
+        @Override
+        public String getSourceName() {
+            return "the test kit";
+        }
+
+        @Override
+        public int getSourceOrdinal() {
+            return Integer.MAX_VALUE;
         }
     }
 }

@@ -151,7 +151,11 @@ final class QueueRun {
         Intake open = intake;
         Throwable fault = open == null ? null : open.holdings().fault();
         String now = fault == null ? trouble : Failures.summary(fault);
-        return new QueueStatus(queue, blocked ? "every handler is stuck" : now, stuck);
+        return new QueueStatus(
+                queue,
+                blocked ? "every handler is stuck" : now,
+                stuck,
+                open == null ? 0 : open.holdings().count());
     }
 
     private boolean ending() {

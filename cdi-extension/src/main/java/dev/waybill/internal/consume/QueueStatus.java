@@ -8,5 +8,6 @@ import org.jspecify.annotations.Nullable;
  *
  * @param trouble why it is not working, or null
  * @param stuck the handlers that ignore their timeout
+ * @param held how many messages it has read and not yet settled
  */
-public record QueueStatus(ServedQueue queue, @Nullable String trouble, List<String> stuck) {}
+public record QueueStatus(ServedQueue queue, @Nullable String trouble, List<String> stuck, int held) {}

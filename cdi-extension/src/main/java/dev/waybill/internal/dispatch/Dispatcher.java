@@ -134,6 +134,7 @@ public final class Dispatcher implements Dispatch {
             long left = TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - waited;
             if (left <= 0) {
                 watch.end();
+                message.rejection = new Rejection("expired", "Its caller no longer waits", null);
                 message.settlement = Settlement.ACK;
                 return true;
             }

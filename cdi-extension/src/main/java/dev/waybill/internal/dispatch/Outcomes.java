@@ -113,6 +113,7 @@ final class Outcomes {
             return;
         }
         failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
+        message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
         replies.handlerFailed(message);
     }

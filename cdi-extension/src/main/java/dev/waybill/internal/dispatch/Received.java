@@ -68,6 +68,17 @@ public class Received implements InboundMessage, MessageContext<Object> {
         return route == null ? "no handler" : route.method().operation().name();
     }
 
+    /** Why it was not handled: one of Waybill's reasons, or the class of what was thrown. Null if it was. */
+    public final @Nullable String trouble() {
+        if (rejection != null) {
+            return rejection.reason();
+        }
+        if (failure != null) {
+            return failure.getClass().getName();
+        }
+        return settlement instanceof Settlement.Dead dead ? dead.reason() : null;
+    }
+
     /** The outcome of dispatch. Null if the message is to stay unsettled. */
     public final @Nullable Settlement settlement() {
         return settlement;

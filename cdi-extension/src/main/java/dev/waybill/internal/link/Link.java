@@ -21,6 +21,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -50,6 +51,7 @@ public final class Link {
     private final ThrottledLog outages = new ThrottledLog(LOG);
     private @Nullable Connection attempt;
     private volatile @Nullable Connection current;
+    private final AtomicLong reconnects = new AtomicLong();
     private volatile boolean opened;
     private volatile boolean closed;
     private volatile String trouble = "not connected yet";
@@ -107,6 +109,11 @@ public final class Link {
     /** Why it is not connected, or empty if it is. */
     public Optional<String> trouble() {
         return current == null ? Optional.of(trouble) : Optional.empty();
+    }
+
+    /** How often it has come back after a loss. */
+    public long reconnects() {
+        return reconnects.get();
     }
 
     public TransportUnavailableException unavailable() {
@@ -214,6 +221,7 @@ public final class Link {
                 && !Thread.currentThread().isInterrupted()) {
             try {
                 connect();
+                reconnects.incrementAndGet();
                 LOG.log(Level.INFO, "The " + plan + " is connected again");
                 return;
             } catch (RuntimeException | Error e) {

@@ -3,6 +3,7 @@ package dev.waybill.internal.memory;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Transport;
@@ -20,8 +21,6 @@ public final class MemoryBroker {
     private final Map<String, List<MemoryQueue>> bindings = new ConcurrentHashMap<>();
     private final Map<String, Transport.Listener> connections = new ConcurrentHashMap<>();
     private boolean reachable = true;
-
-    MemoryBroker() {}
 
     public static MemoryBroker named(String name) {
         return NAMED.computeIfAbsent(name, key -> new MemoryBroker());
@@ -43,6 +42,26 @@ public final class MemoryBroker {
 
     public void deleteQueue(String group, String pattern) {
         delete(group + "." + pattern);
+    }
+
+    /** Whether no queue has a message that is held, or that a reader could take. */
+    public synchronized boolean isQuiet(long now) {
+        return queues.values().stream().allMatch(queue -> queue.isQuiet(now));
+    }
+
+    /** When a reader next gets a retry; {@link Long#MAX_VALUE} if none waits. */
+    public synchronized long nextRetry() {
+        return queues.values().stream().mapToLong(MemoryQueue::nextRetry).min().orElse(Long.MAX_VALUE);
+    }
+
+    /** Makes every reader look again, as it must when a test has moved the clock. */
+    public synchronized void wakeReaders() {
+        queues.values().forEach(MemoryQueue::wakeReaders);
+    }
+
+    /** A new, unopened connection. */
+    public Transport connection(Timekeeper time) {
+        return new MemoryTransport(this, time);
     }
 
     /** Sends a message with these headers alone, and returns whether a queue took it. */

@@ -30,6 +30,7 @@ final class MemoryQueue {
     private final Set<MemoryDelivery> leased = Collections.newSetFromMap(new IdentityHashMap<>());
     private long firstLapse = NEVER;
     private long positions;
+    private int readers;
     private int maxLength = Integer.MAX_VALUE;
     private volatile long version;
     private boolean deleted;
@@ -80,6 +81,31 @@ final class MemoryQueue {
         return taken;
     }
 
+    synchronized int backlog() {
+        return ready.size();
+    }
+
+    synchronized void countReader(int change) {
+        readers += change;
+    }
+
+    /** Whether nothing is held, and no reader has anything due. */
+    synchronized boolean isQuiet(long now) {
+        return leased.isEmpty() && (readers == 0 || (ready.isEmpty() && nextRetry() > now));
+    }
+
+    /** When a reader next gets a retry. */
+    synchronized long nextRetry() {
+        return readers == 0 || delayed.isEmpty() ? NEVER : delayed.element().until;
+    }
+
+    void wakeReaders() {
+        synchronized (this) {
+            touch();
+        }
+        changed.wake();
+    }
+
     /** When a delay or lease next ends, if any does. */
     synchronized OptionalLong nextDue() {
         long next =
@@ -123,9 +149,8 @@ final class MemoryQueue {
     void delete() {
         synchronized (this) {
             deleted = true;
-            touch();
         }
-        changed.wake();
+        wakeReaders();
     }
 
     private boolean isHeld(MemoryDelivery delivery, long now) {

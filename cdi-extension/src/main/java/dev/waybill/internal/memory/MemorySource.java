@@ -22,7 +22,7 @@ final class MemorySource implements Source {
     private final long leaseNanos;
     private final Consumer<MemorySource> onClose;
     private final AtomicBoolean woken = new AtomicBoolean();
-    private volatile boolean closed;
+    private final AtomicBoolean closed = new AtomicBoolean();
 
     MemorySource(MemoryQueue queue, QueueSpec spec, Timekeeper time, Consumer<MemorySource> onClose) {
         this.queue = queue;
@@ -30,6 +30,7 @@ final class MemorySource implements Source {
         this.time = time;
         this.leaseNanos = spec.lease().toNanos();
         this.onClose = onClose;
+        queue.countReader(1);
     }
 
     @Override
@@ -99,7 +100,9 @@ final class MemorySource implements Source {
 
     @Override
     public void close() {
-        closed = true;
+        if (!closed.getAndSet(true)) {
+            queue.countReader(-1);
+        }
         queue.abandon(this);
         wake();
         onClose.accept(this);
@@ -113,7 +116,7 @@ final class MemorySource implements Source {
     }
 
     private void checkOpen() {
-        if (closed) {
+        if (closed.get()) {
             throw new TransportUnavailableException("The source is closed");
         }
     }

@@ -12,6 +12,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
@@ -84,6 +85,11 @@ final class MemoryTransport implements Transport {
         } else if (!broker.route(message) && outgoing.requiresConsumer()) {
             throw new NoRouteException(outgoing.pattern());
         }
+    }
+
+    @Override
+    public OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.of(broker.declare(queue).backlog());
     }
 
     @Override

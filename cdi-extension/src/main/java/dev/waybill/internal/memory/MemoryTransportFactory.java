@@ -38,10 +38,10 @@ public final class MemoryTransportFactory implements TransportFactory {
         String url = settings.url();
         if (!url.regionMatches(true, 0, PREFIX, 0, PREFIX.length())) {
             settings.reject("url", "does not suit the type 'memory'; use memory: as the URL, or remove the type");
-            return () -> new MemoryTransport(new MemoryBroker(), time);
+            return () -> new MemoryBroker().connection(time);
         }
         String name = url.substring(PREFIX.length());
         MemoryBroker broker = name.isEmpty() ? new MemoryBroker() : MemoryBroker.named(name);
-        return () -> new MemoryTransport(broker, time);
+        return () -> broker.connection(time);
     }
 }

@@ -25,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -45,6 +46,7 @@ public final class Engine {
     private final CloseLedger ledger = new CloseLedger();
     private final Correlations correlations = new Correlations();
     private final Map<String, Link> links = new LinkedHashMap<>();
+    private final ActiveQueues active;
     private final Handles handles;
     private final Clients clients;
     private final DeadLetters deadLetters;
@@ -73,11 +75,15 @@ public final class Engine {
                             correlations,
                             link -> ledger.enter(link, link::close)));
         }
-        ActiveQueues active = new ActiveQueues(plan.activeQueues().stream()
-                .map(new Serving(plan, links, wiring, threads, time)::serve)
+        Optional<Instrument> instrument = participants.stream()
+                .filter(Instrument.class::isInstance)
+                .map(Instrument.class::cast)
+                .findFirst();
+        active = new ActiveQueues(plan.activeQueues().stream()
+                .map(new Serving(plan, links, wiring, instrument, threads, time)::serve)
                 .toList());
         handles = new Handles(active, threads.internal(), time);
-        deadLetters = new DeadLetterAdmin(active, List.copyOf(links.values()));
+        deadLetters = new DeadLetterAdmin(active, links());
         Consumer<String> onConfirm =
                 wiring.nudge() == null ? pattern -> {} : new Nudges(threads.application(), wiring.nudge());
         clients = new Clients(
@@ -90,7 +96,25 @@ public final class Engine {
                         new Spillover(threads.application()),
                         onConfirm,
                         transactions,
+                        (operation, transport) -> instrument.map(watching -> watching.sends(operation, transport)),
                         time));
+    }
+
+    public Plan plan() {
+        return plan;
+    }
+
+    public List<Link> links() {
+        return List.copyOf(links.values());
+    }
+
+    public ActiveQueues queues() {
+        return active;
+    }
+
+    /** Whether any message is between its read and the end of its settlement. */
+    public boolean holdsMessages() {
+        return handles.status().stream().anyMatch(queue -> queue.held() > 0);
     }
 
     public Clients clients() {

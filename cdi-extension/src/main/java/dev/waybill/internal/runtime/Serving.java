@@ -18,15 +18,27 @@ import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Timekeeper;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each active queue what its messages go to: handlers, perhaps behind an inbox, or the outbox's relay. */
-record Serving(Plan plan, Map<String, Link> links, Wiring wiring, Threads threads, Timekeeper time) {
+record Serving(
+        Plan plan,
+        Map<String, Link> links,
+        Wiring wiring,
+        Optional<Instrument> instrument,
+        Threads threads,
+        Timekeeper time) {
     ServedQueue serve(QueuePlan queue) {
         Link link = link(queue.activeTransport());
         Dispatch dispatch =
                 queue.isOutbox() ? new Relay(queue, this::target, wiring.observers(), time) : handlers(queue, link);
-        return new ServedQueue(queue, link, dispatch, threads, time);
+        return new ServedQueue(
+                queue,
+                link,
+                instrument.map(watching -> watching.around(queue, dispatch)).orElse(dispatch),
+                threads,
+                time);
     }
 
     private Dispatch handlers(QueuePlan queue, Link link) {

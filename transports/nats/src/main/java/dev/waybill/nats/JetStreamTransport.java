@@ -7,6 +7,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 
 /** Events on JetStream, and requests on the core NATS beneath it. */
 final class JetStreamTransport implements Transport {
@@ -56,6 +57,11 @@ final class JetStreamTransport implements Transport {
     @Override
     public boolean sendsInline() {
         return true;
+    }
+
+    @Override
+    public OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.of(topology.countPending(Names.of(queue)));
     }
 
     @Override

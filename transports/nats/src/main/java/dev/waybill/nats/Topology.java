@@ -67,6 +67,14 @@ final class Topology {
         retain(Names.of(queue).bodies(), queue);
     }
 
+    long countPending(Names names) {
+        return Link.call(
+                "count the events of " + names.queue(),
+                () -> api().getConsumerInfo(names.events(), names.group()).getNumPending()
+                        + api().getConsumerInfo(names.replays().stream(), names.queue())
+                                .getNumPending());
+    }
+
     void retire(Names names) {
         String what = "retire " + names.queue() + " of " + names.group();
         Refusals.ifFound(what, () -> api().deleteConsumer(names.events(), names.group()));

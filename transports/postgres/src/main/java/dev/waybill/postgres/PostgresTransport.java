@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
@@ -35,6 +36,8 @@ final class PostgresTransport implements Transport {
     private static final String RETIRE = """
             with unbound as (delete from waybill_binding where queue = ?), emptied as (delete from waybill_message where queue = ?)
             delete from waybill_dead_letter where queue = ?""";
+
+    private static final String BACKLOG = "select count(*) from waybill_message where queue = ? and due_at <= now()";
 
     private final Supplier<Database> opener;
     private final boolean declareSchema;
@@ -87,6 +90,13 @@ final class PostgresTransport implements Transport {
     @Override
     public void send(List<Outgoing> batch) {
         new Publisher(database(), watcher).send(batch);
+    }
+
+    @Override
+    public OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.of(database()
+                .with(connection -> Sql.numbers(connection, BACKLOG, nameOf(queue)))
+                .get(0));
     }
 
     @Override

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
@@ -89,6 +90,11 @@ final class RabbitTransport implements Transport {
     public boolean trySend(Outgoing message) {
         Parts open = parts();
         return open.sender().trySend(message, open.copier()::isQuiet);
+    }
+
+    @Override
+    public OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.of(parts().topology().countReady(Names.work(queue)));
     }
 
     @Override

@@ -100,6 +100,10 @@ final class Topology {
         });
     }
 
+    long countReady(String queue) {
+        return run("queue", queue, channel -> channel.messageCount(queue));
+    }
+
     boolean hasBindings() {
         return !bindings.isEmpty();
     }
@@ -146,14 +150,14 @@ final class Topology {
         return arguments;
     }
 
-    private void run(String kind, String name, Link.Commands<?> commands) {
+    private <T> T run(String kind, String name, Link.Commands<T> commands) {
         String subject = "RabbitMQ " + kind + " '" + name + "'";
         if (!Names.fits(name)) {
             throw new MessagingException(
                     subject + " has a name of more than 255 bytes. Shorten the group, pattern or address");
         }
         try {
-            link.onSpareChannel(commands);
+            return link.onSpareChannel(commands);
         } catch (IOException | ShutdownSignalException e) {
             String words = " (" + Faults.describe(e) + "). ";
             throw switch (Faults.replyCode(e)) {

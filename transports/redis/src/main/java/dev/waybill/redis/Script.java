@@ -15,6 +15,7 @@ import java.util.Locale;
 enum Script {
     DECLARE,
     ROOM,
+    BACKLOG,
     POLL,
     ACK,
     FENCED,

@@ -12,6 +12,7 @@ import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import redis.clients.jedis.HostAndPort;
 
 /** Events on streams. Requests, and the connection's life, are those of the Pub/Sub transport. */
@@ -68,6 +69,11 @@ final class StreamsTransport implements Transport {
             }
         }
         pipeline.run(redis);
+    }
+
+    @Override
+    public OptionalLong backlog(QueueSpec queue) {
+        return OptionalLong.of(Replies.number(redis.call(Keys.of(queue).run(Script.BACKLOG))));
     }
 
     @Override

@@ -38,6 +38,18 @@ local function groupsOf(key)
   return found
 end
 
+-- How many entries of the stream a group has yet to read.
+local function unread(name, info)
+  local whole = named(redis.call('XINFO', 'STREAM', stream))
+  local waiting = math.min(info.lag or whole.length, whole.length)
+  if waiting > 0 and info['last-delivered-id'] == whole['last-generated-id'] then
+    -- Older servers forget reads in a restart or failover, and overstate the lag from then on.
+    redis.call('XGROUP', 'SETID', stream, name, whole['last-generated-id'], 'ENTRIESREAD', whole['entries-added'])
+    waiting = 0
+  end
+  return waiting
+end
+
 -- Stores the arguments from the given one on, as an entry that this group alone gets after the delay.
 local function schedule(delayMillis, firstField)
   local id = redis.call('XADD', retries, '*', unpack(ARGV, firstField))

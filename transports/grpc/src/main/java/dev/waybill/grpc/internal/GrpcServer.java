@@ -119,7 +119,7 @@ final class GrpcServer implements Participant {
         if (stopping) {
             return;
         }
-        ServingStatus now = context.status().get().ready() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
+        ServingStatus now = context.engine().get().status().ready() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
         health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, now);
         services.forEach(
                 service -> health.setStatus(service.getServiceDescriptor().getName(), now));

@@ -1,10 +1,10 @@
-package dev.waybill.support;
+package dev.waybill.internal.time;
 
-import dev.waybill.internal.time.Timekeeper;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /** A clock that moves only when told, and runs due tasks on the thread that moves it. */
 public final class ManualTime implements Timekeeper {
@@ -12,6 +12,7 @@ public final class ManualTime implements Timekeeper {
 
     private final TreeSet<Task> tasks =
             new TreeSet<>(Comparator.comparingLong(Task::at).thenComparingLong(Task::order));
+    private final Instant start = Instant.now();
     private volatile long now;
     private long order;
 
@@ -22,7 +23,7 @@ public final class ManualTime implements Timekeeper {
 
     @Override
     public Instant now() {
-        return Instant.parse("2030-01-01T00:00:00Z").plusNanos(now);
+        return start.plusNanos(now);
     }
 
     @Override
@@ -54,7 +55,7 @@ public final class ManualTime implements Timekeeper {
         now = now + by.toNanos();
     }
 
-    private synchronized Task next(long target) {
+    private synchronized @Nullable Task next(long target) {
         Task task = tasks.isEmpty() || tasks.first().at() > target ? null : tasks.pollFirst();
         now = Math.max(now, task == null ? target : task.at());
         return task;

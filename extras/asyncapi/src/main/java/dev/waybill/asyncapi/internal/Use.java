@@ -1,0 +1,41 @@
+package dev.waybill.asyncapi.internal;
+
+import dev.waybill.internal.contract.Contract;
+import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.contract.Operation;
+import java.lang.reflect.Type;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** A handler's or client's use of a contract. */
+record Use(Operation operation, boolean receives, @Nullable Type payload) {
+    /** By contract, and handlers first, since theirs is the type that a message must fit. */
+    static List<Use> all(Contracts contracts) {
+        return Stream.concat(
+                        contracts.handlers().stream()
+                                .map(handler -> new Use(handler.operation(), true, handler.payload())),
+                        contracts.clients().stream()
+                                .map(client -> new Use(client.operation(), false, client.payload())))
+                .sorted(Comparator.<Use, String>comparing(use -> use.contract().pattern())
+                        .thenComparingInt(use -> use.contract().version())
+                        .thenComparing(use -> use.contract().content())
+                        .thenComparing(use -> !use.receives())
+                        .thenComparing(use -> use.operation().name()))
+                .toList();
+    }
+
+    Contract contract() {
+        return operation.contract();
+    }
+
+    String action() {
+        return receives ? "receive" : "send";
+    }
+
+    /** The name of its message within the channel. */
+    String message() {
+        return "v" + contract().version() + "." + contract().content();
+    }
+}

@@ -1,0 +1,57 @@
+package dev.waybill.testkit;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.Headers;
+import dev.waybill.internal.codec.ContentTypes;
+import dev.waybill.internal.contract.ClientMethod;
+import dev.waybill.internal.contract.Contract;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.Wire;
+import java.lang.reflect.Type;
+import org.jspecify.annotations.Nullable;
+
+/** A recorded message, with the means to read it. */
+record Sent(Outgoing message, Payloads payloads) implements Published {
+    @Override
+    public int version() {
+        return (int) Wire.number(header(Wire.VERSION)).orElseThrow();
+    }
+
+    @Override
+    public @Nullable String header(String name) {
+        return Headers.of(message.headers())
+                .with(Wire.ID, message.id())
+                .with(Wire.CONTENT_TYPE, requireNonNull(message.contentType()))
+                .header(name);
+    }
+
+    @Override
+    public byte[] bytes() {
+        return message.body().clone();
+    }
+
+    @Override
+    @SuppressWarnings("unchecked") // The class of a primitive is typed as its box.
+    public <T> T payload(Class<T> type) {
+        ClientMethod client = client();
+        Type declared = client.payload();
+        Object value = declared == null
+                ? message.body()
+                : payloads.codec(client.operation().contract(), declared).decode(message.body(), message.contentType());
+        if (!Payloads.boxed(type).isInstance(value)) {
+            throw new IllegalArgumentException(client.operation().contract() + " carries a "
+                    + value.getClass().getName() + ", not a " + type.getName());
+        }
+        return (T) value;
+    }
+
+    ClientMethod client() {
+        Contract contract =
+                new Contract(message.pattern(), version(), ContentTypes.token(requireNonNull(message.contentType())));
+        return payloads.clientsOf(message.pattern()).stream()
+                .filter(client -> client.operation().contract().equals(contract))
+                .findFirst()
+                .orElseThrow();
+    }
+}
