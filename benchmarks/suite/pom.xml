@@ -73,6 +73,14 @@
       <artifactId>db-scheduler</artifactId>
       <version>16.7.1</version>
     </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-opentelemetry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.opentelemetry</groupId>
+      <artifactId>opentelemetry-sdk-testing</artifactId>
+    </dependency>
   </dependencies>
 
   <build>

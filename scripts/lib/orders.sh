@@ -26,6 +26,15 @@ orders_is_ready() {
   [ "$STATUS" = 200 ]
 }
 
+# save_asyncapi FILE: does nothing if the name is empty.
+save_asyncapi() {
+  [ -n "$1" ] || return 0
+  BASE_URL=$ORDERS_URL fetch GET /asyncapi
+  [ "$STATUS" = 200 ] || die "the orders service answered $STATUS for its AsyncAPI document."
+  printf '%s\n' "$BODY" >"$1" || die "$1 cannot be written."
+  echo "Its AsyncAPI document is in $1"
+}
+
 stop_orders() {
   stop_server "$ORDERS_PID" || die "the orders service did not stop when asked, and was killed."
 }

@@ -177,6 +177,20 @@ final class Cases {
                                 new Contender("Helidon", Work.SELF_CONTAINED, through, Launches::helidon),
                                 new Contender("WildFly", Work.SELF_CONTAINED, through, Launches::wildFly))),
                 new Case(
+                        "telemetry",
+                        Broker.MEMORY,
+                        "",
+                        List.of(
+                                waybill("absent", "through", Work.SELF_CONTAINED, through),
+                                waybill(
+                                        "metrics, 1% of traces",
+                                        "observed", Work.SELF_CONTAINED, Map.of("count", 1_500_000, "sampled", 1)),
+                                waybill(
+                                        "metrics, all traces",
+                                        "observed",
+                                        Work.SELF_CONTAINED,
+                                        Map.of("count", 1_500_000, "sampled", 100)))),
+                new Case(
                         "deploy-500",
                         Broker.MEMORY,
                         "deployment, ms",

@@ -50,10 +50,14 @@ class DemoIT {
     }
 
     @Test
-    void passesOnNats() throws Exception {
+    void passesOnNatsAndWritesItsAsyncApi() throws Exception {
+        Path document = scratch.resolve("async api.json");
         try (NatsServer broker = NatsServer.started();
-                Demo demo = new Demo(scratch, Map.of(), "--url", broker.url())) {
+                Demo demo = new Demo(scratch, Map.of(), "--url", broker.url(), "--asyncapi", document.toString())) {
             assertThat(demo.expectExit(0)).contains("on nats://", PASSED);
+            assertThat(document)
+                    .content()
+                    .contains("\"3.0.0\"", "receive.orders.created.v2.json", "127.0.0.1:" + broker.port());
         }
     }
 

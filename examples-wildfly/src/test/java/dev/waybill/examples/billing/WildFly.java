@@ -44,11 +44,11 @@ final class WildFly extends AppServer {
         return server;
     }
 
-    static WildFly withHealth() throws IOException {
+    /** With what one of the example's scripts adds. */
+    static WildFly with(String script) throws IOException {
         WildFly server = new WildFly();
         server.run(server.script(
-                "jboss-cli.sh",
-                "--file=" + Path.of("src/main/wildfly/health.cli").toAbsolutePath()));
+                "jboss-cli.sh", "--file=" + Path.of("src/main/wildfly", script).toAbsolutePath()));
         server.start();
         return server;
     }

@@ -31,7 +31,7 @@ class WildFlyIT {
     @BeforeAll
     static void start() throws IOException {
         broker = RabbitServer.started();
-        server = WildFly.withHealth();
+        server = WildFly.with("health.cli");
     }
 
     @AfterEach

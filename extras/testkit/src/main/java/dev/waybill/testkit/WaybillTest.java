@@ -1,7 +1,6 @@
 package dev.waybill.testkit;
 
 import dev.waybill.internal.cdi.WaybillExtension;
-import io.smallrye.config.inject.ConfigExtension;
 import java.lang.annotation.Documented;
 import java.lang.annotation.ElementType;
 import java.lang.annotation.Inherited;
@@ -20,5 +19,5 @@ import org.jboss.weld.junit5.auto.EnableAutoWeld;
 @Retention(RetentionPolicy.RUNTIME)
 @Target(ElementType.TYPE)
 @EnableAutoWeld
-@AddExtensions({WaybillExtension.class, TestBrokerExtension.class, ConfigExtension.class})
+@AddExtensions({WaybillExtension.class, TestBrokerExtension.class})
 public @interface WaybillTest {}

@@ -48,6 +48,10 @@ public final class WaybillTrial {
             }
             case "through" ->
                 Inside.feed(Applications.of(Handlers.Single.class).start().get(Orders.class));
+            case "observed" ->
+                Inside.feed(Observed.with(Applications.of(Handlers.Single.class), Setup.number("sampled", 0))
+                        .start()
+                        .get(Orders.class));
             case "deploy" -> Generated.timeDeployment(Setup.count());
             default -> throw new IllegalArgumentException("No such work: " + arguments[0]);
         }
