@@ -10,7 +10,7 @@ public final class Reasons {
     public static final String CRASH_LOOP = "crash-loop";
     /** Parsing, validation or the conversion of a header failed. */
     public static final String INVALID_PAYLOAD = "invalid-payload";
-    /** The body is larger than {@code max-message-size}, or a reply is larger than the broker takes. */
+    /** The body is larger than {@code max-message-size}, the headers pass their limits, or a reply is larger than the broker takes. */
     public static final String TOO_LARGE = "too-large";
     /** A guard denied the message. */
     public static final String DENIED = "denied";

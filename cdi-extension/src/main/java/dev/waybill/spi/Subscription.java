@@ -139,6 +139,16 @@ public final class Subscription implements Source {
         }
 
         @Override
+        public int headerCount() {
+            return message.headerCount();
+        }
+
+        @Override
+        public long headerBytes() {
+            return message.headerBytes();
+        }
+
+        @Override
         public Headers headers() {
             return message.headers();
         }

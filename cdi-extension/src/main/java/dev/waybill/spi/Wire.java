@@ -52,6 +52,15 @@ public final class Wire {
         return attempt < 1 || attempt > MAX_ATTEMPT ? 1 : (int) attempt;
     }
 
+    /** The characters of all names and values. */
+    public static long size(Map<String, String> headers) {
+        long size = 0;
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            size += header.getKey().length() + header.getValue().length();
+        }
+        return size;
+    }
+
     /** A header's value as a whole number, or empty if it is none. */
     public static OptionalLong number(@Nullable String value) {
         try {

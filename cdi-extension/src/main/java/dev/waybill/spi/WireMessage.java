@@ -10,4 +10,14 @@ public interface WireMessage extends WithHeaders {
 
     /** All headers. Called rarely, so it may be built on demand. */
     Headers headers();
+
+    /** How many headers it has, give or take a few of the broker's. The core asks of every message, so answer cheaply. */
+    default int headerCount() {
+        return headers().asMap().size();
+    }
+
+    /** Roughly the bytes of its headers' names and values, and never less than their characters. As cheap, if possible. */
+    default long headerBytes() {
+        return Wire.size(headers().asMap());
+    }
 }

@@ -15,6 +15,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Selects a message's contract among those of one queue. */
 final class Router {
+    // Well above what a client may send, which leaves room for what brokers and tracing add.
+    private static final int MAX_HEADERS = 256;
+    private static final int MAX_HEADER_BYTES = 64 * 1024;
+
     private final Map<String, List<Route>> byPattern;
     private final String ownPattern;
     private final QueuePlan.Policy policy;
@@ -41,6 +45,13 @@ final class Router {
             message.rejection = Rejection.invalid(
                     Reasons.TOO_LARGE,
                     "The body has " + size + " bytes, and max-message-size is " + policy.maxMessageSize());
+        } else if (message.delivery().headerCount() > MAX_HEADERS
+                || message.delivery().headerBytes() > MAX_HEADER_BYTES) {
+            message.rejection = Rejection.invalid(
+                    Reasons.TOO_LARGE,
+                    "It has " + message.delivery().headerCount() + " headers of "
+                            + message.delivery().headerBytes() + " bytes, and the limits are " + MAX_HEADERS + " and "
+                            + MAX_HEADER_BYTES);
         } else if (routes == null) {
             message.rejection = new Rejection(
                     Reasons.UNHANDLED, Text.line("This queue has no handler for '" + message.pattern + "'"), null);

@@ -69,4 +69,14 @@ final class MemoryDelivery implements Delivery {
     public @Nullable String header(String name) {
         return message.header(name);
     }
+
+    @Override
+    public int headerCount() {
+        return message.headerCount();
+    }
+
+    @Override
+    public long headerBytes() {
+        return message.headerBytes();
+    }
 }

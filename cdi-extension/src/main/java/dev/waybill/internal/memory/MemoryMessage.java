@@ -84,4 +84,14 @@ final class MemoryMessage implements WireMessage {
         }
         return Headers.of(all);
     }
+
+    @Override
+    public int headerCount() {
+        return others.size();
+    }
+
+    @Override
+    public long headerBytes() {
+        return Wire.size(others);
+    }
 }

@@ -2,6 +2,7 @@ package dev.waybill.postgres;
 
 import dev.waybill.Headers;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Wire;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Map;
@@ -51,5 +52,15 @@ final class Claimed implements Delivery {
     @Override
     public @Nullable String header(String name) {
         return headers.get(name);
+    }
+
+    @Override
+    public int headerCount() {
+        return headers.size();
+    }
+
+    @Override
+    public long headerBytes() {
+        return Wire.size(headers);
     }
 }
