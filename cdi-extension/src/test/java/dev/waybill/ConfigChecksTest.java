@@ -185,4 +185,15 @@ class ConfigChecksTest {
         assertThat(logs.lines())
                 .anyMatch(line -> line.startsWith("WARNING waybill.consume is unset") && line.contains("idle"));
     }
+
+    @Test
+    void aUrlUnderTheWrongKeyIsNotQuoted() {
+        String report = new TestApp()
+                .with("queue.transport", "amqp://clerk:secret@localhost")
+                .failure(Shop.BEANS);
+
+        assertThat(report)
+                .contains("waybill.queue.transport: the value names no transport")
+                .doesNotContain("secret");
+    }
 }

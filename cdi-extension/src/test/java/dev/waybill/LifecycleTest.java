@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
+import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -206,5 +207,26 @@ class LifecycleTest {
         assertThat(script.seen(ClassLoader.class)).containsExactly(app.loader);
         assertThat(script.seen(String.class).get(0).startsWith("VirtualThread"))
                 .isEqualTo(kind.equals("auto") && Runtime.version().feature() >= 24);
+    }
+
+    @Test
+    void readinessIsDownFromTheLossOfAQueueUntilItIsDeclaredAgain() {
+        CountDownLatch mayDeclare = new CountDownLatch(1);
+        try (TestApp live = probe.under(new TestApp()).start(Shop.BEANS)) {
+            probe.hook = (transport, method, arguments) -> {
+                if (method.equals("declare")) {
+                    mayDeclare.await();
+                }
+            };
+
+            live.broker().deleteQueue("billing", Shop.CREATED);
+
+            await().until(() -> live.readiness().getStatus() == HealthCheckResponse.Status.DOWN);
+            assertThat(live.readiness().getData().orElseThrow()).containsKey("queue billing.orders.created");
+            mayDeclare.countDown();
+            await().until(() -> live.readiness().getStatus() == HealthCheckResponse.Status.UP);
+            live.get(Shop.Calls.class).create(1);
+            live.script.awaitSeen(Shop.Run.class, 1);
+        }
     }
 }

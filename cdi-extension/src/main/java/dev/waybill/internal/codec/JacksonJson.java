@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 final class JacksonJson implements Json {
     private static final Set<String> HONOURED = Set.of("JsonbProperty", "JsonbTransient");
 
+    private static final int MAX_PATH = 80;
+
     final ObjectMapper mapper = StrictMapper.create();
 
     JacksonJson(List<JsonCustomizer> customizers) {
@@ -101,6 +103,10 @@ final class JacksonJson implements Json {
             for (JsonMappingException.Reference step : mapping.getPath()) {
                 path.append(step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
             }
+        }
+        // A long path would crowd the cause out of the line.
+        if (path.length() > MAX_PATH) {
+            path.replace(1, path.length() - MAX_PATH, "..");
         }
         return Text.line("Invalid JSON at " + path + ": " + failure.getOriginalMessage());
     }

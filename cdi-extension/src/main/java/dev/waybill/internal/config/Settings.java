@@ -70,7 +70,7 @@ public final class Settings {
             problems.add(key, problem);
             return;
         }
-        String shown = SECRET.matcher(key).matches() ? "the value" : "'" + Text.line(value.getValue()) + "'";
+        String shown = SECRET.matcher(key).matches() ? "the value" : Text.setting(value.getValue());
         String source = value.getSourceName() == null ? "" : " (set in " + value.getSourceName() + ")";
         problems.add(key, shown + " " + problem + source);
     }

@@ -62,12 +62,14 @@ final class QueueRun {
         scheduleTick();
         Backoff backoff = new Backoff();
         while (!ending()) {
+            long reconnects = queue.link().reconnects();
             try {
                 step(true);
                 backoff.reset();
             } catch (RuntimeException | Error e) {
                 recover(e);
-                signal.await(this::ending, backoff.next());
+                // A new connection ends the pause, or the two backoffs would add up after an outage.
+                queue.link().awaitReconnect(reconnects, signal, this::ending, backoff.next());
             }
         }
         finish();

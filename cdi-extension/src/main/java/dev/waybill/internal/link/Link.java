@@ -20,9 +20,12 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -48,6 +51,7 @@ public final class Link {
     private final SendQueue sendQueue;
     private final ReentrantLock opening = new ReentrantLock();
     private final Signal closing = new Signal();
+    private final Set<Signal> awaitingReconnect = ConcurrentHashMap.newKeySet();
     private final ThrottledLog outages = new ThrottledLog(LOG);
     private @Nullable Connection attempt;
     private volatile @Nullable Connection current;
@@ -114,6 +118,16 @@ public final class Link {
     /** How often it has come back after a loss. */
     public long reconnects() {
         return reconnects.get();
+    }
+
+    /** Waits on the caller's signal for its condition, but no longer than until {@link #reconnects} has passed {@code seen}. */
+    public void awaitReconnect(long seen, Signal signal, BooleanSupplier sooner, Duration limit) {
+        awaitingReconnect.add(signal);
+        try {
+            signal.await(() -> reconnects() > seen || sooner.getAsBoolean(), limit);
+        } finally {
+            awaitingReconnect.remove(signal);
+        }
     }
 
     public TransportUnavailableException unavailable() {
@@ -222,6 +236,7 @@ public final class Link {
             try {
                 connect();
                 reconnects.incrementAndGet();
+                awaitingReconnect.forEach(Signal::wake);
                 LOG.log(Level.INFO, "The " + plan + " is connected again");
                 return;
             } catch (RuntimeException | Error e) {

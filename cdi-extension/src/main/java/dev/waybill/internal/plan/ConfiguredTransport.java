@@ -113,8 +113,8 @@ final class ConfiguredTransport implements TransportSettings {
                         instanceof DataSource dataSource) {
                     return dataSource;
                 }
-                throw new MessagingException(keys.fullKey("datasource") + ": '" + Text.line(wanted)
-                        + "' is no DataSource; give the name of such a bean, or its JNDI name");
+                throw new MessagingException(keys.fullKey("datasource") + ": " + Text.setting(wanted)
+                        + " is no DataSource; give the name of such a bean, or its JNDI name");
             };
         });
     }

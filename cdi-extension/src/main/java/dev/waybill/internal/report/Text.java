@@ -9,6 +9,8 @@ public final class Text {
     private static final int LIMIT = 256;
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]+");
 
+    private static final Pattern SECRET = Pattern.compile("(?i)://|@|password");
+
     private Text() {}
 
     /** One line of at most 256 characters, with no control characters. */
@@ -18,6 +20,11 @@ public final class Text {
         }
         String cut = text.length() > LIMIT ? text.substring(0, LIMIT - 3) + "..." : text;
         return UNPRINTABLE.matcher(cut).replaceAll(" ");
+    }
+
+    /** A setting's value in quotes, unless it looks like a URL or holds a password, as one under the wrong key would. */
+    public static String setting(String value) {
+        return SECRET.matcher(value).find() ? "the value" : "'" + line(value) + "'";
     }
 
     /** A duration as the configuration would spell it. */

@@ -1,5 +1,6 @@
 package dev.waybill.internal.threads;
 
+import dev.waybill.internal.report.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Optional;
@@ -17,7 +18,11 @@ public final class Jndi {
         try {
             return Optional.ofNullable(InitialContext.doLookup(name));
         } catch (NamingException | RuntimeException e) {
-            LOG.log(Level.DEBUG, "There is no {0}: {1}", name, e.toString());
+            LOG.log(
+                    Level.DEBUG,
+                    "JNDI does not have {0} ({1})",
+                    Text.setting(name),
+                    e.getClass().getName());
             return Optional.empty();
         }
     }
