@@ -56,4 +56,20 @@
       <scope>provided</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <configuration>
+            <systemPropertyVariables>
+              <!-- As HikariCP chooses by itself in a server. On the plain class path, each borrower's thread pins its pool. -->
+              <com.zaxxer.hikari.useWeakReferences>true</com.zaxxer.hikari.useWeakReferences>
+            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>

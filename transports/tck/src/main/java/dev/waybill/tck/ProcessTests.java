@@ -1,6 +1,7 @@
 package dev.waybill.tck;
 
 import static dev.waybill.tck.Patience.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.DeadLetters;
@@ -9,7 +10,9 @@ import dev.waybill.tck.RemoteReplica.Job;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -115,5 +118,31 @@ interface ProcessTests {
         replica.process().awaitSuccess();
         assertThat(replica.said()).containsExactly("started", "100000", "100000", "0", "100000");
         assertThat(new HashSet<>(replica.handled()).size()).isEqualTo(100_000);
+    }
+
+    @Test
+    default void messagesPastEachLimitAreKeptAndASmallHeapLivesOn(Stage stage) {
+        if (Refusals.ofDeadLetters(stage)) {
+            return;
+        }
+        Service service = stage.service("billing", Notes.Handler.class)
+                .queues("max-message-size", "256KiB")
+                .queues("max-buffered", "4MiB");
+        DeadLetters dead = service.manual().start().deadLetters();
+        Notes notes = stage.client(Notes.class);
+        // More bytes than the heap has.
+        IntStream.range(0, 160).forEach(i -> notes.send(" ".repeat(512 * 1024)));
+        stage.publishForeign(Notes.PATTERN, Map.of(), ("{\"deep\":" + "[".repeat(200_000)).getBytes(UTF_8));
+        stage.publishForeign(
+                Notes.PATTERN,
+                Note.texts("header-", 300).stream().collect(Collectors.toMap(name -> name, name -> "v")),
+                Note.bytes("crowded"));
+        notes.send(Notes.MARKER);
+
+        RemoteReplica replica = service.queues("autostart", true).startRemote(Job.SERVE);
+
+        replica.process()
+                .awaitReady(() -> replica.handled().contains(Notes.MARKER) && dead.count(Notes.PATTERN) == 162);
+        assertThat(replica.handled()).containsExactly(Notes.MARKER);
     }
 }

@@ -4,6 +4,7 @@ import dev.waybill.EventPattern;
 import dev.waybill.tck.app.Application;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
 
 /** A group's code and configuration, from which replicas start. A change applies to those started after it. */
@@ -31,6 +32,10 @@ final class Service {
 
     String group() {
         return group;
+    }
+
+    Map<String, String> properties() {
+        return application.properties();
     }
 
     List<String> eventPatterns() {

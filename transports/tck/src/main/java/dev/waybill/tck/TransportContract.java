@@ -45,7 +45,8 @@ public abstract class TransportContract
                 BatchTests,
                 AdministrationTests,
                 ShutdownTests,
-                OutageTests {
+                OutageTests,
+                RedeployTests {
     @RegisterExtension
     final StageExtension stages = new StageExtension(this::broker);
 

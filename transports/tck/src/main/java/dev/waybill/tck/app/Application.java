@@ -19,6 +19,7 @@ import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
+import org.jboss.weld.Container;
 import org.jboss.weld.config.ConfigurationKey;
 import org.jboss.weld.environment.se.ContainerLifecycleObserver;
 import org.jboss.weld.environment.se.Weld;
@@ -186,6 +187,9 @@ public final class Application implements AutoCloseable {
                 } catch (RuntimeException e) {
                     failure.addSuppressed(e);
                 }
+            }
+            if (Container.isSet(id)) {
+                Container.instance(id).cleanup();
             }
         }
     }
