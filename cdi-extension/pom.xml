@@ -12,6 +12,10 @@
   <artifactId>waybill-cdi</artifactId>
   <name>Waybill CDI extension</name>
 
+  <properties>
+    <module.name>dev.waybill</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>

@@ -13,6 +13,10 @@
   <artifactId>waybill-asyncapi</artifactId>
   <name>Waybill AsyncAPI</name>
 
+  <properties>
+    <module.name>dev.waybill.asyncapi</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

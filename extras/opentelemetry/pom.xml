@@ -13,6 +13,10 @@
   <artifactId>waybill-opentelemetry</artifactId>
   <name>Waybill OpenTelemetry</name>
 
+  <properties>
+    <module.name>dev.waybill.opentelemetry</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

@@ -13,6 +13,10 @@
   <artifactId>waybill-testkit</artifactId>
   <name>Waybill test kit</name>
 
+  <properties>
+    <module.name>dev.waybill.testkit</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

@@ -13,6 +13,10 @@
   <artifactId>waybill-grpc</artifactId>
   <name>Waybill gRPC</name>
 
+  <properties>
+    <module.name>dev.waybill.grpc</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

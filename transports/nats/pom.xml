@@ -13,6 +13,10 @@
   <artifactId>waybill-nats</artifactId>
   <name>Waybill NATS transports</name>
 
+  <properties>
+    <module.name>dev.waybill.nats</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

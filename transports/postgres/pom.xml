@@ -13,6 +13,10 @@
   <artifactId>waybill-postgres</artifactId>
   <name>Waybill PostgreSQL transport</name>
 
+  <properties>
+    <module.name>dev.waybill.postgres</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

@@ -13,6 +13,10 @@
   <artifactId>waybill-rabbitmq</artifactId>
   <name>Waybill RabbitMQ transport</name>
 
+  <properties>
+    <module.name>dev.waybill.rabbitmq</module.name>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>dev.waybill</groupId>

@@ -14,6 +14,7 @@
   <name>Waybill Redis transports</name>
 
   <properties>
+    <module.name>dev.waybill.redis</module.name>
     <!-- The contract suite fails many applications on purpose. Their logs go to target/failsafe-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>

@@ -14,6 +14,7 @@
   <name>Waybill transport contract suite</name>
 
   <properties>
+    <module.name>dev.waybill.tck</module.name>
     <!-- A run boots some 150 applications, and many fail on purpose. Their logs go to target/surefire-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
