@@ -14,7 +14,6 @@ import dev.waybill.internal.plan.Plan;
 import io.grpc.BindableService;
 import io.grpc.Channel;
 import io.grpc.ServerServiceDefinition;
-import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -29,6 +28,7 @@ import java.util.TreeSet;
 import java.util.UUID;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jboss.weld.environment.se.Weld;
 
 /** Deploys an application that uses every feature with keys, and ends it before it opens any socket. */
@@ -44,14 +44,13 @@ final class DryRun implements Extension {
     static DryRun with(Map<String, String> properties) {
         DryRun run = new DryRun();
         Config config = new SmallRyeConfigBuilder()
-                .withSources(new PropertiesConfigSource(properties, "test", 100) {
-                    @Override
-                    public String getValue(String key) {
-                        run.asked.add(key);
-                        return super.getValue(key);
-                    }
-                })
-                .build();
+                .withSources(new ConfigSource() {
+ @Override public String getValue(String key) { run.asked.add(key); return properties.get(key); }
+
+ @Override public Set<String> getPropertyNames() { return properties.keySet(); }
+
+ @Override public String getName() { return "the dry run"; }
+}).build();
         ConfigProviderResolver.instance()
                 .registerConfig(config, Thread.currentThread().getContextClassLoader());
         Weld weld = new Weld(UUID.randomUUID().toString())

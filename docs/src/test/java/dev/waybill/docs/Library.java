@@ -17,7 +17,8 @@ record Library(Path directory, String artifact, String version) {
         return select(root, "modules/module").stream()
                 .map(root::resolve)
                 .filter(module -> select(module, "packaging").isEmpty())
-                .filter(module -> !select(module, "properties/maven.install.skip").contains("true"))
+                .filter(module ->
+                        !select(module, "properties/maven.install.skip").contains("true"))
                 .map(module -> new Library(module, select(module, "artifactId").get(0), version))
                 .toList();
     }
@@ -27,9 +28,8 @@ record Library(Path directory, String artifact, String version) {
         String anyNamespace = ("/project/" + path).replaceAll("[\\w.]+", "*[local-name()='$0']");
         InputSource pom = new InputSource(module.resolve("pom.xml").toUri().toString());
         try {
-            NodeList nodes = (NodeList) XPathFactory.newDefaultInstance()
-                    .newXPath()
-                    .evaluate(anyNamespace, pom, XPathConstants.NODESET);
+            NodeList nodes = (NodeList)
+                    XPathFactory.newDefaultInstance().newXPath().evaluate(anyNamespace, pom, XPathConstants.NODESET);
             return IntStream.range(0, nodes.getLength())
                     .mapToObj(i -> nodes.item(i).getTextContent())
                     .toList();

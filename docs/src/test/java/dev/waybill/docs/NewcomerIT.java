@@ -46,9 +46,11 @@ class NewcomerIT {
 
     @Test
     void everyLibraryAndTheBomAreInstalled() {
-        assertThat(Library.in(clone)).isNotEmpty().allSatisfy(library -> assertThat(maven.installed()
-                        .resolve(Path.of(library.artifact(), library.version(), library.jarName(""))))
-                .exists());
+        assertThat(Library.in(clone))
+                .isNotEmpty()
+                .allSatisfy(library -> assertThat(maven.installed()
+                                .resolve(Path.of(library.artifact(), library.version(), library.jarName(""))))
+                        .exists());
         assertThat(maven.installed().resolve("waybill-bom")).isDirectoryRecursivelyContaining("glob:**.pom");
     }
 

@@ -37,7 +37,8 @@ final class NewcomersMaven {
     NewcomersMaven() throws IOException {
         Scratch.deleteTree(installed());
         Files.createDirectories(home);
-        String outer = OUTER.formatted(Path.of(System.getProperty("outer.repository")).toUri());
+        String outer =
+                OUTER.formatted(Path.of(System.getProperty("outer.repository")).toUri());
         Files.writeString(settings, SETTINGS.formatted(outer));
     }
 
