@@ -45,12 +45,23 @@ final class DryRun implements Extension {
         DryRun run = new DryRun();
         Config config = new SmallRyeConfigBuilder()
                 .withSources(new ConfigSource() {
- @Override public String getValue(String key) { run.asked.add(key); return properties.get(key); }
+                    @Override
+                    public String getValue(String key) {
+                        run.asked.add(key);
+                        return properties.get(key);
+                    }
 
- @Override public Set<String> getPropertyNames() { return properties.keySet(); }
+                    @Override
+                    public Set<String> getPropertyNames() {
+                        return properties.keySet();
+                    }
 
- @Override public String getName() { return "the dry run"; }
-}).build();
+                    @Override
+                    public String getName() {
+                        return "the dry run";
+                    }
+                })
+                .build();
         ConfigProviderResolver.instance()
                 .registerConfig(config, Thread.currentThread().getContextClassLoader());
         Weld weld = new Weld(UUID.randomUUID().toString())

@@ -14,7 +14,9 @@ class WireFormatTest {
     @ParameterizedTest
     @ValueSource(classes = {Wire.class, Reasons.class})
     void thePageNamesEverySharedHeaderAndReason(Class<?> constants) throws IllegalAccessException {
-        List<String> named = Page.named("wire-format").find(Code.class).stream().map(Code::getLiteral).toList();
+        List<String> named = Page.named("wire-format").find(Code.class).stream()
+                .map(Code::getLiteral)
+                .toList();
 
         for (Field field : constants.getFields()) {
             if (field.get(null) instanceof String name) {
