@@ -242,6 +242,8 @@
             <detectOfflineLinks>false</detectOfflineLinks>
             <!-- The class path, since the jars have module names but no descriptors. -->
             <legacyMode>true</legacyMode>
+            <!-- New for each build, since the plugin's check for changes overlooks an edited comment. -->
+            <staleDataPath>${project.build.directory}/javadoc-runs/${session.startTime.time}.txt</staleDataPath>
             <notimestamp>true</notimestamp>
             <quiet>true</quiet>
           </configuration>
