@@ -2,8 +2,10 @@ package dev.waybill.rabbitmq;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.joining;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.LongString;
 import dev.waybill.Headers;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Wire;
@@ -45,8 +47,26 @@ class AmqpMessage implements WireMessage {
     }
 
     @Override
-    public final byte[] body() {
+    public byte[] body() {
         return body;
+    }
+
+    @Override
+    public final int headerCount() {
+        return table().size();
+    }
+
+    @Override
+    public final long headerBytes() {
+        long bytes = size(Wire.ID, properties.getMessageId())
+                + size(Wire.CONTENT_TYPE, properties.getContentType())
+                + size(Wire.PATTERN, routedPattern);
+        for (Map.Entry<String, Object> entry : table().entrySet()) {
+            if (!ControlHeaders.includes(entry.getKey())) {
+                bytes += size(entry.getKey(), entry.getValue());
+            }
+        }
+        return bytes;
     }
 
     @Override
@@ -99,10 +119,31 @@ class AmqpMessage implements WireMessage {
         return header.getValue() != null && !ControlHeaders.includes(header.getKey());
     }
 
-    private static String text(Object value) {
+    private static long size(String name, @Nullable Object value) {
+        if (value == null) {
+            return 0;
+        }
+        if (value instanceof LongString string) {
+            return name.length() + string.length();
+        }
+        return (long) name.length()
+                + (value instanceof byte[] bytes ? bytes.length : text(value).length());
+    }
+
+    /** Equal values give equal text at every depth, since the key of a dead letter can depend on it. */
+    private static String text(@Nullable Object value) {
+        if (value instanceof List<?> list) {
+            return list.stream().map(AmqpMessage::text).collect(joining(", ", "[", "]"));
+        }
+        if (value instanceof Map<?, ?> map) {
+            return map.entrySet().stream()
+                    .map(entry -> entry.getKey() + "=" + text(entry.getValue()))
+                    .sorted()
+                    .collect(joining(", ", "{", "}"));
+        }
         if (value instanceof byte[] bytes) {
             return new String(bytes, UTF_8);
         }
-        return value instanceof Date date ? date.toInstant().toString() : value.toString();
+        return value instanceof Date date ? date.toInstant().toString() : String.valueOf(value);
     }
 }

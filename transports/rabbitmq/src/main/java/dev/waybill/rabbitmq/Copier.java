@@ -54,6 +54,12 @@ final class Copier {
         }
     }
 
+    /** Those whose bodies the broker holds but would not take again, because its size limit has been lowered since. */
+    List<RabbitDelivery> uncopyable(List<RabbitDelivery> originals) {
+        SizeLimit limit = new SizeLimit(link);
+        return originals.stream().filter(each -> !limit.admits(each.body())).toList();
+    }
+
     boolean isQuiet() {
         return channel.isQuiet();
     }
@@ -92,10 +98,8 @@ final class Copier {
 
         @Override
         void unroutable() {
-            String target = publication().exchange().isEmpty()
-                    ? publication().routingKey()
-                    : publication().exchange();
-            failed(new TransportUnavailableException("RabbitMQ queue '" + target + "' is gone, so it stored no copy"));
+            failed(new TransportUnavailableException(
+                    "RabbitMQ queue '" + publication().routingKey() + "' is gone, so it stored no copy"));
         }
 
         @Override

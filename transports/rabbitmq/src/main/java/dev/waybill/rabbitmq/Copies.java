@@ -28,8 +28,7 @@ final class Copies {
     Publication retry(AmqpMessage original, int nextAttempt, Duration delay) {
         Map<String, String> added = Map.of(Wire.ATTEMPT, Integer.toString(nextAttempt));
         BasicProperties properties = properties(original, added, Long.toString(Topology.ttl(delay)));
-        return new Publication(
-                Names.waiting(queue.group(), delay), Names.work(queue), true, properties, original.body());
+        return new Publication("", Names.waiting(queue, delay), true, properties, original.body());
     }
 
     Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {

@@ -10,6 +10,7 @@ import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.Failures;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -148,8 +149,7 @@ final class Dialer {
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException
                         || cause instanceof SocketTimeoutException);
-        Optional<Throwable> tls =
-                Faults.causes(e).filter(SSLException.class::isInstance).findFirst();
+        Optional<SSLException> tls = Failures.find(e, SSLException.class);
         if (tls.isPresent() && !cutShort) {
             return new MessagingException(
                     "TLS with " + broker + " failed (" + tls.get().getMessage()

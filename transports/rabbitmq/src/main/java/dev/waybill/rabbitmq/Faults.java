@@ -4,6 +4,7 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.Failures;
 import java.util.Objects;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -48,10 +49,8 @@ final class Faults {
     }
 
     private static @Nullable Object reason(Throwable failure) {
-        return causes(failure)
-                .filter(ShutdownSignalException.class::isInstance)
-                .findFirst()
-                .map(signal -> ((ShutdownSignalException) signal).getReason())
+        return Failures.find(failure, ShutdownSignalException.class)
+                .map(ShutdownSignalException::getReason)
                 .orElse(null);
     }
 }

@@ -47,7 +47,7 @@ final class Frames extends SocketFrameHandler {
     public @Nullable Frame readFrame() throws IOException {
         Frame frame = super.readFrame();
         if (frame != null && frame.getType() == AMQP.FRAME_HEADER) {
-            DeepHeaders.flatten(frame.getPayload());
+            HeaderRepair.apply(frame.getPayload());
         }
         return frame;
     }

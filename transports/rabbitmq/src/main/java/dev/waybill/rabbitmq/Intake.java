@@ -94,22 +94,21 @@ final class Intake {
         }
     }
 
-    /** Takes up to {@code max} waiting messages with the push stopped. */
-    List<RabbitDelivery> pull(int max) throws IOException {
+    /** Passes up to {@code max} waiting messages to the sink with the push stopped, and returns whether there was any. */
+    boolean pull(int max) throws IOException {
         lock.lock();
         try {
             int room = room();
             Tap.Head head = tap.first(newCount());
             if (head == null) {
-                return List.of();
+                return false;
             }
-            List<RabbitDelivery> pulled = new ArrayList<>(List.of(head.delivery()));
-            observe(head.delivery());
+            receive(head.delivery());
             int more = Math.min(head.behind(), Math.min(Math.min(max, room), fitting()) - 1);
             if (more > 0) {
-                pulled.addAll(tap.burst(more, newCount()));
+                tap.burst(more, newCount(), this::receive);
             }
-            return pulled;
+            return true;
         } finally {
             lock.unlock();
         }
@@ -131,10 +130,7 @@ final class Intake {
         }
         int missing = Math.min(wanted, room()) - credit();
         if (missing > 0) {
-            active.add(tap.subscribe(missing, delivery -> {
-                observe(delivery);
-                sink.accept(delivery);
-            }));
+            active.add(tap.subscribe(missing, this::receive));
         }
     }
 
@@ -166,12 +162,13 @@ final class Intake {
     }
 
     /** Follows larger bodies at once and smaller ones slowly. A cancel comes too late for what is already on its way. */
-    private void observe(RabbitDelivery delivery) {
+    private void receive(RabbitDelivery delivery) {
         long typical = typicalBytes;
         long next = Math.max(delivery.body().length, typical - typical / 16);
         if (next != typical) {
             typicalBytes = next;
         }
+        sink.accept(delivery);
     }
 
     private int wanted() {

@@ -40,9 +40,18 @@ final class Names {
         return events(group, pattern) + DEAD;
     }
 
-    /** Both the wait queue and the exchange in front of it. */
-    static String waiting(String group, Duration delay) {
-        return group + WAIT + delay.toMillis();
+    /** Each work queue has its own: the broker stops emptying a wait queue once 32 of its retries cannot be delivered. */
+    static String waiting(QueueSpec queue, Duration delay) {
+        return waiting(queue.address() == null ? work(queue) : queue.group() + ":" + queue.address(), delay);
+    }
+
+    static String waiting(String stem, Duration delay) {
+        return stem + WAIT + delay.toMillis();
+    }
+
+    /** The dead queue that this name would have beside it as a group's event queue, or null if it cannot be one. */
+    static @Nullable String deadBeside(String queue) {
+        return queue.startsWith("amq.") || !queue.contains(".") || !fits(queue + DEAD) ? null : queue + DEAD;
     }
 
     static String lock(String deadQueue) {
@@ -61,6 +70,11 @@ final class Names {
 
     /** Bytes that were not UTF-8 grow when they are decoded, so what arrived in a property may not fit one again. */
     static @Nullable String clip(@Nullable String text) {
-        return text == null || fits(text) ? text : text.substring(0, MAX_BYTES / 3);
+        if (text == null || fits(text)) {
+            return text;
+        }
+        // Half a character would come back changed in a return, which would then be missed.
+        int end = MAX_BYTES / 3;
+        return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end);
     }
 }

@@ -6,31 +6,50 @@ import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Wire;
+import java.io.IOException;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** A message that one channel holds under one tag. */
 final class RabbitDelivery extends AmqpMessage implements Delivery {
+    private static final byte[] ELSEWHERE = {};
+
     private final Envelope envelope;
     private final AtomicInteger heldCount;
-    private final @Nullable ReplyAddress replyTo;
     private final long arrivedAt;
+    private byte[] body;
+    private Spool.@Nullable Entry spooled;
+    private @Nullable ReplyAddress replyTo;
     private long waitedNanos;
     private boolean settled;
 
     /** {@code heldCount} counts the unsettled deliveries of the consumer that received this one. */
-    RabbitDelivery(Origin origin, Envelope envelope, BasicProperties properties, byte[] body, AtomicInteger heldCount) {
-        super(properties, body, routedPattern(origin.queue(), envelope.getExchange(), envelope.getRoutingKey()));
+    RabbitDelivery(
+            QueueSpec queue, Envelope envelope, BasicProperties properties, byte[] body, AtomicInteger heldCount) {
+        super(properties, ELSEWHERE, routedPattern(queue, envelope.getExchange(), envelope.getRoutingKey()));
         this.envelope = envelope;
+        this.body = body;
         this.heldCount = heldCount;
-        boolean request = origin.queue().request();
-        String address = properties.getReplyTo();
-        this.replyTo = request && address != null && origin.mayReplyTo().test(address)
-                ? new ReplyAddress(address, Names.clip(properties.getCorrelationId()))
-                : null;
-        this.arrivedAt = request ? System.nanoTime() : 0;
+        this.arrivedAt = queue.request() ? System.nanoTime() : 0;
         heldCount.incrementAndGet();
+    }
+
+    @Override
+    public byte[] body() {
+        return spooled == null ? body : spooled.read();
+    }
+
+    /** Moves the body out of the heap until it is asked for. Called before any other thread sees this delivery. */
+    void moveTo(Spool spool) throws IOException {
+        spooled = spool.write(body);
+        body = ELSEWHERE;
+    }
+
+    /** Gives up a body that is still on disk. */
+    void discardBody() {
+        if (spooled != null) {
+            spooled.discard();
+        }
     }
 
     long tag() {
@@ -42,8 +61,13 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         return Publication.REPLY_TYPE.equals(properties().getType());
     }
 
-    void markRead(long now) {
+    /** Makes a request ready to run. */
+    void markRead(long now, ReplyTargets targets) throws IOException {
         waitedNanos = now - arrivedAt;
+        String address = properties().getReplyTo();
+        if (address != null && targets.allows(address)) {
+            replyTo = new ReplyAddress(address, Names.clip(properties().getCorrelationId()));
+        }
     }
 
     /** False if it was settled before. Called under the ledger's lock. */
@@ -53,6 +77,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         }
         settled = true;
         heldCount.decrementAndGet();
+        discardBody();
         return true;
     }
 
@@ -81,7 +106,4 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
     public long waitedNanos() {
         return waitedNanos;
     }
-
-    /** What deliveries need to know of where they come from. */
-    record Origin(QueueSpec queue, Predicate<String> mayReplyTo) {}
 }

@@ -2,13 +2,14 @@ package dev.waybill.rabbitmq;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Delivery;
-import dev.waybill.spi.PushBuffer;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
@@ -31,21 +32,26 @@ final class RabbitSource implements Source {
     private final Threads threads;
     private final AckLedger ledger;
     private final Intake intake;
-    private final PushBuffer<RabbitDelivery> buffer = new PushBuffer<>();
+    private final Arrivals buffer;
+    private final ReplyTargets replyTargets;
+    private final ThrottledLog strayReplies = new ThrottledLog(LOG);
     /** Set when the buffer passes its bound in bytes, until it has been read empty. */
     private final AtomicBoolean overflowed = new AtomicBoolean();
 
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
-    RabbitSource(RabbitDelivery.Origin origin, Link link, Copier copier, Threads threads) throws IOException {
-        this.queue = origin.queue();
+    RabbitSource(QueueSpec queue, Link link, Copier copier, ReplyTargets replyTargets, Threads threads)
+            throws IOException {
+        this.queue = queue;
+        this.buffer = new Arrivals(queue);
+        this.replyTargets = replyTargets;
         this.copier = copier;
         this.copies = copier.copiesOf(queue);
         this.threads = threads;
         this.channel = link.channel();
         this.ledger = new AckLedger(channel, link::batch);
-        this.intake = new Intake(queue, new Tap(channel, Names.work(queue), origin, this::lose), ledger, this::arrive);
+        this.intake = new Intake(queue, new Tap(channel, Names.work(queue), queue, this::lose), ledger, this::arrive);
     }
 
     @Override
@@ -99,7 +105,7 @@ final class RabbitSource implements Source {
         run(() -> {
             ledger.ack(done);
             if (!originals.isEmpty()) {
-                copier.move(originals, theirCopies, ledger);
+                move(originals, theirCopies);
             }
         });
         return List.of();
@@ -117,7 +123,20 @@ final class RabbitSource implements Source {
         threads.attempt(CLOSE_WAIT, () -> {
             ledger.linger();
             Link.close(channel);
+            buffer.close();
         });
+    }
+
+    private void move(List<RabbitDelivery> originals, List<Publication> theirCopies) throws IOException {
+        try {
+            copier.move(originals, theirCopies, ledger);
+        } catch (MessagingException e) {
+            // What can never be copied would come back for ever. A queue that Waybill declares dead-letters it itself.
+            if (queue.declare() && Faults.replyCode(e) == AMQP.PRECONDITION_FAILED) {
+                ledger.reject(copier.uncopyable(originals), false);
+            }
+            throw e;
+        }
     }
 
     private List<Delivery> readPushed(int max, Duration wait) throws IOException {
@@ -147,8 +166,8 @@ final class RabbitSource implements Source {
         intake.stop();
         while (true) {
             List<Delivery> arrived = buffer.take(max, Duration.ZERO);
-            if (arrived.isEmpty()) {
-                arrived = new ArrayList<>(intake.pull(max));
+            if (arrived.isEmpty() && intake.pull(max)) {
+                arrived = buffer.take(max, Duration.ZERO);
             }
             List<Delivery> read = admit(arrived);
             if (arrived.isEmpty() || !read.isEmpty()) {
@@ -169,7 +188,7 @@ final class RabbitSource implements Source {
             RabbitDelivery delivery = (RabbitDelivery) each;
             strays |= delivery.isStrayReply();
             if (queue.request()) {
-                delivery.markRead(now);
+                delivery.markRead(now, replyTargets);
             }
         }
         return strays ? withoutStrays(arrived) : arrived;
@@ -181,11 +200,8 @@ final class RabbitSource implements Source {
                 .map(RabbitDelivery.class::cast)
                 .filter(RabbitDelivery::isStrayReply)
                 .toList();
-        LOG.log(
-                System.Logger.Level.WARNING,
-                "Rejected {0} replies that a caller''s reply_to aimed at RabbitMQ queue ''{1}''",
-                strays.size(),
-                Names.work(queue));
+        strayReplies.warn(() -> "Rejected " + strays.size()
+                + " replies that a caller's reply_to aimed at RabbitMQ queue '" + Names.work(queue) + "'");
         ledger.reject(strays, false);
         List<Delivery> rest = new ArrayList<>(arrived);
         rest.removeAll(strays);
@@ -193,7 +209,7 @@ final class RabbitSource implements Source {
     }
 
     private void arrive(RabbitDelivery delivery) {
-        if (buffer.add(delivery) > queue.limits().maxBuffered() && overflowed.compareAndSet(false, true)) {
+        if (buffer.add(delivery) && overflowed.compareAndSet(false, true)) {
             // The core may not be reading, and this thread cannot wait for the broker's answer.
             var unused = threads.start(this::pause);
         }

@@ -48,7 +48,14 @@ final class RabbitTransport implements Transport {
         topology.declareExchange();
         try {
             Sender sender = new Sender(publishing, topology, settings.exchange(), listener);
-            parts = new Parts(consuming, publishing, topology, sender, new Copier(publishing), new Turns(consuming));
+            parts = new Parts(
+                    consuming,
+                    publishing,
+                    topology,
+                    sender,
+                    new Copier(publishing),
+                    new Turns(consuming),
+                    new ReplyTargets(consuming));
         } catch (IOException | ShutdownSignalException e) {
             throw Faults.unavailable("Cannot open a channel to RabbitMQ", e);
         }
@@ -64,18 +71,16 @@ final class RabbitTransport implements Transport {
 
     @Override
     public void declare(QueueSpec queue) {
-        parts().topology().declare(queue);
+        Parts open = parts();
+        open.replyTargets().exclude(Names.work(queue));
+        open.topology().declare(queue);
     }
 
     @Override
     public Source source(QueueSpec queue) {
         Parts open = parts();
         try {
-            return new RabbitSource(
-                    new RabbitDelivery.Origin(queue, open.topology()::mayReplyTo),
-                    open.consuming(),
-                    open.copier(),
-                    threads);
+            return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), threads);
         } catch (IOException | ShutdownSignalException e) {
             throw Faults.unavailable("Cannot read RabbitMQ queue '" + Names.work(queue) + "'", e);
         }
@@ -165,5 +170,11 @@ final class RabbitTransport implements Transport {
     }
 
     private record Parts(
-            Link consuming, Link publishing, Topology topology, Sender sender, Copier copier, Turns turns) {}
+            Link consuming,
+            Link publishing,
+            Topology topology,
+            Sender sender,
+            Copier copier,
+            Turns turns,
+            ReplyTargets replyTargets) {}
 }

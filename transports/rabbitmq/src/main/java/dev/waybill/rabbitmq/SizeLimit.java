@@ -23,13 +23,17 @@ final class SizeLimit {
 
     /** Throws {@link InvalidMessageException} if the broker can never take the body. */
     void check(byte[] body) {
-        if (body.length > largestAccepted && body.length < smallestRefused) {
-            probe(body);
-        }
-        if (body.length >= smallestRefused) {
+        if (!admits(body)) {
             throw new InvalidMessageException("A body of " + body.length + " bytes is more than RabbitMQ takes ("
                     + refusal + "). Send less, or raise the broker's max_message_size");
         }
+    }
+
+    boolean admits(byte[] body) {
+        if (body.length > largestAccepted && body.length < smallestRefused) {
+            probe(body);
+        }
+        return body.length < smallestRefused;
     }
 
     private void probe(byte[] body) {

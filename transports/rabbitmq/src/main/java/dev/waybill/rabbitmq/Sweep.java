@@ -25,24 +25,24 @@ final class Sweep implements AutoCloseable {
     private final Channel channel;
     private final Tap tap;
     private final AckLedger ledger;
+    private final Arrivals arrivals;
     private final List<AtomicInteger> held = new ArrayList<>();
     private long left;
     private int burst = FIRST_BURST;
     private long largest = 1;
-    /** A letter that had to be taken to learn the count. */
-    private List<RabbitDelivery> early = List.of();
 
     Sweep(Link link, QueueSpec queue) throws IOException {
         this.link = link;
         this.queue = queue;
         this.channel = link.channel();
         // A loss also fails the next command, which is soon enough here.
-        this.tap = new Tap(channel, Names.dead(queue), new RabbitDelivery.Origin(queue, name -> false), loss -> {});
+        this.tap = new Tap(channel, Names.dead(queue), queue, loss -> {});
         this.ledger = new AckLedger(channel, link::batch);
+        this.arrivals = new Arrivals(queue);
         this.left = tap.ready();
         Tap.Head head = left == 0 ? tap.first(newCount()) : null;
         if (head != null) {
-            early = List.of(head.delivery());
+            arrivals.add(head.delivery());
             left = head.behind() + 1L;
         }
     }
@@ -64,8 +64,11 @@ final class Sweep implements AutoCloseable {
         if (left == 0) {
             return List.of();
         }
-        List<RabbitDelivery> letters = early.isEmpty() ? tap.burst((int) Math.min(left, burst), newCount()) : early;
-        early = List.of();
+        List<RabbitDelivery> letters = arrived();
+        if (letters.isEmpty()) {
+            tap.burst((int) Math.min(left, burst), newCount(), arrivals::add);
+            letters = arrived();
+        }
         if (letters.isEmpty()) {
             Tap.Head head = tap.first(newCount());
             letters = head == null ? List.of() : List.of(head.delivery());
@@ -101,10 +104,17 @@ final class Sweep implements AutoCloseable {
             });
         } finally {
             Link.close(channel);
+            arrivals.close();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
         }
+    }
+
+    private List<RabbitDelivery> arrived() {
+        return arrivals.take(MAX_BURST, Duration.ZERO).stream()
+                .map(RabbitDelivery.class::cast)
+                .toList();
     }
 
     private AtomicInteger newCount() {

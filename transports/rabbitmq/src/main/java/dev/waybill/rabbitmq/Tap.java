@@ -7,11 +7,10 @@ import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.GetResponse;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HexFormat;
-import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -25,12 +24,12 @@ final class Tap {
 
     private final Channel channel;
     private final String queue;
-    private final RabbitDelivery.Origin origin;
+    private final QueueSpec origin;
     private final Consumer<MessagingException> onLoss;
     private long subscriptions;
 
     /** {@code onLoss} hears of a closed channel or a cancelled consumer, on the socket's reader. */
-    Tap(Channel channel, String queue, RabbitDelivery.Origin origin, Consumer<MessagingException> onLoss) {
+    Tap(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
         this.channel = channel;
         this.queue = queue;
         this.origin = origin;
@@ -55,15 +54,15 @@ final class Tap {
                         got.getMessageCount());
     }
 
-    /** Takes up to {@code count} waiting messages, in a few round trips and with none fetched ahead. */
-    List<RabbitDelivery> burst(int count, AtomicInteger held) throws IOException {
-        // The answer to the cancel comes from the thread that fills the list, after it has done so.
-        List<RabbitDelivery> taken = new ArrayList<>();
-        Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, taken::add);
+    /**
+     * Takes up to {@code count} waiting messages, in a few round trips and with none fetched ahead. All have reached the
+     * sink on return.
+     */
+    void burst(int count, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
+        Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
         subscription.start();
         subscription.awaitLull();
         subscription.cancel();
-        return taken;
     }
 
     /** Starts a consumer. The sink runs on the socket's reader. */

@@ -12,6 +12,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArraySet;
+import java.util.stream.Stream;
 
 /** Declares exchanges, queues and bindings. It uses the consuming connection, which no alarm blocks. */
 final class Topology {
@@ -24,9 +26,15 @@ final class Topology {
     /** The longest time to live that the broker accepts: ten years. */
     private static final Duration MAX_TTL = Duration.ofDays(3650);
 
+    /** What {@code retry-delay} and {@code max-retry-delay} give by default, for any number of attempts. */
+    private static final List<Duration> USUAL_DELAYS =
+            Stream.of(1, 2, 4, 8, 16, 30).map(Duration::ofSeconds).toList();
+
     private final Link link;
     private final String exchange;
-    private final Set<String> workQueues = ConcurrentHashMap.newKeySet();
+    /** AMQP cannot list queues, so these are the wait queues that a retirement looks for. */
+    private final Set<Duration> delays = new CopyOnWriteArraySet<>(USUAL_DELAYS);
+
     private final Map<String, List<String>> bindings = new ConcurrentHashMap<>();
 
     Topology(Link link, String exchange) {
@@ -52,24 +60,21 @@ final class Topology {
 
     void declare(QueueSpec queue) {
         String name = Names.work(queue);
-        workQueues.add(name);
         if (!queue.request()) {
             declareDeadQueue(queue);
-            queue.retryDelays().forEach(delay -> declareWaitQueue(Names.waiting(queue.group(), delay)));
+            delays.addAll(queue.retryDelays());
+            queue.retryDelays().forEach(delay -> declareQueue(Names.waiting(queue, delay), deadLetteringTo(name)));
         }
         if (!queue.declare()) {
             run("queue", name, channel -> channel.queueDeclarePassive(name));
             return;
         }
-        Map<String, Object> arguments = queue.request() ? quorum() : deadLettering();
-        if (!queue.request()) {
-            arguments.put("x-dead-letter-routing-key", Names.dead(queue));
-        }
+        Map<String, Object> arguments = queue.request() ? quorum() : deadLetteringTo(Names.dead(queue));
         Integer maxLength = queue.limits().maxLength();
         if (maxLength != null) {
             arguments.put("x-max-length", maxLength);
         }
-        run("queue", name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+        declareQueue(name, arguments);
         declareExchange();
         bind(name, queue.patterns());
         bindings.put(name, queue.patterns());
@@ -82,7 +87,7 @@ final class Topology {
         if (retention != null) {
             arguments.put("x-message-ttl", ttl(retention));
         }
-        run("queue", name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+        declareQueue(name, arguments);
     }
 
     /** Restores the exchange and this transport's bindings. The broker tells no consumer when they are deleted. */
@@ -109,24 +114,16 @@ final class Topology {
     }
 
     void retire(String group, String pattern) {
-        for (String name : List.of(Names.events(group, pattern), Names.dead(group, pattern))) {
-            bindings.remove(name);
-            run("queue", name, channel -> channel.queueDelete(name));
-        }
+        String work = Names.events(group, pattern);
+        bindings.remove(work);
+        Stream.concat(
+                        Stream.of(work, Names.dead(group, pattern)),
+                        delays.stream().map(delay -> Names.waiting(work, delay)).filter(Names::fits))
+                .forEach(name -> run("queue", name, channel -> channel.queueDelete(name)));
     }
 
-    /** Whether a caller's {@code reply_to} is, as far as can be known here, a queue of its own. */
-    boolean mayReplyTo(String queue) {
-        return !queue.isEmpty() && Names.fits(queue) && !Names.isReserved(queue) && !workQueues.contains(queue);
-    }
-
-    /** The fanout exchange lets a copy keep its work queue's name as the routing key, by which it expires back. */
-    private void declareWaitQueue(String name) {
-        run("queue", name, channel -> {
-            channel.exchangeDeclare(name, "fanout", true);
-            channel.queueDeclare(name, true, false, false, deadLettering());
-            return channel.queueBind(name, name, "");
-        });
+    private void declareQueue(String name, Map<String, Object> arguments) {
+        run("queue", name, channel -> channel.queueDeclare(name, true, false, false, arguments));
     }
 
     private void bind(String queue, List<String> patterns) {
@@ -143,9 +140,10 @@ final class Topology {
                 Map.of("x-queue-type", "quorum", "x-delivery-limit", DELIVERY_LIMIT, "x-overflow", "reject-publish"));
     }
 
-    private static Map<String, Object> deadLettering() {
+    private static Map<String, Object> deadLetteringTo(String queue) {
         Map<String, Object> arguments = quorum();
         arguments.put("x-dead-letter-exchange", "");
+        arguments.put("x-dead-letter-routing-key", queue);
         arguments.put("x-dead-letter-strategy", "at-least-once");
         return arguments;
     }

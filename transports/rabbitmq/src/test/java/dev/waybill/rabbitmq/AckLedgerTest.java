@@ -70,10 +70,6 @@ class AckLedgerTest {
 
     private RabbitDelivery delivery(int tag) {
         return new RabbitDelivery(
-                new RabbitDelivery.Origin(new Rig().queue(), name -> true),
-                new Envelope(tag, false, "", ""),
-                new BasicProperties(),
-                new byte[0],
-                held);
+                new Rig().queue(), new Envelope(tag, false, "", ""), new BasicProperties(), new byte[0], held);
     }
 }

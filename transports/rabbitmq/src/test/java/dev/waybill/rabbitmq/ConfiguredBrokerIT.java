@@ -3,6 +3,7 @@ package dev.waybill.rabbitmq;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.EventPattern;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
@@ -10,19 +11,23 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
+import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RabbitServer;
+import jakarta.enterprise.context.ApplicationScoped;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
-/** What needs a broker with settings of its own: TLS, a size limit and a short consumer timeout. */
+/** What needs a broker with settings of its own: TLS with client certificates, a size limit and a short consumer timeout. */
 class ConfiguredBrokerIT {
     private static final int MAX_BODY = 1 << 20;
     private static final int TLS_PORT = Loopback.freePort();
@@ -38,6 +43,8 @@ class ConfiguredBrokerIT {
         certificates = Certificates.createIn(directory);
         server = RabbitServer.started(
                 RabbitServer.tlsListener(TLS_PORT, certificates),
+                "ssl_options.verify = verify_peer",
+                "ssl_options.fail_if_no_peer_cert = true",
                 "max_message_size = " + MAX_BODY,
                 "consumer_timeout = 2000");
         // Channels look for overdue acks once a minute otherwise.
@@ -51,8 +58,8 @@ class ConfiguredBrokerIT {
 
     @Test
     void tlsCarriesMessages() throws Exception {
-        Transport transport =
-                rig.open(new Settings("amqps://localhost:" + TLS_PORT).trusting(certificates.trustStore()));
+        Transport transport = rig.open(new Settings("amqps://localhost:" + TLS_PORT)
+                .secured(certificates.trustStore(), certificates.keyStore()));
         transport.declare(rig.queue());
 
         transport.send(List.of(Message.event(rig.pattern, "private")));
@@ -61,8 +68,27 @@ class ConfiguredBrokerIT {
     }
 
     @Test
+    void aClientCertificateComesFromTheKeyStoreAndIsMissedWithoutIt() {
+        Application.Builder application = rig.application(Slow.class)
+                .instance(Runs.class, new Runs())
+                .config("waybill.transport.url", "amqps://localhost:" + TLS_PORT)
+                .config("waybill.transport.connect-timeout", "2s")
+                .config("waybill.transport.tls.trust-store", certificates.trustStore())
+                .config("waybill.transport.tls.trust-store-password", Certificates.PASSWORD);
+        assertThatThrownBy(() -> rig.start(application)).hasStackTraceContaining("RabbitMQ at localhost");
+
+        application
+                .config("waybill.transport.connect-timeout", "30s")
+                .config("waybill.transport.tls.key-store", certificates.keyStore())
+                .config("waybill.transport.tls.key-store-password", Certificates.PASSWORD);
+
+        Rig.eventually().until(rig.start(application)::isReady);
+    }
+
+    @Test
     void aCertificateForAnotherHostIsRefused() throws Exception {
-        Settings settings = new Settings("amqps://127.0.0.1:" + TLS_PORT).trusting(certificates.trustStore());
+        Settings settings = new Settings("amqps://127.0.0.1:" + TLS_PORT)
+                .secured(certificates.trustStore(), certificates.keyStore());
 
         assertThatThrownBy(() -> rig.open(settings))
                 .isExactlyInstanceOf(MessagingException.class)
@@ -71,7 +97,8 @@ class ConfiguredBrokerIT {
 
     @Test
     void anUntrustedCertificateIsRefused() throws Exception {
-        Settings settings = new Settings("amqps://localhost:" + TLS_PORT).trusting(certificates.untrustedStore());
+        Settings settings = new Settings("amqps://localhost:" + TLS_PORT)
+                .secured(certificates.untrustedStore(), certificates.keyStore());
 
         assertThatThrownBy(() -> rig.open(settings))
                 .isExactlyInstanceOf(MessagingException.class)
@@ -96,6 +123,48 @@ class ConfiguredBrokerIT {
     }
 
     @Test
+    void aMessageFromBeforeTheLimitWasLoweredStillBecomesADeadLetter() {
+        Transport transport = rig.open(new Settings(server.url()));
+        transport.declare(rig.queue());
+        // A channel reads the limit when it opens.
+        setSizeLimit(2 * MAX_BODY);
+        try (Bare earlier = new Bare(server.port())) {
+            setSizeLimit(MAX_BODY);
+            earlier.publish("", rig.work, null, new byte[MAX_BODY + 1]);
+            earlier.publish("", rig.work, "next");
+            Source source = transport.source(rig.queue());
+            List<Delivery> read = Rig.read(source, 2);
+
+            assertThatThrownBy(() -> Rig.settle(source, read, Rig.DEAD)).hasMessageContaining("max size");
+            source.close();
+
+            assertThat(earlier.take(rig.dead).getBody()).hasSize(MAX_BODY + 1);
+            assertThat(Rig.texts(Rig.read(transport.source(rig.queue()), 1))).containsExactly("next");
+        }
+    }
+
+    @Test
+    void anApplicationGoesOnAfterAConsumerTimeout() {
+        Runs runs = new Runs();
+        Application application = rig.start(
+                rig.application(Slow.class).instance(Runs.class, runs).config("waybill.transport.url", server.url()));
+        int logged = server.output().length();
+
+        try (Bare bare = new Bare(server.port())) {
+            bare.publish(rig.exchange, "slow", "1");
+            Rig.eventually().until(() -> server.output().substring(logged).contains("timed out"));
+            runs.gate.complete(null);
+            bare.publish(rig.exchange, "slow", "2");
+
+            Rig.eventually().untilAsserted(() -> assertThat(runs.started).containsExactlyInAnyOrder(1, 1, 2));
+            Rig.eventually().until(application::isReady);
+            application.close();
+            bare.awaitReady(rig.group + ".slow", 0);
+        }
+        assertThat(server.output().substring(logged)).doesNotContain("unknown delivery tag");
+    }
+
+    @Test
     void afterAConsumerTimeoutNoOldTagIsAcknowledgedOnTheNewChannel() {
         Transport transport = rig.open(new Settings(server.url()));
         transport.declare(rig.queue());
@@ -117,5 +186,26 @@ class ConfiguredBrokerIT {
         assertThat(Rig.read(transport.source(rig.queue()), 1).get(0).returns()).isEqualTo(2);
         assertThat(transport.deadLetters(rig.queue()).count()).isZero();
         assertThat(rig.lost).isNotDone();
+    }
+
+    private static void setSizeLimit(int bytes) {
+        server.ctl(
+                "eval",
+                "application:set_env(rabbit, max_message_size, %1$d), persistent_term:put(max_message_size, %1$d)."
+                        .formatted(bytes));
+    }
+
+    static final class Runs {
+        final List<Integer> started = new CopyOnWriteArrayList<>();
+        final CompletableFuture<Void> gate = new CompletableFuture<>();
+    }
+
+    @ApplicationScoped
+    static class Slow {
+        @EventPattern("slow")
+        void run(Integer number, Runs runs) {
+            runs.started.add(number);
+            runs.gate.join();
+        }
     }
 }

@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -126,7 +127,10 @@ class DeadQueueIT {
         rig.bare.publish(
                 rig.exchange,
                 rig.pattern,
-                new BasicProperties.Builder().expiration("1").build(),
+                new BasicProperties.Builder()
+                        .expiration("1")
+                        .headers(Map.of("nested", List.of(new byte[] {'a'})))
+                        .build(),
                 "stale".getBytes(UTF_8));
         rig.bare.awaitReady(rig.dead, 1);
 

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
+import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 
@@ -34,11 +35,14 @@ final class Settings implements TransportSettings {
         return this;
     }
 
-    Settings trusting(Path store) throws IOException, GeneralSecurityException {
+    Settings secured(Path trustStore, Path keyStore) throws IOException, GeneralSecurityException {
         TrustManagerFactory trust = TrustManagerFactory.getInstance(TrustManagerFactory.getDefaultAlgorithm());
-        trust.init(KeyStore.getInstance(store.toFile(), Certificates.PASSWORD.toCharArray()));
+        trust.init(KeyStore.getInstance(trustStore.toFile(), Certificates.PASSWORD.toCharArray()));
+        KeyManagerFactory identity = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+        char[] password = Certificates.PASSWORD.toCharArray();
+        identity.init(KeyStore.getInstance(keyStore.toFile(), password), password);
         tls = SSLContext.getInstance("TLS");
-        tls.init(null, trust.getTrustManagers(), null);
+        tls.init(identity.getKeyManagers(), trust.getTrustManagers(), null);
         return this;
     }
 

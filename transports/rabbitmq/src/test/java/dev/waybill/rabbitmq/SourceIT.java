@@ -14,6 +14,8 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SourceIT {
     @RegisterExtension
@@ -101,6 +103,31 @@ class SourceIT {
         rig.bare.awaitReady(rig.work, 5);
         Rig.settle(source, Rig.read(source, 3), Settlement.ACK);
         assertThat(Rig.texts(Rig.read(source, 2))).isEqualTo(Rig.numbers(0, 2));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 200})
+    void largeMessagesAfterSmallOnesAreReadWithinTheBytesInOrderAndOnce(int waitMillis) throws Exception {
+        Source source = filled(rig.queue(Rig.limits(100, 25_000)), 1);
+        List<String> sent = new ArrayList<>(List.of("0"));
+        for (int i = 1; i < 40; i++) {
+            sent.add(i + "x".repeat(10_000));
+            rig.bare.channel().basicPublish("", rig.work, null, sent.get(i).getBytes(UTF_8));
+        }
+        rig.bare.awaitReady(rig.work, 40);
+        List<Delivery> all = new ArrayList<>(source.read(waitMillis == 0 ? 100 : 1, Duration.ofMillis(waitMillis)));
+        rig.bare.awaitReady(rig.work, 0);
+        assertThat(all).hasSizeLessThanOrEqualTo(4);
+
+        Rig.eventually().until(() -> {
+            List<Delivery> read = source.read(100, Duration.ofMillis(waitMillis));
+            assertThat(read).hasSizeLessThanOrEqualTo(4);
+            all.addAll(read);
+            return all.size() >= 40;
+        });
+
+        assertThat(Rig.texts(all)).isEqualTo(sent);
+        assertThat(all).allMatch(delivery -> delivery.returns() == 0);
     }
 
     @Test

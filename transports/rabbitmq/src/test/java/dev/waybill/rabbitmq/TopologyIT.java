@@ -106,7 +106,7 @@ class TopologyIT {
         Source source = transport.source(rig.queue());
         List<Delivery> read = Rig.read(source, 1);
         rig.bare.channel().queueDelete(rig.dead);
-        rig.bare.channel().exchangeDelete(rig.group + ":wait:50");
+        rig.bare.channel().queueDelete(rig.work + ":wait:50");
         Settlement retry = new Settlement.Retry(Rig.RETRY_DELAY);
 
         assertThatThrownBy(() -> Rig.settle(source, read, Rig.DEAD)).hasMessageContaining(rig.dead);
@@ -129,6 +129,32 @@ class TopologyIT {
 
         assertThat(send(transport).awaitFailure()).isInstanceOf(NoRouteException.class);
         assertThat(transport.deadLetters(rig.queue()).count()).isZero();
+        assertThatThrownBy(() -> rig.bare.channel().queueDeclarePassive(rig.work + ":wait:50"))
+                .hasStackTraceContaining("NOT_FOUND");
+    }
+
+    @Test
+    void retriesForADeletedQueueHoldUpNoOtherQueueOfTheGroup() throws Exception {
+        Duration delay = Duration.ofMillis(500);
+        Settlement retry = new Settlement.Retry(delay);
+        QueueSpec doomed = retrying(rig.pattern, delay);
+        QueueSpec other = retrying(rig.pattern + "-other", delay);
+        Transport transport = rig.open(doomed, other);
+        // More than the 32 that the broker keeps trying to deliver.
+        rig.bare.fill(rig.work, 40);
+        rig.bare.fill(Names.work(other), 1);
+        Source failing = transport.source(doomed);
+        Source healthy = transport.source(other);
+
+        Rig.settle(failing, Rig.read(failing, 40), retry);
+        rig.bare.channel().queueDelete(rig.work);
+        Rig.settle(healthy, Rig.read(healthy, 1), retry);
+
+        assertThat(Rig.read(healthy, 1).get(0).attempt()).isEqualTo(2);
+    }
+
+    private QueueSpec retrying(String pattern, Duration delay) {
+        return new QueueSpec(rig.group, List.of(pattern), false, null, true, Rig.limits(100, 1 << 20), List.of(delay));
     }
 
     private Message send(Transport transport) {

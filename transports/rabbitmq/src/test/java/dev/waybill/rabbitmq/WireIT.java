@@ -3,13 +3,16 @@ package dev.waybill.rabbitmq;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.impl.Frame;
 import dev.waybill.DeadLetter;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.NoRouteException;
 import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
@@ -25,6 +28,8 @@ import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 class WireIT {
     private static final Settlement RETRY = new Settlement.Retry(Rig.RETRY_DELAY);
@@ -164,6 +169,32 @@ class WireIT {
                 .containsEntry("tenant", "acme");
     }
 
+    /** The specification's letter for a signed long, and the flag that announces more flags. */
+    @ParameterizedTest
+    @CsvSource({"L, 0", "l, 1"})
+    void whatTheBrokerPassesOnButTheClientCannotReadBreaksNoConnection(char type, byte flags) {
+        Source source = rig.source(rig.queue());
+        BasicProperties foreign = new BasicProperties() {
+            @Override
+            public Frame toFrame(int channel, long bodySize) throws IOException {
+                byte[] payload = new BasicProperties.Builder()
+                        .headers(Map.of("n", -7L))
+                        .build()
+                        .toFrame(channel, bodySize)
+                        .getPayload();
+                payload[payload.length - 9] = (byte) type;
+                payload[13] |= flags;
+                Frame frame = new Frame(AMQP.FRAME_HEADER, channel);
+                frame.getOutputStream().write(payload);
+                return frame;
+            }
+        };
+
+        rig.bare.publish("", rig.work, foreign, new byte[0]);
+
+        assertThat(Rig.read(source, 1).get(0).header("n")).isEqualTo("-7");
+    }
+
     @Test
     void aBodyOverTheClientsOwnLimitBreaksNoConnection() throws IOException {
         Source source = rig.source(rig.queue());
@@ -180,8 +211,15 @@ class WireIT {
     @Test
     void aReplyCannotBeAimedAtAQueueThatIsKnownToBeWaybills() {
         Source source = rig.open(rig.queue(), rig.requestQueue()).source(rig.requestQueue());
-        List<String> targets =
-                List.of(rig.work, "other.orders.dead", "other:wait:1000", "waybill.order.get", "", "my.replies");
+        rig.open(new QueueSpec("other", List.of(rig.pattern + "-x"), false, null, true, Rig.limits(1, 1), List.of()));
+        List<String> targets = List.of(
+                rig.work,
+                "other." + rig.pattern + "-x",
+                "other.orders.dead",
+                "other.orders:wait:1000",
+                "waybill.order.get",
+                "",
+                "my.replies");
 
         for (String target : targets) {
             rig.bare.publish(
@@ -193,7 +231,7 @@ class WireIT {
 
         assertThat(Rig.read(source, targets.size()))
                 .extracting(Delivery::replyTo)
-                .containsExactly(null, null, null, null, null, new ReplyAddress("my.replies", null));
+                .containsExactly(null, null, null, null, null, null, new ReplyAddress("my.replies", null));
     }
 
     private static BasicProperties padded(int size) {

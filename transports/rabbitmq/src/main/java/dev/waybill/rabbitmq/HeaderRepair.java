@@ -3,28 +3,27 @@ package dev.waybill.rabbitmq;
 import java.nio.ByteBuffer;
 
 /**
- * Disarms header tables that nest deeper than the client reads, which would break the connection at every delivery. A
- * table or array is laid out like a byte array, so changing its type letter is enough, and no byte is lost.
+ * Rewrites what the broker passes on but the client cannot read, which would break the connection at every delivery.
+ * Changing a type letter is enough, so no byte is lost: a table or array that nests too deep is laid out like a byte
+ * array, and the specification's signed long like RabbitMQ's.
  */
-final class DeepHeaders {
+final class HeaderRepair {
     private static final int MAX_DEPTH = 32;
-    /** Each level takes a type letter and a length. */
-    private static final int SMALLEST_TOO_DEEP = 5 * MAX_DEPTH;
 
     private static final int FLAGS_OFFSET = 12;
     private static final int CONTENT_TYPE = 1 << 15;
     private static final int CONTENT_ENCODING = 1 << 14;
     private static final int HEADERS = 1 << 13;
+    /** Announces a second word of flags. The broker ignores it, and reads none. */
+    private static final int MORE_FLAGS = 1;
 
-    private DeepHeaders() {}
+    private HeaderRepair() {}
 
     /** Changes the payload of a content header frame in place. The broker has parsed it, so it is well formed. */
-    static void flatten(byte[] payload) {
-        if (payload.length < SMALLEST_TOO_DEEP) {
-            return;
-        }
+    static void apply(byte[] payload) {
         ByteBuffer in = ByteBuffer.wrap(payload).position(FLAGS_OFFSET);
         int flags = in.getShort();
+        in.putShort(FLAGS_OFFSET, (short) (flags & ~MORE_FLAGS));
         if ((flags & CONTENT_TYPE) != 0) {
             skipShortText(in);
         }
@@ -44,6 +43,9 @@ final class DeepHeaders {
                 skipShortText(in);
             }
             byte type = in.get();
+            if (type == 'L') {
+                in.put(in.position() - 1, (byte) 'l');
+            }
             if (type != 'F' && type != 'A') {
                 skip(in, width(type, in));
             } else if (depth <= MAX_DEPTH) {

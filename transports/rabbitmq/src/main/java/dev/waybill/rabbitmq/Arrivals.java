@@ -1,0 +1,106 @@
+package dev.waybill.rabbitmq;
+
+import dev.waybill.MessagingException;
+import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.ThrottledLog;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.PushBuffer;
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+
+/**
+ * Deliveries that wait to be read, in order, with the bodies beyond {@code max-buffered} on disk. One thread adds at a
+ * time, and one reads.
+ *
+ * <p>RabbitMQ grants credit only by count, so a window that was sized for small messages can fill with large ones.
+ * Handing those back would mix their order and make a request count as redelivered, and not reading the socket would
+ * stall every other queue.
+ */
+final class Arrivals {
+    private static final System.Logger LOG = System.getLogger(Arrivals.class.getName());
+
+    private final QueueSpec queue;
+    private final long maxBytes;
+    private final PushBuffer<RabbitDelivery> buffer = new PushBuffer<>();
+    /** All are younger than those in the buffer. */
+    private final Queue<RabbitDelivery> overflow = new ConcurrentLinkedQueue<>();
+
+    private final Spool spool = new Spool();
+    private final ThrottledLog spoolFaults = new ThrottledLog(LOG);
+    /** Spares the usual delivery a second look at the buffer. */
+    private volatile boolean wasFull;
+
+    Arrivals(QueueSpec queue) {
+        this.queue = queue;
+        this.maxBytes = queue.limits().maxBuffered();
+    }
+
+    /** Returns whether more than {@code max-buffered} now waits. */
+    boolean add(RabbitDelivery delivery) {
+        if (overflow.isEmpty() && !(wasFull && buffer.holds(Integer.MAX_VALUE, maxBytes))) {
+            boolean full = buffer.add(delivery) > maxBytes;
+            wasFull = full;
+            return full;
+        }
+        try {
+            delivery.moveTo(spool);
+        } catch (IOException e) {
+            spoolFaults.warn(() -> "Messages of RabbitMQ queue '" + Names.work(queue)
+                    + "' stay in memory beyond max-buffered (" + Failures.summary(e)
+                    + "). Make java.io.tmpdir writable, or lower the prefetch");
+        }
+        overflow.add(delivery);
+        buffer.wake();
+        return true;
+    }
+
+    /** Takes up to {@code max}, which pass {@code max-buffered} by one message at most. */
+    List<Delivery> take(int max, Duration wait) {
+        boolean overflowing = !overflow.isEmpty();
+        List<Delivery> buffered = buffer.take(max, overflowing ? Duration.ZERO : wait);
+        if (!overflowing || !buffered.isEmpty()) {
+            return buffered;
+        }
+        List<Delivery> taken = new ArrayList<>();
+        long bytes = 0;
+        for (Iterator<RabbitDelivery> older = overflow.iterator();
+                taken.size() < max && bytes <= maxBytes && older.hasNext(); ) {
+            RabbitDelivery next = older.next();
+            bytes += next.body().length;
+            taken.add(next);
+        }
+        // Only now, since an empty overflow lets the next arrival into the buffer, which must not be overtaken.
+        taken.forEach(each -> overflow.poll());
+        return taken;
+    }
+
+    /** Takes all, once nothing more is added. Bodies stay on disk until they are asked for, which a release never does. */
+    List<Delivery> takeAll() {
+        List<Delivery> taken = new ArrayList<>(buffer.takeAll());
+        while (!overflow.isEmpty()) {
+            taken.add(overflow.remove());
+        }
+        return taken;
+    }
+
+    void wake() {
+        buffer.wake();
+    }
+
+    void fail(MessagingException cause) {
+        buffer.fail(cause);
+    }
+
+    /** Frees the disk of what was never taken, once the channel is closed. */
+    void close() {
+        for (RabbitDelivery left = overflow.poll(); left != null; left = overflow.poll()) {
+            left.discardBody();
+        }
+    }
+}

@@ -1,0 +1,58 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** Tells a caller's own queue from Waybill's, so that a {@code reply_to} cannot publish with this service's rights. */
+final class ReplyTargets {
+    private static final int MAX_REMEMBERED = 4096;
+    private static final Set<Integer> NOT_SEEN = Set.of(AMQP.NOT_FOUND, AMQP.ACCESS_REFUSED, AMQP.RESOURCE_LOCKED);
+
+    private final Link link;
+    private final Set<String> excluded = ConcurrentHashMap.newKeySet();
+    private final Map<String, Boolean> existing = new ConcurrentHashMap<>();
+
+    ReplyTargets(Link link) {
+        this.link = link;
+    }
+
+    void exclude(String workQueue) {
+        excluded.add(workQueue);
+    }
+
+    /** Another group's event queue is known by the dead queue beside it, which takes a question to the broker. */
+    boolean allows(String queue) throws IOException {
+        if (queue.isEmpty() || !Names.fits(queue) || Names.isReserved(queue) || excluded.contains(queue)) {
+            return false;
+        }
+        String dead = Names.deadBeside(queue);
+        return dead == null || !exists(dead);
+    }
+
+    private boolean exists(String queue) throws IOException {
+        Boolean known = existing.get(queue);
+        if (known == null) {
+            known = ask(queue);
+            if (existing.size() >= MAX_REMEMBERED) {
+                existing.clear();
+            }
+            existing.put(queue, known);
+        }
+        return known;
+    }
+
+    private boolean ask(String queue) throws IOException {
+        try {
+            link.onSpareChannel(channel -> channel.queueDeclarePassive(queue));
+            return true;
+        } catch (IOException e) {
+            if (NOT_SEEN.contains(Faults.replyCode(e))) {
+                return false;
+            }
+            throw e;
+        }
+    }
+}
