@@ -172,8 +172,11 @@ class WireIT {
     /** The specification's letter for a signed long, and the flag that announces more flags. */
     @ParameterizedTest
     @CsvSource({"L, 0", "l, 1"})
-    void whatTheBrokerPassesOnButTheClientCannotReadBreaksNoConnection(char type, byte flags) {
-        Source source = rig.source(rig.queue());
+    void whatTheBrokerPassesOnButTheClientCannotReadBreaksNoConnection(char type, byte flags) throws IOException {
+        // A classic queue adds no header, and so delivers the sender's own bytes.
+        rig.bare.channel().queueDeclare(rig.work, true, false, false, Map.of("x-queue-type", "classic"));
+        Source source = rig.source(new QueueSpec(
+                rig.group, List.of(rig.pattern), false, rig.work, false, Rig.limits(1, 1 << 20), List.of()));
         BasicProperties foreign = new BasicProperties() {
             @Override
             public Frame toFrame(int channel, long bodySize) throws IOException {
