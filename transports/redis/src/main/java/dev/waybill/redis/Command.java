@@ -5,11 +5,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Function;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisDataException;
@@ -36,7 +37,7 @@ final class Command {
     private final String key;
     private final List<byte[]> words = new ArrayList<>();
     private @Nullable Script script;
-    private Function<RedisInputStream, @Nullable Object> reader = Replies::read;
+    private @Nullable Consumer<RedisInputStream> arrayReader;
     private @Nullable Object reply;
 
     private Command(String key) {
@@ -68,8 +69,9 @@ final class Command {
         return this;
     }
 
-    Command readBy(Function<RedisInputStream, @Nullable Object> custom) {
-        reader = custom;
+    /** Leaves a reply that is an array on the socket, for this to read to its end. */
+    Command readBy(Consumer<RedisInputStream> reader) {
+        arrayReader = reader;
         return this;
     }
 
@@ -90,7 +92,13 @@ final class Command {
 
     void read(RedisInputStream in) {
         try {
-            reply = reader.apply(in);
+            if (arrayReader != null && in.peek(Protocol.ASTERISK_BYTE)) {
+                arrayReader.accept(in);
+                // In place of an earlier try's refusal.
+                reply = null;
+            } else {
+                reply = Replies.read(in);
+            }
         } catch (JedisDataException refusal) {
             reply = refusal;
         }
@@ -119,7 +127,9 @@ final class Command {
             throw failure;
         }
         if (reply instanceof JedisDataException refusal) {
-            String problem = "Redis refused " + Replies.text(words.get(0)) + ": " + refusal.getMessage();
+            // A server quotes the arguments of a command that it lacks, and they may be a payload.
+            String said = String.valueOf(refusal.getMessage()).split(", with args beginning with", 2)[0];
+            String problem = "Redis refused " + Replies.text(words.get(0)) + ": " + Text.line(said);
             throw PASSING_ERRORS.contains(Replies.code(refusal))
                     ? new TransportUnavailableException(problem)
                     : new MessagingException(problem);

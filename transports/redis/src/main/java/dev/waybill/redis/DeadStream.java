@@ -106,7 +106,8 @@ final class DeadStream implements DeadLetterStore {
         Map<String, Fields> letters = new LinkedHashMap<>();
         for (Object each : Replies.list(reply.get(1))) {
             List<?> entry = Replies.list(each);
-            letters.put(Replies.text(entry.get(0)), new Fields(Replies.strings(entry.get(1))));
+            List<byte[]> parts = Replies.strings(entry.get(1));
+            letters.put(Replies.text(entry.get(0)), Fields.ofEntry(parts.size(), parts.iterator()::next));
         }
         return new Page(Replies.number(reply.get(0)), letters, Replies.number(reply.get(2)) == 1);
     }

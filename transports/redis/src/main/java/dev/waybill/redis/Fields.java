@@ -5,43 +5,96 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.Headers;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** A message as Redis holds it: names and values in turn, decoded only when asked for. The last {@code body} is the body. */
+/** A message as Redis holds it, with names and values that are decoded only when asked for. */
 class Fields implements WireMessage {
     static final String BODY = "body";
+    // Far more than the core accepts. Lua passes about 8000 arguments at most, and a copy that could not be stored
+    // would come back for ever.
+    static final int MAX_KEPT_HEADERS = 3000;
 
     private static final byte[] BODY_NAME = BODY.getBytes(UTF_8);
     private static final byte[] EMPTY = {};
-    // Lua passes about 8000 arguments at most, and a copy that could not be stored would come back for ever.
-    private static final int MAX_COPIED_HEADERS = 3000;
+    private static final int BYTES_BESIDE_A_HEADER = 48;
 
     private final List<byte[]> parts;
-    private final int bodyAt;
+    private final byte[] body;
+    private final int headerCount;
+    private final long headerBytes;
 
-    Fields(List<byte[]> parts) {
+    /**
+     * A message whose count and bytes include the headers that were not kept.
+     *
+     * @param parts the kept headers' names and values, in turn
+     */
+    Fields(List<byte[]> parts, byte[] body, int headerCount, long headerBytes) {
         this.parts = parts;
-        int at = parts.size() - 2;
-        while (at >= 0 && !Arrays.equals(parts.get(at), BODY_NAME)) {
-            at -= 2;
+        this.body = body;
+        this.headerCount = headerCount;
+        this.headerBytes = headerBytes;
+    }
+
+    Fields(Fields original) {
+        this(original.parts, original.body, original.headerCount, original.headerBytes);
+    }
+
+    static Fields bare(byte[] body) {
+        return new Fields(List.of(), body, 0, 0);
+    }
+
+    /** Takes a stream entry's names and values one by one, since it may have millions. The last {@code body} is the body. */
+    static Fields ofEntry(int length, Supplier<byte[]> next) {
+        List<byte[]> parts = new ArrayList<>();
+        byte[] body = null;
+        int count = 0;
+        long bytes = 0;
+        for (int left = length; left > 0; left -= 2) {
+            byte[] name = next.get();
+            byte[] value = next.get();
+            if (Arrays.equals(name, BODY_NAME)) {
+                byte[] earlier = body;
+                body = value;
+                if (earlier == null) {
+                    continue;
+                }
+                value = earlier;
+            }
+            bytes += (long) name.length + value.length;
+            if (++count <= MAX_KEPT_HEADERS) {
+                parts.add(name);
+                parts.add(value);
+            }
         }
-        bodyAt = at;
+        return new Fields(parts, body == null ? EMPTY : body, count, bytes);
     }
 
     @Override
     public final byte[] body() {
-        return bodyAt < 0 ? EMPTY : parts.get(bodyAt + 1);
+        return body;
+    }
+
+    @Override
+    public final int headerCount() {
+        return headerCount;
+    }
+
+    @Override
+    public final long headerBytes() {
+        return headerBytes;
     }
 
     @Override
     public final @Nullable String header(String name) {
         for (int at = parts.size() - 2; at >= 0; at -= 2) {
-            if (at != bodyAt && matches(parts.get(at), name)) {
+            if (matches(parts.get(at), name)) {
                 return Replies.text(parts.get(at + 1));
             }
         }
@@ -52,31 +105,26 @@ class Fields implements WireMessage {
     public final Headers headers() {
         Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         for (int at = 0; at < parts.size(); at += 2) {
-            if (at != bodyAt) {
-                all.put(Replies.text(parts.get(at)), Replies.text(parts.get(at + 1)));
-            }
+            all.put(Replies.text(parts.get(at)), Replies.text(parts.get(at + 1)));
         }
         return Headers.of(all);
     }
 
+    /** About how much memory it takes. */
     final long size() {
-        long bytes = 0;
-        for (byte[] part : parts) {
-            bytes += part.length;
-        }
-        return bytes;
+        return body.length + headerBytes + (long) BYTES_BESIDE_A_HEADER * (parts.size() / 2);
     }
 
     /** Adds the fields of a copy, byte for byte, with these in place of any headers from an earlier attempt or death. */
     final Command copyInto(Command command, Map<String, String> added) {
-        for (int at = 0; at < Math.min(parts.size(), 2 * MAX_COPIED_HEADERS); at += 2) {
-            if (at != bodyAt
-                    && !Wire.DEATH_HEADERS.contains(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {
+        // First, so that they are among those kept when the copy is read.
+        added.forEach(command::add);
+        for (int at = 0; at < parts.size(); at += 2) {
+            if (!Wire.DEATH_HEADERS.contains(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {
                 command.add(parts.get(at), parts.get(at + 1));
             }
         }
-        added.forEach(command::add);
-        return command.add(BODY_NAME, body());
+        return command.add(BODY_NAME, body);
     }
 
     private static boolean matches(byte[] stored, String name) {

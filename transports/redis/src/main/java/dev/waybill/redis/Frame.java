@@ -11,9 +11,13 @@ import java.util.Map;
 
 /** The form of a Pub/Sub message: the mark, a line for each header, an empty line, and the body. */
 final class Frame {
+    /** Redis drops a subscriber whose output takes 32 MiB, and its allocator rounds a frame up by as much as 4. */
+    static final int MAX_BYTES = 24 << 20;
+
     private static final String MARK = "WAYBILL/1\n";
     private static final byte[] MARK_BYTES = MARK.getBytes(UTF_8);
-    private static final byte[] BODY = Fields.BODY.getBytes(UTF_8);
+    // More than the core accepts. A channel has no dead letters, so nothing needs the rest.
+    private static final int MAX_KEPT_BYTES = 96 * 1024;
 
     private Frame() {}
 
@@ -37,22 +41,32 @@ final class Frame {
         int at = MARK_BYTES.length;
         if (frame.length > at && Arrays.equals(frame, 0, at, MARK_BYTES, 0, at)) {
             List<byte[]> parts = new ArrayList<>();
+            int count = 0;
+            long keptBytes = 0;
+            long skippedBytes = 0;
             for (int end = find(frame, '\n', at, frame.length); end >= 0; end = find(frame, '\n', at, frame.length)) {
                 if (end == at) {
-                    parts.add(BODY);
-                    parts.add(Arrays.copyOfRange(frame, end + 1, frame.length));
-                    return new Fields(parts);
+                    return new Fields(
+                            parts, Arrays.copyOfRange(frame, end + 1, frame.length), count, keptBytes + skippedBytes);
                 }
                 int colon = find(frame, ':', at, end);
                 if (colon < 0) {
                     break;
                 }
-                parts.add(Arrays.copyOfRange(frame, at, colon));
-                parts.add(unescape(Arrays.copyOfRange(frame, colon + 1, end)));
+                count++;
+                // An escape takes three bytes for one.
+                if (count <= Fields.MAX_KEPT_HEADERS && keptBytes + (end - at) / 3 <= MAX_KEPT_BYTES) {
+                    byte[] value = unescape(Arrays.copyOfRange(frame, colon + 1, end));
+                    parts.add(Arrays.copyOfRange(frame, at, colon));
+                    parts.add(value);
+                    keptBytes += colon - at + value.length;
+                } else {
+                    skippedBytes += end - at - 1;
+                }
                 at = end + 1;
             }
         }
-        return new Fields(List.of(BODY, frame));
+        return Fields.bare(frame);
     }
 
     private static void line(StringBuilder head, String name, String value) {

@@ -3,6 +3,7 @@ package dev.waybill.redis;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
 import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
@@ -88,19 +89,20 @@ final class PubSubTransport implements Transport {
     }
 
     void stage(Outgoing message, Pipeline pipeline) {
-        if (message.kind() == Outgoing.Kind.REQUEST) {
-            stageRequest(message, pipeline);
+        byte[] frame = Frame.encode(message, routing(message));
+        if (frame.length > Frame.MAX_BYTES) {
+            message.fail(new InvalidMessageException("The message has " + frame.length
+                    + " bytes with its headers, and Redis Pub/Sub carries " + Frame.MAX_BYTES + " at most"));
             return;
         }
-        Command publish;
-        if (message.kind() == Outgoing.Kind.REPLY) {
-            ReplyAddress caller = message.replyTo();
-            publish = publish(
-                    caller.address(), message, Map.of(CORRELATION_ID, requireNonNullElse(caller.correlationId(), "")));
+        String channel =
+                message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern();
+        Command publish = Command.at(HUB, "PUBLISH", channel, frame);
+        if (message.kind() == Outgoing.Kind.REQUEST) {
+            stageRequest(message, publish, pipeline);
         } else {
-            publish = publish(message.pattern(), message, Map.of());
+            pipeline.add(message, publish::reply, publish);
         }
-        pipeline.add(message, publish::reply, publish);
     }
 
     @Override
@@ -120,9 +122,8 @@ final class PubSubTransport implements Transport {
         failSubscriptions();
     }
 
-    private void stageRequest(Outgoing request, Pipeline pipeline) {
+    private void stageRequest(Outgoing request, Command publish, Pipeline pipeline) {
         Command ticket = Requests.issueTicket(request);
-        Command publish = publish(request.pattern(), request, Map.of(REPLY_TO, inbox));
         Runnable check = () -> {
             ticket.reply();
             // A replica on another node is not counted. Only with the ticket back is it sure that none runs it.
@@ -152,8 +153,13 @@ final class PubSubTransport implements Transport {
                 each -> each.fail(new TransportUnavailableException("The connection to Redis has ended")));
     }
 
-    private static Command publish(String channel, Outgoing message, Map<String, String> routing) {
-        return Command.at(HUB, "PUBLISH", channel, Frame.encode(message, routing));
+    private Map<String, String> routing(Outgoing message) {
+        return switch (message.kind()) {
+            case EVENT -> Map.of();
+            case REQUEST -> Map.of(REPLY_TO, inbox);
+            case REPLY ->
+                Map.of(CORRELATION_ID, requireNonNullElse(message.replyTo().correlationId(), ""));
+        };
     }
 
     private static String channel(QueueSpec queue) {

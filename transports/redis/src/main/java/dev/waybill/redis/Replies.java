@@ -22,6 +22,16 @@ final class Replies {
         return Protocol.read(in, NO_PUSHES);
     }
 
+    static byte[] bytes(RedisInputStream in) {
+        return (byte[]) requireNonNull(read(in));
+    }
+
+    /** Reads only the head of an array. Negative for a nil one. */
+    static int arrayLength(RedisInputStream in) {
+        in.readByte();
+        return in.readIntCrLf();
+    }
+
     static List<?> list(@Nullable Object reply) {
         return reply == null ? List.of() : (List<?>) reply;
     }

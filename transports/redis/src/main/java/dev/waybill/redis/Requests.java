@@ -1,6 +1,7 @@
 package dev.waybill.redis;
 
 import dev.waybill.MessagingException;
+import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Settled;
@@ -8,13 +9,11 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
 import dev.waybill.spi.Wire;
 import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /**
@@ -25,12 +24,11 @@ final class Requests implements Source {
     static final String TICKETS = "waybill:{tickets}:";
 
     private static final Logger LOG = System.getLogger(Requests.class.getName());
-    private static final long WARNING_INTERVAL = TimeUnit.MINUTES.toNanos(1);
 
     private final Redis redis;
     private final Subscription heard;
     private final String pattern;
-    private volatile long lastWarning = System.nanoTime() - WARNING_INTERVAL;
+    private final ThrottledLog warnings = new ThrottledLog(LOG);
 
     Requests(Redis redis, Subscription heard, String pattern) {
         this.redis = redis;
@@ -120,10 +118,6 @@ final class Requests implements Source {
     }
 
     private void warn(String fate) {
-        long now = System.nanoTime();
-        if (now - lastWarning >= WARNING_INTERVAL) {
-            lastWarning = now;
-            LOG.log(Level.WARNING, "A request for '" + pattern + "' " + fate);
-        }
+        warnings.warn(() -> "A request for '" + pattern + "' " + fate);
     }
 }

@@ -2,7 +2,6 @@ package dev.waybill.redis;
 
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
-import java.util.List;
 
 /** One delivery of an entry. Its consumer and its delivery count together are the token that scripts check. */
 final class StreamEntry extends Fields implements Delivery {
@@ -17,8 +16,8 @@ final class StreamEntry extends Fields implements Delivery {
      * @param key {@link Keys#STREAM} or {@link Keys#RETRIES}
      * @param leasedAt a time on the server's clock, no later than the start of the lease
      */
-    StreamEntry(byte[] id, List<byte[]> parts, int key, int deliveries, long leasedAt) {
-        super(parts);
+    StreamEntry(byte[] id, Fields fields, int key, int deliveries, long leasedAt) {
+        super(fields);
         this.id = id;
         this.key = key;
         this.deliveries = deliveries;
@@ -56,6 +55,6 @@ final class StreamEntry extends Fields implements Delivery {
     }
 
     StreamEntry withoutFields() {
-        return new StreamEntry(id, List.of(), key, deliveries, leasedAt);
+        return new StreamEntry(id, Fields.bare(new byte[0]), key, deliveries, leasedAt);
     }
 }

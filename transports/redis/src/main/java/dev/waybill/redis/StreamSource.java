@@ -9,8 +9,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import org.jspecify.annotations.Nullable;
-import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.RedisInputStream;
 
 /** One consumer in a group. It blocks for new entries, and between blocks polls for those that come round again. */
@@ -85,15 +83,11 @@ final class StreamSource implements Source {
     private List<Delivery> poll(int max) {
         // Someone else's stream may have readers that no group tells of.
         boolean trims = queue.address() == null && queue.declare();
-        List<?> reply = Replies.list(redis.call(keys.run(Script.POLL)
-                .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
-                .add(trims, DeadStream.retentionMillis(queue))));
-        polledAt = Replies.number(reply.get(0));
         List<Delivery> claimed = new ArrayList<>();
-        for (Object each : Replies.list(reply.get(1))) {
-            List<?> claim = Replies.list(each);
-            claimed.add(entry(claim, (int) Replies.number(claim.get(2)), (int) Replies.number(claim.get(3))));
-        }
+        redis.call(keys.run(Script.POLL)
+                .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
+                .add(trims, DeadStream.retentionMillis(queue))
+                .readBy(in -> receiveClaims(in, claimed)));
         nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
         return claimed;
     }
@@ -105,25 +99,32 @@ final class StreamSource implements Source {
         }
         List<Delivery> kept = new ArrayList<>();
         List<Delivery> surplus = new ArrayList<>();
-        redis.call(read.add("STREAMS", keys.stream(), ">").readBy(in -> receive(in, kept, surplus)));
+        redis.call(read.add("STREAMS", keys.stream(), ">").readBy(in -> receiveNew(in, kept, surplus)));
         if (!surplus.isEmpty()) {
             release(surplus);
         }
         return kept;
     }
 
-    /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
-    private @Nullable Object receive(RedisInputStream in, List<Delivery> kept, List<Delivery> surplus) {
-        if (!in.peek(Protocol.ASTERISK_BYTE)) {
-            return Replies.read(in);
+    private void receiveClaims(RedisInputStream in, List<Delivery> claimed) {
+        Replies.arrayLength(in);
+        polledAt = Replies.number(Replies.read(in));
+        for (int left = Replies.arrayLength(in); left > 0; left--) {
+            Replies.arrayLength(in);
+            int key = (int) Replies.number(Replies.read(in));
+            claimed.add(entry(in, key, (int) Replies.number(Replies.read(in))));
         }
-        if (arrayLength(in) > 0) {
+    }
+
+    /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
+    private void receiveNew(RedisInputStream in, List<Delivery> kept, List<Delivery> surplus) {
+        if (Replies.arrayLength(in) > 0) {
             // One stream: a pair of its name and its entries.
-            arrayLength(in);
+            Replies.arrayLength(in);
             Replies.read(in);
             long bytes = 0;
-            for (int left = arrayLength(in); left > 0; left--) {
-                StreamEntry entry = entry(Replies.list(Replies.read(in)), Keys.STREAM, 1);
+            for (int left = Replies.arrayLength(in); left > 0; left--) {
+                StreamEntry entry = entry(in, Keys.STREAM, 1);
                 if (bytes < queue.limits().maxBuffered()) {
                     bytes += entry.size();
                     kept.add(entry);
@@ -132,15 +133,12 @@ final class StreamSource implements Source {
                 }
             }
         }
-        return null;
     }
 
-    private StreamEntry entry(List<?> reply, int key, int deliveries) {
-        return new StreamEntry((byte[]) reply.get(0), Replies.strings(reply.get(1)), key, deliveries, polledAt);
-    }
-
-    private static int arrayLength(RedisInputStream in) {
-        in.readByte();
-        return in.readIntCrLf();
+    private StreamEntry entry(RedisInputStream in, int key, int deliveries) {
+        Replies.arrayLength(in);
+        byte[] id = Replies.bytes(in);
+        Fields fields = Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+        return new StreamEntry(id, fields, key, deliveries, polledAt);
     }
 }

@@ -1,5 +1,5 @@
 -- Claims what was released, has outlived its lease or is due again, and tidies up.
--- Returns the time, and for each claim its id, fields, key number and delivery count.
+-- Returns the time, and for each claim its key number, delivery count and entry.
 local consumer, lease, max, maxBytes = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
 local trims, retention = ARGV[6] == 'true', tonumber(ARGV[7])
 local now, claimed, bytes = millis(), {}, 0
@@ -11,7 +11,7 @@ local function claim(key, id, deliveries)
   -- An entry that someone deleted yields nothing, and stops being pending.
   local entry = redis.call('XCLAIM', KEYS[key], group, consumer, 0, id, 'RETRYCOUNT', deliveries, 'FORCE')[1]
   if entry then
-    claimed[#claimed + 1] = {id, entry[2], key, deliveries}
+    claimed[#claimed + 1] = {key, deliveries, entry}
     bytes = bytes + size(entry)
   end
   return true

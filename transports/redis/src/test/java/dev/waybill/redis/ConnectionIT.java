@@ -1,15 +1,23 @@
 package dev.waybill.redis;
 
 import static dev.waybill.redis.Rig.eventually;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.waybill.spi.Wire;
+import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RedisServer;
 import dev.waybill.tck.broker.TcpProxy;
+import java.net.URLEncoder;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.logging.Level;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -71,6 +79,44 @@ class ConnectionIT {
     }
 
     @Test
+    void anOddPasswordWorksAndIsNeverShown() {
+        String password = "s3cret:@/?#%+é";
+        RedisServer server = rig.server("requirepass " + password);
+        String escaped = "redis://:" + URLEncoder.encode(password, UTF_8) + "@" + Loopback.HOST + ":";
+        LogCapture log = rig.own(new LogCapture());
+        List<String> shown = new ArrayList<>();
+
+        rig.shop(server.url(), "transport.password", password).application().close();
+        Shop shop = rig.shop(escaped + server.port());
+        shop.assertCarriesEventsAndRequests("in");
+        for (String url : List.of(
+                escaped.replace("s3cret", "s3cret2") + server.port(),
+                escaped + Loopback.freePort(),
+                escaped + "port",
+                "redis://:" + password + "@" + Loopback.HOST + ":" + server.port(),
+                "redis://shop:s3cret",
+                server.url() + "?password=s3cret")) {
+            shown.add(Throwables.getStackTrace(
+                    catchThrowable(() -> rig.shop(url, "transport.connect-timeout", "200ms"))));
+        }
+        server.kill();
+        eventually().until(() -> !shop.application().isReady());
+        shown.add(shop.application().readiness().getData().orElseThrow().toString());
+        shown.addAll(log.atLeast(Level.ALL));
+
+        assertThat(shown).noneMatch(text -> text.contains("s3cret"));
+    }
+
+    @Test
+    void aRefusalDoesNotQuoteTheMessage() {
+        Orders orders = rig.shop(rig.server("rename-command XADD \"\"").url()).orders();
+
+        assertThatThrownBy(() -> orders.created("private"))
+                .hasMessageContaining("unknown command")
+                .satisfies(e -> assertThat(Throwables.getStackTrace(e)).doesNotContain(Wire.ID, "private"));
+    }
+
+    @Test
     void aForbiddenChannelIsNamedAsTheFault() {
         String url = rig.server("user shop on >s3cret ~* +@all").url();
 
@@ -90,10 +136,10 @@ class ConnectionIT {
     }
 
     @Test
-    void tlsVerifiesTheCertificateAndTheHostName(@TempDir Path directory) {
+    void tlsVerifiesTheCertificatesAndTheHostName(@TempDir Path directory) {
         Certificates certificates = Certificates.createIn(directory);
         int port = Loopback.freePort();
-        rig.server(RedisServer.tlsListener(port, certificates));
+        RedisServer server = rig.server(RedisServer.tlsListener(port, certificates));
 
         Shop shop = secured("localhost", port, certificates.trustStore());
         shop.assertDoesEverything();
@@ -104,6 +150,20 @@ class ConnectionIT {
         assertThatThrownBy(() -> secured("localhost", port, certificates.untrustedStore()))
                 .hasStackTraceContaining("could not open")
                 .hasStackTraceContaining("PKIX");
+
+        server.cli("CONFIG", "SET", "tls-auth-clients", "yes");
+        assertThatThrownBy(() ->
+                        secured("localhost", port, certificates.trustStore(), "transport.connect-timeout", "300ms"))
+                .hasStackTraceContaining("could not connect");
+        secured(
+                        "localhost",
+                        port,
+                        certificates.trustStore(),
+                        "transport.tls.key-store",
+                        certificates.keyStore(),
+                        "transport.tls.key-store-password",
+                        Certificates.PASSWORD)
+                .assertCarriesEventsAndRequests("identified");
     }
 
     @Test
@@ -117,12 +177,10 @@ class ConnectionIT {
         rig.shop(url, "transport.require-persistence", false).assertCarriesEventsAndRequests("risky");
     }
 
-    private Shop secured(String host, int port, Path trustStore) {
-        return rig.shop(
-                "rediss://" + host + ":" + port,
-                "transport.tls.trust-store",
-                trustStore,
-                "transport.tls.trust-store-password",
-                Certificates.PASSWORD);
+    private Shop secured(String host, int port, Path trustStore, Object... more) {
+        List<Object> config = new ArrayList<>(List.of(more));
+        config.addAll(List.of(
+                "transport.tls.trust-store", trustStore, "transport.tls.trust-store-password", Certificates.PASSWORD));
+        return rig.shop("rediss://" + host + ":" + port, config.toArray());
     }
 }

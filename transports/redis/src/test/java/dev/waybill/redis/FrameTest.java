@@ -29,4 +29,16 @@ class FrameTest {
             assertThat(message.headers()).isEqualTo(Headers.empty());
         }
     }
+
+    @Test
+    void headersPastWhatIsKeptAreStillCounted() {
+        Fields many = Frame.decode(("WAYBILL/1\n" + "a:b\n".repeat(1_000_000) + "\nx").getBytes(UTF_8));
+        Fields large = Frame.decode(("WAYBILL/1\na:" + "b".repeat(1 << 20) + "\nc:d\n\nx").getBytes(UTF_8));
+
+        assertThat(many.headerCount()).isEqualTo(1_000_000);
+        assertThat(many.headerBytes()).isEqualTo(2_000_000);
+        assertThat(large.headerBytes()).isEqualTo((1 << 20) + 3);
+        assertThat(large.headers()).isEqualTo(Headers.of("c", "d"));
+        assertThat(List.of(many.body(), large.body())).containsOnly(new byte[] {'x'});
+    }
 }

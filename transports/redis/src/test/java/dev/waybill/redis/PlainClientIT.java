@@ -4,11 +4,14 @@ import static dev.waybill.redis.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.DeadLetters;
 import dev.waybill.Headers;
 import dev.waybill.NoRouteException;
+import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.RedisServer;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.logging.Level;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -97,6 +100,28 @@ class PlainClientIT {
         assertThat(shop.seen().requests).containsExactly("aimed", "first", "second");
         assertThat(shop.seen().events).containsExactly("first", "second");
         assertThat(server.cli("KEYS", "*")).isEmpty();
+    }
+
+    @Test
+    void wireTextIsNeverACommandAScriptAKeyOrALogLine() {
+        String text = "') redis.call('FLUSHALL') --\r\nFLUSHALL\r\nSEVERE: forged";
+        LogCapture log = rig.own(new LogCapture());
+        Shop shop = rig.shop(server.url());
+        DeadLetters dead = shop.application().get(DeadLetters.class);
+        server.cli("SET", "bystander", "here");
+
+        server.cli("XADD", Rig.STREAM, "*", "waybill-id", text, "waybill-pattern", text, text, text, "body", text);
+        server.cli("PUBLISH", Orders.GET, "WAYBILL/1\nwaybill-id:bystander\n\nticketless");
+        request("mine-1", Orders.GET, "aimed");
+
+        eventually().until(() -> dead.count(Orders.CREATED) == 1);
+        shop.assertCarriesEventsAndRequests("after");
+        assertThat(dead.list(Orders.CREATED, 1).letters().get(0).headers().header(text))
+                .isEqualTo(text);
+        assertThat(dead.delete(Orders.CREATED, text)).isFalse();
+        assertThat(server.cli("GET", "bystander")).isEqualTo("here");
+        eventually().untilAsserted(() -> assertThat(shop.seen().requests).containsExactlyInAnyOrder("aimed", "after"));
+        assertThat(log.atLeast(Level.ALL)).isNotEmpty().noneMatch(entry -> entry.contains("\nSEVERE: forged"));
     }
 
     @Test

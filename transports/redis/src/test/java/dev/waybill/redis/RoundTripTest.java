@@ -1,0 +1,168 @@
+package dev.waybill.redis;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.Headers;
+import dev.waybill.MessagingException;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.ReplyAddress;
+import dev.waybill.spi.Wire;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.Map;
+import net.jqwik.api.Arbitraries;
+import net.jqwik.api.Arbitrary;
+import net.jqwik.api.ForAll;
+import net.jqwik.api.Property;
+import net.jqwik.api.Provide;
+import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.util.RedisOutputStream;
+
+class RoundTripTest {
+    @Property(seed = "1", tries = 300)
+    void aFrameKeepsHeadersAndBody(
+            @ForAll("headers") Map<String, String> headers, @ForAll("text") String id, @ForAll("bodies") byte[] body) {
+        Fields decoded = Frame.decode(Frame.encode(new Event(id, headers, body), Map.of()));
+
+        assertHolds(decoded, Headers.of(headers).with(Wire.ID, id).with(Wire.CONTENT_TYPE, "text/plain"), body);
+    }
+
+    @Property(seed = "2", tries = 300)
+    void anyBytesAreAFrameOrABarePayload(@ForAll("text") String afterTheMark) {
+        String frame = "WAYBILL/1\n" + afterTheMark;
+
+        Fields decoded = Frame.decode(frame.getBytes(UTF_8));
+
+        String body = new String(decoded.body(), UTF_8);
+        if (body.equals(frame)) {
+            assertThat(decoded.headerCount()).isZero();
+        } else {
+            assertThat(body).isEqualTo(frame.substring(frame.indexOf("\n\n") + 2));
+        }
+    }
+
+    @Property(seed = "3", tries = 300)
+    void aCopyOfAnEntryKeepsHeadersAndBody(
+            @ForAll("headers") Map<String, String> headers, @ForAll("bodies") byte[] body) throws IOException {
+        Command entry = Command.of(Wire.ATTEMPT, 2, Wire.REASON, "earlier");
+        headers.forEach(entry::add);
+
+        Fields first = overTheWire(entry.add(Fields.BODY, body));
+        Fields copy = overTheWire(first.copyInto(Command.of(), Map.of(Wire.ATTEMPT, "3")));
+
+        assertHolds(copy, Headers.of(headers).with(Wire.ATTEMPT, "3"), body);
+    }
+
+    @Provide
+    Arbitrary<String> text() {
+        return Arbitraries.oneOf(
+                        Arbitraries.of("%", "%0A", "%25", "0A", "\n", "\r\n", ":", "\0", "😀", "WAYBILL/1\n"),
+                        Arbitraries.strings().withCharRange('\0', (char) 0xD7FF).ofMaxLength(4))
+                .list()
+                .ofMaxSize(10)
+                .map(pieces -> String.join("", pieces));
+    }
+
+    @Provide
+    Arbitrary<Map<String, String>> headers() {
+        Arbitrary<String> names = Arbitraries.oneOf(
+                Arbitraries.just(Fields.BODY),
+                Arbitraries.strings().withChars("abz09-_.%").ofMinLength(1).ofMaxLength(8));
+        return Arbitraries.maps(names, text()).ofMaxSize(8);
+    }
+
+    @Provide
+    Arbitrary<byte[]> bodies() {
+        return Arbitraries.oneOf(
+                Arbitraries.bytes().array(byte[].class).ofMaxSize(64), text().map(text -> text.getBytes(UTF_8)));
+    }
+
+    private static void assertHolds(Fields message, Headers headers, byte[] body) {
+        assertThat(message.body()).isEqualTo(body);
+        assertThat(message.headers()).isEqualTo(headers);
+        headers.asMap()
+                .forEach((name, value) -> assertThat(message.header(name)).isEqualTo(value));
+        assertThat(message.headerCount()).isEqualTo(headers.asMap().size());
+        assertThat(message.headerBytes()).isBetween(Wire.size(headers.asMap()), 3 * Wire.size(headers.asMap()));
+    }
+
+    /** A command and an entry's fields are both arrays of strings. */
+    private static Fields overTheWire(Command fields) throws IOException {
+        ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+        RedisOutputStream out = new RedisOutputStream(bytes);
+        fields.write(out);
+        out.flush();
+        RedisInputStream in = new RedisInputStream(new ByteArrayInputStream(bytes.toByteArray()));
+        return Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+    }
+
+    private static final class Event implements Outgoing {
+        private final String id;
+        private final Map<String, String> headers;
+        private final byte[] body;
+
+        Event(String id, Map<String, String> headers, byte[] body) {
+            this.id = id;
+            this.headers = headers;
+            this.body = body;
+        }
+
+        @Override
+        public Kind kind() {
+            return Kind.EVENT;
+        }
+
+        @Override
+        public String pattern() {
+            return Orders.CREATED;
+        }
+
+        @Override
+        public String id() {
+            return id;
+        }
+
+        @Override
+        public String contentType() {
+            return "text/plain";
+        }
+
+        @Override
+        public Map<String, String> headers() {
+            return headers;
+        }
+
+        @Override
+        public byte[] body() {
+            return body;
+        }
+
+        @Override
+        public boolean requiresConsumer() {
+            return false;
+        }
+
+        @Override
+        public Duration timeLeft() {
+            return Rig.PATIENCE;
+        }
+
+        @Override
+        public ReplyAddress replyTo() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void confirm() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void fail(MessagingException failure) {
+            throw failure;
+        }
+    }
+}
