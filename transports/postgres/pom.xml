@@ -52,6 +52,18 @@
       <artifactId>jakarta.transaction-api</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <!-- Lets tests read what the pool logs. -->
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-jdk14</artifactId>
+      <version>2.0.17</version>
+      <scope>test</scope>
+    </dependency>
     <!-- The driver's classes name these annotations, and javac warns without them. -->
     <dependency>
       <groupId>org.checkerframework</groupId>

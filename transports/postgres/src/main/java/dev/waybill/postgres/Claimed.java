@@ -2,10 +2,8 @@ package dev.waybill.postgres;
 
 import dev.waybill.Headers;
 import dev.waybill.spi.Delivery;
-import dev.waybill.spi.Wire;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A leased row. */
@@ -16,7 +14,7 @@ final class Claimed implements Delivery {
 
     private final int attempt;
     private final int returns;
-    private final Map<String, String> headers;
+    private final RowHeaders headers;
     private final byte[] body;
 
     Claimed(ResultSet row, long token) throws SQLException {
@@ -25,7 +23,7 @@ final class Claimed implements Delivery {
         readyAtMicros = row.getLong("ready_micros");
         attempt = row.getInt("attempt");
         returns = row.getInt("returns");
-        headers = HeaderJson.read(row.getString("headers"));
+        headers = RowHeaders.read(row.getString("headers"));
         body = row.getBytes("body");
     }
 
@@ -46,21 +44,21 @@ final class Claimed implements Delivery {
 
     @Override
     public Headers headers() {
-        return Headers.of(headers);
+        return Headers.of(headers.kept());
     }
 
     @Override
     public @Nullable String header(String name) {
-        return headers.get(name);
+        return headers.kept().get(name);
     }
 
     @Override
     public int headerCount() {
-        return headers.size();
+        return headers.count();
     }
 
     @Override
     public long headerBytes() {
-        return Wire.size(headers);
+        return headers.characters();
     }
 }

@@ -4,12 +4,15 @@ import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.security.cert.CertificateException;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.SQLTransientConnectionException;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
@@ -18,6 +21,7 @@ import javax.sql.DataSource;
 final class Database {
     private static final Logger LOG = System.getLogger(Database.class.getName());
     private static final Pattern PERMANENT = Pattern.compile("28.*|3D000|3F000|42501|08004");
+    private static final long POOL_WAIT = TimeUnit.SECONDS.toNanos(30);
 
     /** Something done on a connection. */
     interface Work<T> {
@@ -28,6 +32,7 @@ final class Database {
     private final Optional<Runnable> ownPool;
     private final Set<Connection> lent = ConcurrentHashMap.newKeySet();
     private volatile boolean closed;
+    private volatile int defaultIsolation = Connection.TRANSACTION_NONE;
 
     Database(DataSource dataSource, Optional<Runnable> ownPool) {
         this.dataSource = dataSource;
@@ -43,7 +48,7 @@ final class Database {
                 + String.valueOf(failure.getMessage()).lines().findFirst().orElse("");
         boolean tls = Stream.iterate((Throwable) failure, Objects::nonNull, Throwable::getCause)
                 .limit(10)
-                .anyMatch(java.security.cert.CertificateException.class::isInstance);
+                .anyMatch(CertificateException.class::isInstance);
         return tls || PERMANENT.matcher(String.valueOf(failure.getSQLState())).matches()
                 ? new MessagingException(words, failure)
                 : new TransportUnavailableException(words, failure);
@@ -55,11 +60,21 @@ final class Database {
 
     /** As the datasource gives it, for somebody else's transaction. */
     Connection connection() throws SQLException {
-        return dataSource.getConnection();
+        long end = System.nanoTime() + POOL_WAIT;
+        while (true) {
+            try {
+                return dataSource.getConnection();
+            } catch (SQLTransientConnectionException noneYet) {
+                // Closing a pool wakes nobody who waits for it, so Waybill's own gives up early, and is asked again.
+                if (isApplications() || closed || System.nanoTime() - end >= 0) {
+                    throw noneYet;
+                }
+            }
+        }
     }
 
     <T> T with(Work<T> work) {
-        try (Connection connection = dataSource.getConnection()) {
+        try (Connection connection = connection()) {
             lent.add(connection);
             try {
                 if (closed) {
@@ -73,6 +88,45 @@ final class Database {
         } catch (SQLException e) {
             throw explain(e);
         }
+    }
+
+    /** For work that competes for rows, on a thread with no JTA transaction. It may commit only at its end. */
+    <T> T readCommitted(Work<T> work) {
+        return with(connection -> readCommitted(connection, work));
+    }
+
+    /**
+     * At a stricter level, a statement fails on a row that another has just claimed or renewed. The level is set for one
+     * transaction, since the session may be the application's next, or anybody's behind a pooler.
+     */
+    <T> T readCommitted(Connection connection, Work<T> work) throws SQLException {
+        if (defaultIsolation == Connection.TRANSACTION_NONE) {
+            defaultIsolation = connection.getTransactionIsolation();
+        }
+        return defaultIsolation > Connection.TRANSACTION_READ_COMMITTED
+                ? transaction(connection, work)
+                : work.run(connection);
+    }
+
+    /** Runs the work as one transaction, at read committed. */
+    static <T> T transaction(Connection connection, Work<T> work) throws SQLException {
+        connection.setAutoCommit(false);
+        T result;
+        try {
+            Sql.update(connection, "set transaction isolation level read committed");
+            result = work.run(connection);
+            connection.commit();
+        } catch (SQLException | RuntimeException | Error e) {
+            try {
+                connection.rollback();
+                connection.setAutoCommit(true);
+            } catch (SQLException broken) {
+                e.addSuppressed(broken);
+            }
+            throw e;
+        }
+        connection.setAutoCommit(true);
+        return result;
     }
 
     /** Unblocks every statement in progress. */

@@ -23,10 +23,11 @@ import org.jspecify.annotations.Nullable;
 final class DeadLetterTable implements DeadLetterStore {
     private static final int REPLAY_BATCH = 1000;
     private static final String PAGE = """
-            select id, attempt, reason, error, headers, (extract(epoch from died_at) * 1000)::bigint as died_millis,
-                   case when before < ? and place <= ? then body end as body
-            from (select *, sum(octet_length(body)) over in_order - octet_length(body) as before, row_number() over in_order as place
-                  from (select * from waybill_dead_letter where queue = ? and id >= ? order by id limit ?) page
+            select id, attempt, reason, error, (extract(epoch from died_at) * 1000)::bigint as died_millis,
+                   case when fits then headers end as headers, case when fits then body end as body
+            from (select *, sum(size) over in_order - size < ? and row_number() over in_order <= ? as fits
+                  from (select *, octet_length(headers) + octet_length(body) as size from waybill_dead_letter
+                        where queue = ? and id >= ? order by id limit ?) page
                   window in_order as (order by id)) sized
             order by id""";
     private static final String REPLAY = """
@@ -138,7 +139,7 @@ final class DeadLetterTable implements DeadLetterStore {
         if (body == null) {
             return new Listed(id, null);
         }
-        Map<String, String> headers = HeaderJson.read(row.getString("headers"));
+        Map<String, String> headers = RowHeaders.read(row.getString("headers")).kept();
         Settlement.Dead death = new Settlement.Dead(row.getString("reason"), row.getString("error"));
         headers.putAll(
                 Wire.deathHeaders(death, row.getInt("attempt"), Instant.ofEpochMilli(row.getLong("died_millis"))));

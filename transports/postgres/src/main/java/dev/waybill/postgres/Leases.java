@@ -1,5 +1,7 @@
 package dev.waybill.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
@@ -36,15 +38,18 @@ final class Leases {
                 ready_at = now() + held.millis * interval '1 millisecond', due_at = now() + held.millis * interval '1 millisecond'
             from unnest(?::bigint[], ?::bigint[], ?::bigint[]) held(id, token, millis)
             where m.id = held.id and m.token = held.token returning m.id""";
+    // The error may quote the wire, and a character that the database's encoding lacks would fail the whole batch.
     private static final String BURY = """
             with moved as (
               delete from waybill_message m
-              using unnest(?::bigint[], ?::bigint[], ?::text[], ?::text[]) with ordinality held(id, token, reason, error, place)
+              using unnest(?::bigint[], ?::bigint[], ?::text[], ?::bytea[]) with ordinality held(id, token, reason, error, place)
               where m.id = held.id and m.token = held.token
               returning m.id, m.queue, m.attempt, m.headers, m.body, held.reason, held.error, held.place),
             buried as (
               insert into waybill_dead_letter (queue, attempt, headers, body, reason, error)
-              select queue, attempt, headers, body, reason, error from moved order by place)
+              select queue, attempt, headers, body, reason,
+                     case getdatabaseencoding() when 'UTF8' then convert_from(error, 'UTF8') else encode(error, 'escape') end
+              from moved order by place)
             select id from moved""";
 
     private Leases() {}
@@ -74,8 +79,8 @@ final class Leases {
                         .map(Settlement.Dead::reason)
                         .toArray(String[]::new),
                 settlements(batch, Settlement.Dead.class)
-                        .map(Settlement.Dead::error)
-                        .toArray(String[]::new)));
+                        .map(dead -> dead.error().getBytes(UTF_8))
+                        .toArray(byte[][]::new)));
         return lost;
     }
 

@@ -6,6 +6,7 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.TransportSettings;
 import java.sql.SQLException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import javax.net.ssl.SSLContext;
@@ -13,13 +14,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens Waybill's own connection pool on a JDBC URL. */
 final class Pool {
+    // Also the longest that closing the pool waits for a connection that is being made.
+    private static final long WAIT_MILLIS = 1000;
+
     private final TransportSettings settings;
+    private final String address;
     private final int size;
     private final Properties properties = new Properties();
     private final @Nullable SSLContext tls;
 
     /** Parameters in the URL win over these properties. */
-    Pool(TransportSettings settings, Properties inUrl, int size) {
+    Pool(TransportSettings settings, JdbcUrl url, int size) {
+        this.address = url.address();
         this.settings = settings;
         this.size = size;
         settings.username().ifPresent(user -> properties.setProperty("user", user));
@@ -35,18 +41,23 @@ final class Pool {
         if (tls != null) {
             properties.setProperty("sslmode", "verify-full");
             properties.setProperty("sslfactory", StoreSocketFactory.class.getName());
-            if (!inUrl.getProperty("sslmode", "verify-full").equals("verify-full") || inUrl.containsKey("sslfactory")) {
+            Map<String, String> inUrl = url.parameters();
+            if (!inUrl.getOrDefault("sslmode", "verify-full").equals("verify-full")
+                    || inUrl.containsKey("sslfactory")
+                    || inUrl.containsKey("sslhostnameverifier")) {
                 settings.reject("url", "has TLS parameters that would override the tls keys; remove one or the other");
             }
         }
+        properties.putAll(url.parameters());
     }
 
     Database open() {
         HikariConfig config = new HikariConfig();
         config.setPoolName("waybill-" + settings.name());
-        config.setDataSource(new UrlDataSource(settings.url(), properties, tls));
+        config.setDataSource(new UrlDataSource(address, properties, tls));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(1);
+        config.setConnectionTimeout(WAIT_MILLIS);
         config.setThreadFactory(settings.threads());
         try {
             HikariDataSource pool = new HikariDataSource(config);

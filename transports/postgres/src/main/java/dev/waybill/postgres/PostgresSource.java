@@ -24,7 +24,7 @@ final class PostgresSource implements Source {
     private static final long BOOKMARK_LIFE = TimeUnit.MILLISECONDS.toNanos(500);
     private static final String CLAIM = """
             with due as materialized (
-              select id, due_at, octet_length(body) as size from waybill_message
+              select id, due_at, octet_length(headers) + octet_length(body) as size from waybill_message
               where queue = ? and due_at <= now() and due_at >= to_timestamp(0) + ? * interval '1 microsecond'
               order by due_at, id limit ? for update skip locked),
             fitting as (select id, due_at, sum(size) over (order by due_at, id) - size as before from due)
@@ -58,7 +58,7 @@ final class PostgresSource implements Source {
     @Override
     public List<Delivery> read(int max, Duration wait) {
         woken.drainPermits();
-        List<Delivery> claimed = database.with(connection -> claim(connection, max));
+        List<Delivery> claimed = database.readCommitted(connection -> claim(connection, max));
         if (!claimed.isEmpty() || wait.isZero()) {
             pause = SHORTEST_PAUSE;
             return claimed;
@@ -87,12 +87,13 @@ final class PostgresSource implements Source {
 
     @Override
     public List<Delivery> renew(List<Delivery> held) {
-        return watcher.reserved(connection -> Leases.renew(connection, held, queue.lease()));
+        return watcher.reserved(
+                connection -> database.readCommitted(connection, same -> Leases.renew(same, held, queue.lease())));
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        List<Delivery> lost = database.with(connection -> Leases.settle(connection, batch));
+        List<Delivery> lost = database.readCommitted(connection -> Leases.settle(connection, batch));
         if (batch.get(0).settlement() instanceof Settlement.Retry) {
             wake();
         }
@@ -102,7 +103,7 @@ final class PostgresSource implements Source {
     @Override
     public void release(List<Delivery> unstarted) {
         bookmark = 0;
-        database.with(connection -> Leases.release(connection, unstarted));
+        database.readCommitted(connection -> Leases.release(connection, unstarted));
         watcher.announce(name);
     }
 

@@ -134,7 +134,7 @@ final class PostgresTransport implements Transport {
 
     private void sweep() {
         try {
-            database().with(connection -> {
+            database().readCommitted(connection -> {
                 Store.expire(connection);
                 for (QueueSpec queue : declared.values()) {
                     DeadLetterTable.expire(connection, queue);

@@ -1,17 +1,14 @@
 package dev.waybill.postgres;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.Properties;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
-import org.postgresql.Driver;
 
 /** The transport of type {@code postgres}, which a {@code jdbc:postgresql:} URL or a {@code datasource} selects. */
 public final class PostgresTransportFactory implements TransportFactory {
@@ -53,11 +50,18 @@ public final class PostgresTransportFactory implements TransportFactory {
         if (poolSize < 2) {
             settings.reject("pool-size", "leaves nothing beside the connection that renews leases; use 2 or more");
         }
-        Properties url = Driver.parseURL(settings.url(), null);
-        if (url == null) {
-            settings.reject("url", "is no JDBC URL; write it as jdbc:postgresql://host:5432/database");
-        }
-        Pool pool = new Pool(settings, requireNonNullElse(url, new Properties()), poolSize);
+        Pool pool = new Pool(settings, url(settings), poolSize);
         return () -> new PostgresTransport(pool::open, declare, settings.threads());
+    }
+
+    private static JdbcUrl url(TransportSettings settings) {
+        try {
+            return JdbcUrl.parse(settings.url());
+        } catch (IllegalArgumentException e) {
+            settings.reject(
+                    "url",
+                    e.getMessage() + "; write it as jdbc:postgresql://host:5432/database?user=name&password=secret");
+            return new JdbcUrl("", Map.of());
+        }
     }
 }

@@ -18,7 +18,7 @@ import java.util.stream.LongStream;
 
 /** Writes a batch of events to every queue that takes them, in one commit. */
 final class Publisher {
-    /** Well below the gigabyte that one statement may have. */
+    /** The table's limit for a body, and well below the gigabyte that one statement may have. */
     private static final long MAX_BYTES = 256L << 20;
 
     private static final String ROUTES = """
@@ -33,6 +33,9 @@ final class Publisher {
             order by place""";
 
     private record Route(String pattern, String queue, long room) {}
+
+    /** The patterns that have queues, those queues, and the places of the events that a full one refused. */
+    private record Written(Set<String> patterns, Set<String> queues, BitSet refused) {}
 
     private final Database database;
     private final Watcher watcher;
@@ -63,13 +66,15 @@ final class Publisher {
 
     private void sendPart(List<Outgoing> events) {
         try {
-            database.with(connection -> write(connection, events)).forEach(watcher::announce);
+            Written written = database.readCommitted(connection -> write(connection, events));
+            report(events, written);
+            written.queues().forEach(watcher::announce);
         } catch (MessagingException e) {
             events.forEach(event -> event.fail(new TransportUnavailableException(String.valueOf(e.getMessage()), e)));
         }
     }
 
-    private static Set<String> write(Connection connection, List<Outgoing> events) throws SQLException {
+    private static Written write(Connection connection, List<Outgoing> events) throws SQLException {
         String[] patterns = events.stream().map(Outgoing::pattern).distinct().toArray(String[]::new);
         Map<String, List<Route>> routes = Sql.query(
                         connection,
@@ -96,22 +101,25 @@ final class Publisher {
             Sql.update(
                     connection,
                     INSERT,
-                    events.stream().map(HeaderJson::write).toArray(String[]::new),
+                    events.stream().map(RowHeaders::write).toArray(String[]::new),
                     events.stream().map(Outgoing::body).toArray(byte[][]::new),
                     queues.toArray(String[]::new),
                     places.build().toArray());
         }
+        return new Written(routes.keySet(), taken.keySet(), refused);
+    }
+
+    private static void report(List<Outgoing> events, Written written) {
         for (int i = 0; i < events.size(); i++) {
             Outgoing event = events.get(i);
-            if (refused.get(i)) {
+            if (written.refused().get(i)) {
                 event.fail(new TransportUnavailableException(
                         "A queue for '" + event.pattern() + "' is at its max-length"));
-            } else if (event.requiresConsumer() && !routes.containsKey(event.pattern())) {
+            } else if (event.requiresConsumer() && !written.patterns().contains(event.pattern())) {
                 event.fail(new NoRouteException(event.pattern()));
             } else {
                 event.confirm();
             }
         }
-        return taken.keySet();
     }
 }

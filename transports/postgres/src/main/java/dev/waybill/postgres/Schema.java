@@ -22,7 +22,7 @@ final class Schema {
 
     static boolean ensure(Connection connection, boolean declare) throws SQLException {
         if (version(connection) == 0 && declare) {
-            create(connection);
+            Database.transaction(connection, Schema::create);
         }
         long version = version(connection);
         if (version == 0) {
@@ -45,21 +45,16 @@ final class Schema {
                         .get(0);
     }
 
-    private static void create(Connection connection) throws SQLException {
-        connection.setAutoCommit(false);
+    private static boolean create(Connection connection) throws SQLException {
         try (Statement statement = connection.createStatement();
                 InputStream script = requireNonNull(Schema.class.getResourceAsStream(SCRIPT))) {
-            statement.execute(
-                    "set transaction isolation level read committed; select pg_advisory_xact_lock(" + LOCK + ")");
+            statement.execute("select pg_advisory_xact_lock(" + LOCK + ")");
             if (version(connection) == 0) {
                 statement.execute(new String(script.readAllBytes(), UTF_8));
             }
-            connection.commit();
+            return true;
         } catch (IOException e) {
             throw new UncheckedIOException(e);
-        } finally {
-            connection.rollback();
-            connection.setAutoCommit(true);
         }
     }
 }

@@ -71,7 +71,7 @@ final class Store implements TransactionalStore {
 
     @Override
     public void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException {
-        Sql.update(connection, APPEND, PostgresTransport.nameOf(queue), HeaderJson.write(message), message.body());
+        Sql.update(connection, APPEND, PostgresTransport.nameOf(queue), RowHeaders.write(message), message.body());
     }
 
     @Override

@@ -22,7 +22,10 @@ create table waybill_message (
     returns  integer not null default 0,
     queue    text collate "C" not null,
     headers  text not null default '{}', -- a JSON object; not jsonb, which refuses an escaped NUL
-    body     bytea not null
+    body     bytea not null,
+    -- A row that is too large to fetch would fail every claim, and so block its queue.
+    constraint headers_up_to_1_mib check (octet_length(headers) <= 1048576),
+    constraint body_up_to_256_mib check (octet_length(body) <= 268435456)
 ) with (
     -- Every row dies twice, so vacuum by count and without pauses.
     autovacuum_vacuum_scale_factor = 0,

@@ -58,6 +58,19 @@ abstract class BankTests {
                 : builder.config("waybill.transport.db.url", database.server.url());
     }
 
+    /** With the database as the transport of all events. */
+    Application.Builder on(String url) {
+        return bank(false, Bank.Handler.class)
+                .config("waybill.transport.db.url", url)
+                .config("waybill.queue.transport", "db")
+                .config("waybill.client.transport", "db");
+    }
+
+    String freshSchema() {
+        database.execute("create schema " + name);
+        return database.server.url() + "&currentSchema=" + name;
+    }
+
     Application start(Application.Builder builder) {
         Application application = builder.start();
         applications.add(application);

@@ -1,51 +1,44 @@
 package dev.waybill.postgres;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
+import dev.waybill.Reasons;
 import dev.waybill.postgres.Bank.Desk;
 import dev.waybill.postgres.Bank.Transfers;
+import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Source;
+import dev.waybill.spi.Wire;
 import dev.waybill.tck.app.Application;
-import dev.waybill.tck.broker.Certificates;
-import dev.waybill.tck.broker.Loopback;
-import dev.waybill.tck.broker.PostgresServer;
+import dev.waybill.tck.app.LogCapture;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Named;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.Statement;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.TimeUnit;
-import java.util.function.BiFunction;
+import java.util.logging.Level;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 
 class DatabaseIT extends BankTests {
-    private Application.Builder on(String url) {
-        return bank(false, Bank.Handler.class)
-                .config("waybill.transport.db.url", url)
-                .config("waybill.queue.transport", "db")
-                .config("waybill.client.transport", "db");
-    }
-
-    private String freshSchema() {
-        database.execute("create schema " + name);
-        return database.server.url() + "&currentSchema=" + name;
-    }
-
     @Test
     void replicasThatStartTogetherCreateTheSchemaOnce() {
         String url = freshSchema();
@@ -74,17 +67,6 @@ class DatabaseIT extends BankTests {
 
         database.execute("insert into " + name + ".waybill_schema values (2)");
         assertThatThrownBy(builder::start).hasStackTraceContaining("have version 2");
-    }
-
-    @Test
-    void aRefusedLoginFailsAtOnceWithoutItsPassword() {
-        Application.Builder builder = on(database.server.url().replace("user=postgres", "user=nobody&password=hunter2"))
-                .config("waybill.transport.db.connect-timeout", "1h");
-        StringWriter trace = new StringWriter();
-
-        catchThrowable(builder::start).printStackTrace(new PrintWriter(trace));
-
-        assertThat(trace.toString()).contains("could not open", "nobody").doesNotContain("hunter2");
     }
 
     @Test
@@ -154,23 +136,105 @@ class DatabaseIT extends BankTests {
     }
 
     @Test
-    void tlsVerifiesTheCertificateAndTheHostName(@TempDir Path directory) {
-        Certificates certificates = Certificates.createIn(directory);
-        try (PostgresServer secure = PostgresServer.startedWithTls(certificates)) {
-            BiFunction<String, Path, Application.Builder> connecting =
-                    (host, store) -> on(secure.url().replace(Loopback.HOST, host))
-                            .config("waybill.transport.db.connect-timeout", "1s")
-                            .config("waybill.transport.db.tls.trust-store", store)
-                            .config("waybill.transport.db.tls.trust-store-password", Certificates.PASSWORD);
+    void rowsWithTooManyOrTooLargeHeadersBecomeDeadLettersAndStopNothing() {
+        DeadLetters dead = start(on(database.server.url())).get(DeadLetters.class);
+        List<String> refused = List.of(
+                "{" + "\"h\":1,".repeat(256) + "\"h\":1}",
+                "{" + "\"h\":1,".repeat(170_000) + "\"h\":1}",
+                "{\"h\":\"" + "v".repeat(64 << 10) + "\"}",
+                "{\"" + "h".repeat(1_000_000) + "\":1}");
 
-            assertThatThrownBy(connecting.apply(Loopback.HOST, certificates.trustStore())::start)
-                    .hasStackTraceContaining("could not be verified");
-            assertThatThrownBy(connecting.apply("localhost", certificates.untrustedStore())::start)
-                    .hasStackTraceContaining("PKIX");
-            Application application = start(connecting.apply("localhost", certificates.trustStore()));
+        refused.forEach(headers -> insert(headers, 0));
+        insert("{" + "\"h\":1,".repeat(255) + "\"h\":1}", 1);
+
+        desk.awaitHandled(1);
+        await().until(() -> dead.count(Bank.PATTERN) == refused.size());
+        assertThat(dead.list(Bank.PATTERN, 10).letters())
+                .hasSameSizeAs(refused)
+                .allMatch(letter -> letter.reason().equals(Reasons.TOO_LARGE));
+        assertThatThrownBy(() -> insert(" ".repeat(1 << 20) + "{}", 0)).hasMessageContaining("headers_up_to_1_mib");
+    }
+
+    @Test
+    void aReadAfterSmallRowsTakesLargeOnesOnlyUpToMaxBuffered() {
+        start(on(database.server.url())).close();
+        QueueSpec.Limits limits = new QueueSpec.Limits(1000, 2500, Duration.ofMinutes(10), 5, null, null);
+        QueueSpec queue = new QueueSpec(name, List.of(Bank.PATTERN), false, null, true, limits, List.of());
+        Source source = new PostgresSource(
+                queue, Database.over(new JtaDataSource.Enlisting(database.server.url())), new Watcher());
+        String insert = "insert into waybill_message (queue, headers, body) select ?, ?, ? from generate_series(1, ?)";
+        database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1], 20);
+        database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1000], 3);
+        database.execute(insert, name + "." + Bank.PATTERN, "{\"h\":\"" + "v".repeat(1000) + "\"}", new byte[1], 4);
+
+        assertThat(Stream.generate(() -> source.read(100, Duration.ZERO).size()).limit(3))
+                .containsExactly(23, 3, 1);
+    }
+
+    @Test
+    void wireTextStaysTextAlsoWhereTheDatabasesEncodingLacksIt() throws Exception {
+        String text = "😀'); drop table waybill_message; --\0\nSEVERE: forged";
+        database.execute("create database " + name + " encoding 'LATIN1' template template0");
+        String url = database.server.url().replace("/postgres?", "/" + name + "?");
+        Application application = start(on(url));
+        DeadLetters dead = application.get(DeadLetters.class);
+
+        try (LogCapture log = new LogCapture();
+                Connection connection = DriverManager.getConnection(url)) {
+            Sql.update(
+                    connection,
+                    "insert into waybill_message (queue, headers, body) values (?, ?, 'x')",
+                    name + "." + Bank.PATTERN,
+                    RowHeaders.json(Map.of(Wire.ID, text, Wire.PATTERN, text)));
             application.get(Transfers.class).made(1);
+
             desk.awaitHandled(1);
+            await().until(() ->
+                    dead.count(Bank.PATTERN) == 1 && !log.atLeast(Level.WARNING).isEmpty());
+            assertThat(log.atLeast(Level.ALL)).noneMatch(entry -> entry.contains("\nSEVERE: forged"));
+        }
+        DeadLetter letter = dead.list(Bank.PATTERN, 1).letters().get(0);
+        assertThat(letter.headers().header(Wire.ID)).isEqualTo(text);
+        assertThat(letter.error()).contains("drop table");
+        assertThat(dead.delete(Bank.PATTERN, letter.key() + " or true")).isFalse();
+    }
+
+    @Test
+    void queuesWorkAtReadCommittedAndLeaveAStricterDataSourceAsItIs() throws Exception {
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(freshSchema());
+            pool.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
+            pool.setMaximumPoolSize(2);
+            desk.notes.add(pool);
+            Application application = start(on("").beans(Shared.class)
+                    .config("waybill.transport.db.datasource", "shared")
+                    .config("waybill.queue.lease", "1s"));
+            database.execute("set search_path = " + name + """
+                    ; create table writes (kind text, level text);
+                    create function note() returns trigger language plpgsql as
+                      $$ begin insert into writes values (tg_op, current_setting('transaction_isolation')); return null; end $$;
+                    create trigger noted after insert or update or delete on waybill_message for each row execute function note()""");
+            String writes = "select count(*) from " + name + ".writes where ";
+            // The second update is a renewal.
+            desk.work = message -> await().until(
+                            () -> database.numbers(writes + "kind = 'UPDATE'").get(0) >= 2);
+
+            application.get(Transfers.class).made(1);
+
+            await().until(() -> database.numbers(writes + "kind = 'DELETE'").get(0) == 1);
+            assertThat(database.numbers(writes + "level <> 'read committed'")).containsExactly(0L);
+            try (Connection next = pool.getConnection()) {
+                assertThat(next.getTransactionIsolation()).isEqualTo(Connection.TRANSACTION_SERIALIZABLE);
+            }
             application.close();
         }
+    }
+
+    private void insert(String headers, int id) {
+        database.execute(
+                "insert into waybill_message (queue, headers, body) values (?, ?, ?)",
+                name + "." + Bank.PATTERN,
+                headers,
+                ("{\"id\":" + id + "}").getBytes(UTF_8));
     }
 }
