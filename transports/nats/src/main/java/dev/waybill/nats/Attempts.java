@@ -10,10 +10,9 @@ import io.nats.client.impl.NatsJetStreamMetaData;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -42,30 +41,35 @@ final class Attempts {
         this.store = store;
     }
 
-    CompletableFuture<Long> write(Leased event, int attempt, int returns) {
-        return link.store(subject(event), null, (event.deliveries + " " + attempt + " " + returns).getBytes(US_ASCII));
+    /** The write of a note, to be run by the caller. Running it twice leaves one note. */
+    Supplier<CompletableFuture<Long>> writing(Leased event, int attempt, int returns) {
+        byte[] note = (event.deliveries + " " + attempt + " " + returns).getBytes(US_ASCII);
+        return () -> link.store(subject(event), null, note);
     }
 
     /** Gives the redelivered events their notes, in one round trip. */
     void recall(List<Leased> events) {
-        Map<Leased, CompletableFuture<Message>> answers = new HashMap<>();
-        for (Leased event : events) {
-            if (event.deliveries > 1) {
-                answers.put(event, api("GET", "{\"last_by_subj\":\"" + subject(event) + "\"}"));
-            }
+        List<Leased> again =
+                events.stream().filter(event -> event.deliveries > 1).toList();
+        List<Message> answers = Calls.insist(
+                "look up an attempt",
+                again.stream()
+                        .map(event -> api("GET", "{\"last_by_subj\":\"" + subject(event) + "\"}"))
+                        .toList());
+        for (int i = 0; i < again.size(); i++) {
+            again.get(i).recall(read(answers.get(i)));
         }
-        answers.forEach((event, answer) -> event.recall(read(Link.await("look up an attempt", answer))));
     }
 
     /** Removes the notes of acknowledged events, in one round trip. One that is already gone is no fault. */
     void forget(List<Leased> events) {
-        List<CompletableFuture<Message>> answers = new ArrayList<>();
+        List<Supplier<CompletableFuture<Message>>> deletions = new ArrayList<>();
         for (Leased event : events) {
             if (event.note().sequence() > 0) {
-                answers.add(api("DELETE", "{\"seq\":" + event.note().sequence() + ",\"no_erase\":true}"));
+                deletions.add(api("DELETE", "{\"seq\":" + event.note().sequence() + ",\"no_erase\":true}"));
             }
         }
-        answers.forEach(answer -> Link.await("forget an attempt", answer));
+        Calls.insist("forget an attempt", deletions);
     }
 
     private Note read(Message answer) {
@@ -83,8 +87,8 @@ final class Attempts {
                 : Note.NONE;
     }
 
-    private CompletableFuture<Message> api(String verb, String request) {
-        return link.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
+    private Supplier<CompletableFuture<Message>> api(String verb, String request) {
+        return () -> link.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
     }
 
     /** The time tells apart events with one sequence number: a replay's, or that of a stream made anew. */

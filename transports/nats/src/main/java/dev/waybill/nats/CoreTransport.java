@@ -118,7 +118,7 @@ final class CoreTransport implements Transport {
 
     /** Unlike a plain unsubscribe, this still delivers what the server had already sent. */
     private static void drain(Dispatcher dispatcher) {
-        Link.call(
+        Calls.call(
                 "unsubscribe",
                 () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
     }

@@ -1,5 +1,7 @@
 package dev.waybill.nats;
 
+import dev.waybill.TransportUnavailableException;
+import io.nats.client.Message;
 import io.nats.client.api.AckPolicy;
 import io.nats.client.api.ConsumerConfiguration;
 import io.nats.client.api.DeliverPolicy;
@@ -15,6 +17,7 @@ final class DeadScan implements AutoCloseable {
     private final String stream;
     private final String consumer;
     private final Puller puller;
+    private long delivered;
 
     DeadScan(Link link, Topology topology, String stream, long from, long maxBytes) {
         this.link = link;
@@ -26,22 +29,27 @@ final class DeadScan implements AutoCloseable {
                 .inactiveThreshold(ABANDONED)
                 .memStorage(true)
                 .build();
-        consumer = Link.call("read " + stream, () -> topology.api().addOrUpdateConsumer(stream, temporary))
+        consumer = Calls.call("read " + stream, () -> topology.api().addOrUpdateConsumer(stream, temporary))
                 .getName();
         puller = new Puller(link, stream, consumer, maxBytes);
     }
 
     /** The next letters, or none at the end. */
     List<Letter> next(int max) {
-        return puller.pull(
-                max,
-                Duration.ZERO,
-                message -> Letter.of(message.metaData().streamSequence(), message.getHeaders(), message.getData()));
+        return puller.pull(max, Duration.ZERO, this::letter);
     }
 
     @Override
     public void close() {
         puller.close();
         var unused = link.ask("$JS.API.CONSUMER.DELETE." + stream + "." + consumer, "");
+    }
+
+    /** Nothing is delivered twice here, so a sweep that went on after a gap would remove letters that it never saw. */
+    private Letter letter(Message message) {
+        if (message.metaData().consumerSequence() != ++delivered) {
+            throw new TransportUnavailableException("A part of " + stream + " was lost on its way; try again");
+        }
+        return Letter.of(message.metaData().streamSequence(), message.getHeaders(), message.getData());
     }
 }

@@ -58,7 +58,7 @@ final class DeadStream implements DeadLetterStore {
             return link.store(names.dead().subject(), all, event.body());
         }
         topology.declareBodies(queue);
-        long body = Link.await(
+        long body = Calls.await(
                 "store a dead letter's body", link.store(names.bodies().subject(), null, event.body()));
         return link.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized());
     }
@@ -136,7 +136,7 @@ final class DeadStream implements DeadLetterStore {
                 PurgeOptions done = PurgeOptions.builder()
                         .sequence(batch.get(batch.size() - 1).sequence() + 1)
                         .build();
-                Link.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
+                Calls.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
                 batch.forEach(this::removeBody);
             }
         }
@@ -153,7 +153,7 @@ final class DeadStream implements DeadLetterStore {
                 writes.add(link.store(names.replays().subject() + subject, own, letter.body()));
             }
         }
-        writes.forEach(write -> Link.await("replay a dead letter", write));
+        writes.forEach(write -> Calls.await("replay a dead letter", write));
         return writes.size();
     }
 
@@ -184,7 +184,7 @@ final class DeadStream implements DeadLetterStore {
     /** Servers report a message that is already gone in several ways, so a failure is checked by looking. */
     private boolean remove(String from, long sequence) {
         try {
-            return Link.call("delete a dead letter", () -> topology.api().deleteMessage(from, sequence, false));
+            return Calls.call("delete a dead letter", () -> topology.api().deleteMessage(from, sequence, false));
         } catch (MessagingException e) {
             if (find(from, Long.toString(sequence)).isPresent()) {
                 throw e;
@@ -202,7 +202,7 @@ final class DeadStream implements DeadLetterStore {
     }
 
     private StreamState state() {
-        return Link.call("count dead letters", () -> topology.api().getStreamInfo(stream))
+        return Calls.call("count dead letters", () -> topology.api().getStreamInfo(stream))
                 .getStreamState();
     }
 

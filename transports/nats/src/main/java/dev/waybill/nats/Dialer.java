@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.Text;
 import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
 import io.nats.client.ErrorListener;
@@ -24,9 +25,11 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -37,6 +40,7 @@ final class Dialer implements ErrorListener {
     private static final Duration LONGEST_JOIN = Duration.ofSeconds(2);
 
     private final NatsSettings settings;
+    private final AtomicInteger first;
     private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
     private final ExecutorService workers;
@@ -47,8 +51,10 @@ final class Dialer implements ErrorListener {
     private Runnable dropSocket = () -> {};
     private boolean closed;
 
-    Dialer(NatsSettings settings, ThreadFactory factory) {
+    /** {@code first} is the index of the server to try first, which a transport's successive connections share. */
+    Dialer(NatsSettings settings, ThreadFactory factory, AtomicInteger first) {
         this.settings = settings;
+        this.first = first;
         ThreadFactory tracking = task -> {
             threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
             Thread thread = factory.newThread(task);
@@ -60,16 +66,21 @@ final class Dialer implements ErrorListener {
         timer = Executors.newSingleThreadScheduledExecutor(tracking);
     }
 
-    /** Tries the servers in order. */
+    /** Tries the servers in order, and the one last used last, since one that hangs would cost a whole attempt. */
     Connection dial() {
         List<String> problems = new ArrayList<>();
         boolean mayPass = false;
-        for (InetSocketAddress server : settings.hosts()) {
+        List<InetSocketAddress> servers = settings.hosts();
+        int start = first.get();
+        for (int i = start; i < start + servers.size(); i++) {
+            InetSocketAddress server = servers.get(i % servers.size());
             host = server.getHostString();
             String address = (host.contains(":") ? "[" + host + "]" : host) + ":" + server.getPort();
             fault = null;
             try {
-                return Nats.connect(options(address));
+                Connection connection = Nats.connect(options(address));
+                first.set((i + 1) % servers.size());
+                return connection;
             } catch (AuthenticationException e) {
                 throw new MessagingException("NATS at " + address + " refused the credentials", e);
             } catch (IOException | RejectedExecutionException e) {
@@ -94,6 +105,10 @@ final class Dialer implements ErrorListener {
     TransportUnavailableException loss() {
         return new TransportUnavailableException(
                 "The connection to NATS at " + host + " ended" + (fault == null ? "" : ": " + fault));
+    }
+
+    ScheduledFuture<?> repeat(Duration pause, Runnable task) {
+        return timer.scheduleWithFixedDelay(task, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS);
     }
 
     synchronized void own(Runnable drop) {
@@ -132,7 +147,7 @@ final class Dialer implements ErrorListener {
     @Override
     public void errorOccurred(Connection connection, String error) {
         if (logged.size() < 10 && logged.add(error)) {
-            LOG.log(Level.WARNING, "NATS at " + host + " reports: " + error);
+            LOG.log(Level.WARNING, "NATS at " + host + " reports: " + Text.line(error));
         }
     }
 

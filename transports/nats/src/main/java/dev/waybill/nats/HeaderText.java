@@ -21,7 +21,7 @@ final class HeaderText {
     private HeaderText() {}
 
     static Headers of(Outgoing message) {
-        Headers headers = new Headers().put(Wire.ID, message.id());
+        Headers headers = new Headers().put(Wire.ID, encode(message.id()));
         String contentType = message.contentType();
         if (contentType != null) {
             headers.put(Wire.CONTENT_TYPE, contentType);

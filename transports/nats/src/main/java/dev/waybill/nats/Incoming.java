@@ -3,6 +3,7 @@ package dev.waybill.nats;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
 import io.nats.client.Message;
+import io.nats.client.impl.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A message from the server, whose headers are decoded on demand. */
@@ -25,6 +26,19 @@ class Incoming implements WireMessage {
     public final @Nullable String header(String name) {
         String value = HeaderText.find(message.getHeaders(), name);
         return value == null && name.equalsIgnoreCase(Wire.PATTERN) ? pattern : value;
+    }
+
+    @Override
+    public final int headerCount() {
+        Headers headers = message.getHeaders();
+        return headers == null ? 0 : headers.size();
+    }
+
+    /** As they travel, and with every value of a repeated name, since all of that is held. */
+    @Override
+    public final long headerBytes() {
+        Headers headers = message.getHeaders();
+        return headers == null ? 0 : headers.serializedLength();
     }
 
     @Override

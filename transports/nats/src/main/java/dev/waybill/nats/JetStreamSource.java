@@ -13,6 +13,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 
 /** Reads a group's events and, from a stream of their own that no other group sees, its replays. */
 final class JetStreamSource implements Source {
@@ -22,6 +23,8 @@ final class JetStreamSource implements Source {
     private static final byte[] ACK = {};
     private static final byte[] NAK = "-NAK".getBytes(US_ASCII);
     private static final byte[] IN_PROGRESS = "+WPI".getBytes(US_ASCII);
+    /** The server acts on no word that it does not know, but answers it in its turn. */
+    private static final byte[] NOTHING = "?".getBytes(US_ASCII);
 
     private final Link link;
     private final DeadStream dead;
@@ -85,40 +88,42 @@ final class JetStreamSource implements Source {
     public List<Delivery> settle(List<Settled> batch) {
         List<Delivery> lost = new ArrayList<>();
         List<Verdict> verdicts = new ArrayList<>(batch.size());
-        List<CompletableFuture<Long>> writes = new ArrayList<>();
+        List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
+        List<CompletableFuture<Long>> burials = new ArrayList<>();
         long now = System.nanoTime();
         for (Settled settled : batch) {
             Leased event = (Leased) settled.delivery();
             if (!event.isHeld(now, lease)) {
                 lost.add(event);
             } else if (settled.settlement() instanceof Settlement.Retry retry) {
-                writes.add(attempts.write(event, event.attempt() + 1, 0));
+                notes.add(attempts.writing(event, event.attempt() + 1, 0));
                 verdicts.add(
                         new Verdict(event, ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
             } else {
                 if (settled.settlement() instanceof Settlement.Dead death) {
-                    writes.add(dead.bury(event, death));
+                    burials.add(dead.bury(event, death));
                 }
                 verdicts.add(new Verdict(event, ACK));
             }
         }
-        lost.addAll(conclude(writes, verdicts));
+        burials.forEach(burial -> Calls.await("store a dead letter", burial));
+        lost.addAll(conclude(notes, verdicts));
         return lost;
     }
 
     @Override
     public void release(List<Delivery> unstarted) {
         List<Verdict> verdicts = new ArrayList<>();
-        List<CompletableFuture<Long>> writes = new ArrayList<>();
+        List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
         long now = System.nanoTime();
         for (Delivery delivery : unstarted) {
             Leased event = (Leased) delivery;
             if (event.isHeld(now, lease)) {
-                writes.add(attempts.write(event, event.attempt(), event.returns()));
+                notes.add(attempts.writing(event, event.attempt(), event.returns()));
                 verdicts.add(new Verdict(event, NAK));
             }
         }
-        conclude(writes, verdicts);
+        conclude(notes, verdicts);
     }
 
     @Override
@@ -146,34 +151,46 @@ final class JetStreamSource implements Source {
     }
 
     /**
-     * Tells the server once the writes are stored, and returns the events whose lease ran out meanwhile. An
+     * Tells the server once the notes are stored, and returns the events whose lease ran out meanwhile. An
      * acknowledgement goes out even so, since its dead copy exists; a late nak would take the event from its next holder.
      */
-    private List<Leased> conclude(List<CompletableFuture<Long>> writes, List<Verdict> verdicts) {
-        writes.forEach(write -> Link.await("store a dead letter or an attempt", write));
+    private List<Leased> conclude(List<Supplier<CompletableFuture<Long>>> notes, List<Verdict> verdicts) {
+        Calls.insist("store an attempt", notes);
         long now = System.nanoTime();
         List<Leased> lost = new ArrayList<>();
         List<Leased> acknowledged = new ArrayList<>(verdicts.size());
-        Verdict last = null;
+        Leased returned = null;
         for (Verdict verdict : verdicts) {
             boolean held = verdict.event.end(now, lease);
             if (verdict.word.length == 0) {
                 acknowledged.add(verdict.event);
-            } else if (!held) {
+            } else if (held) {
+                tell(verdict.event, verdict.word);
+                returned = verdict.event;
+            } else {
                 lost.add(verdict.event);
-                continue;
             }
-            if (last != null) {
-                tell(last.event, last.word);
-            }
-            last = verdict;
         }
         // A consumer takes these in order, so one answer confirms the batch, and keeps reads from outrunning it.
-        if (last != null) {
-            Link.await("settle events", link.ask(last.event.message.getReplyTo(), null, last.word, Link.PATIENCE));
+        if (!acknowledged.isEmpty()) {
+            Calls.insist("settle events", () -> acknowledge(acknowledged));
+            attempts.forget(acknowledged);
+        } else if (returned != null) {
+            // A nak is never repeated, since the event may have its next holder by then.
+            Leased last = returned;
+            Calls.insist("hand back events", () -> ask(last, NOTHING));
         }
-        attempts.forget(acknowledged);
         return lost;
+    }
+
+    private CompletableFuture<Message> acknowledge(List<Leased> events) {
+        int last = events.size() - 1;
+        events.subList(0, last).forEach(event -> tell(event, ACK));
+        return ask(events.get(last), ACK);
+    }
+
+    private CompletableFuture<Message> ask(Leased event, byte[] word) {
+        return link.ask(event.message.getReplyTo(), null, word, Calls.PATIENCE);
     }
 
     private void tell(Leased event, byte[] word) {

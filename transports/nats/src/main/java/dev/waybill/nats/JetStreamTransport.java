@@ -26,6 +26,7 @@ final class JetStreamTransport implements Transport {
     @Override
     public void open(Listener listener) {
         core.open(listener);
+        publisher.start();
     }
 
     @Override

@@ -9,25 +9,19 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Transport;
 import io.nats.client.Connection;
 import io.nats.client.Dispatcher;
-import io.nats.client.JetStreamApiException;
 import io.nats.client.Message;
 import io.nats.client.MessageHandler;
 import io.nats.client.api.PublishAck;
 import io.nats.client.impl.Headers;
 import java.time.Duration;
 import java.util.List;
-import java.util.concurrent.Callable;
-import java.util.concurrent.CancellationException;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, with the client's many kinds of failure turned into the seam's. */
+/** One connection, and the ways to write to it and to subscribe. */
 final class Link {
-    static final Duration PATIENCE = Duration.ofSeconds(10);
 
     private final Dialer dialer;
     private volatile @Nullable Connection connection;
@@ -74,18 +68,18 @@ final class Link {
     }
 
     CompletableFuture<Message> ask(String subject, String text) {
-        return ask(subject, null, text.getBytes(UTF_8), PATIENCE);
+        return ask(subject, null, text.getBytes(UTF_8), Calls.PATIENCE);
     }
 
     /** Writes to a stream, and completes with the sequence number once it is stored. */
     CompletableFuture<Long> store(String subject, @Nullable Headers headers, byte[] body) {
-        return ask(subject, headers, body, PATIENCE)
-                .thenApply(ack -> call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
+        return ask(subject, headers, body, Calls.PATIENCE)
+                .thenApply(ack -> Calls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
     }
 
     /** Starts a thread for subscriptions. Its queue is unbounded, since no handler blocks and a drop would be silent. */
     Dispatcher subscribe(List<String> subjects, @Nullable String group, MessageHandler handler) {
-        return call("subscribe to " + subjects, () -> {
+        return Calls.call("subscribe to " + subjects, () -> {
             Connection open = connection();
             Dispatcher dispatcher = open.createDispatcher(handler);
             dispatcher.setPendingLimits(0, 0);
@@ -94,7 +88,7 @@ final class Link {
                 for (String subject : subjects) {
                     var unused = group == null ? dispatcher.subscribe(subject) : dispatcher.subscribe(subject, group);
                 }
-                open.flush(PATIENCE);
+                open.flush(Calls.PATIENCE);
                 String error = requireNonNullElse(open.getLastError(), "");
                 if (subjects.stream().anyMatch(subject -> error.contains("Subscription to \"" + subject + "\""))) {
                     throw new MessagingException("NATS refused a subscription: " + error);
@@ -105,6 +99,24 @@ final class Link {
                 throw e;
             }
         });
+    }
+
+    /** Returns once all that the server had sent so far has arrived. */
+    void catchUp() {
+        boolean interrupted = Thread.interrupted();
+        try {
+            Calls.call("answer a ping", () -> {
+                connection().flush(Calls.PATIENCE);
+                return this;
+            });
+        } finally {
+            Calls.restore(interrupted);
+        }
+    }
+
+    /** Runs a task that does not block, until the link is closed. */
+    void repeat(Duration pause, Runnable task) {
+        var unused = Calls.call("start a timer", () -> dialer.repeat(pause, task));
     }
 
     void close(Duration grace) {
@@ -128,51 +140,7 @@ final class Link {
             // What was not written is lost with the connection, as the grace allows.
         } finally {
             dialer.close();
-            restore(interrupted);
-        }
-    }
-
-    /** Waits through interrupts: the wait is bounded, and giving up would leave a settlement half done. */
-    static <T> T await(String what, CompletableFuture<T> answer) {
-        long deadline = System.nanoTime() + PATIENCE.toNanos();
-        boolean interrupted = false;
-        try {
-            while (true) {
-                try {
-                    return answer.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
-                } catch (InterruptedException e) {
-                    interrupted = true;
-                } catch (ExecutionException | TimeoutException | CancellationException e) {
-                    throw failure(what, e instanceof ExecutionException ? requireNonNullElse(e.getCause(), e) : e);
-                }
-            }
-        } finally {
-            restore(interrupted);
-        }
-    }
-
-    static <T> T call(String what, Callable<T> call) {
-        try {
-            return call.call();
-        } catch (Exception e) {
-            restore(e instanceof InterruptedException);
-            throw failure(what, e);
-        }
-    }
-
-    static MessagingException failure(String what, Throwable cause) {
-        if (cause instanceof MessagingException known) {
-            return known;
-        }
-        String message = "NATS could not " + what + ": " + requireNonNullElse(cause.getMessage(), cause.toString());
-        boolean lasting = cause instanceof IllegalArgumentException
-                || (cause instanceof JetStreamApiException refusal && !Refusals.mayPass(refusal));
-        return lasting ? new MessagingException(message, cause) : new TransportUnavailableException(message, cause);
-    }
-
-    static void restore(boolean interrupted) {
-        if (interrupted) {
-            Thread.currentThread().interrupt();
+            Calls.restore(interrupted);
         }
     }
 
@@ -188,9 +156,9 @@ final class Link {
         try {
             return write.apply(open);
         } catch (IllegalStateException e) {
-            throw failure("send", e);
+            throw Calls.failure("send", e);
         } finally {
-            restore(interrupted);
+            Calls.restore(interrupted);
         }
     }
 }

@@ -4,12 +4,14 @@ import dev.waybill.spi.ServerUrl;
 import dev.waybill.spi.TransportSettings;
 import io.nats.client.Nats;
 import io.nats.client.Options;
+import io.nats.client.support.Encoding;
 import java.io.File;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -50,7 +52,8 @@ record NatsSettings(
                 tls ? settings.tls() : null,
                 Duration.ofSeconds(heartbeat),
                 settings.connectTimeout());
-        return () -> new Link(new Dialer(checked, settings.threads()));
+        AtomicInteger first = new AtomicInteger();
+        return () -> new Link(new Dialer(checked, settings.threads(), first));
     }
 
     /** A rejected URL yields an empty one, so that the other keys are still read and checked. */
@@ -89,7 +92,8 @@ record NatsSettings(
         }
         return options -> {
             user.ifPresent(name -> options.userInfo(name, password.orElse("")));
-            token.ifPresent(secret -> options.token(secret.toCharArray()));
+            // The client escapes a name and a password for its JSON, but not a token.
+            token.ifPresent(secret -> options.token(Encoding.jsonEncode(secret).toCharArray()));
             file.ifPresent(path -> options.authHandler(Nats.credentials(path)));
         };
     }

@@ -9,33 +9,34 @@ import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamStatusException;
 import io.nats.client.Message;
 import io.nats.client.api.PublishAck;
-import io.nats.client.support.JsonParser;
-import io.nats.client.support.JsonValue;
-import io.nats.client.support.JsonValueUtils;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.Map;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** Publishes events without waiting, and ends each when its stream answers. */
 final class Publisher {
     private final Link link;
-    private final Map<String, CompletableFuture<Message>> lookups = new ConcurrentHashMap<>();
-    private final AtomicInteger unconfirmed = new AtomicInteger();
-    private final CountDownLatch quiet = new CountDownLatch(1);
-    private volatile boolean closing;
+    private final Routes routes;
+    private final Unconfirmed unconfirmed = new Unconfirmed();
 
     Publisher(Link link) {
         this.link = link;
+        routes = new Routes(link);
+    }
+
+    void start() {
+        link.repeat(
+                Unconfirmed.TICK,
+                () -> unconfirmed
+                        .tick()
+                        .forEach(event -> end(
+                                event,
+                                new TransportUnavailableException("No stream answered an event of '" + event.pattern()
+                                        + "', but one may have it"))));
     }
 
     void send(Outgoing event) {
-        unconfirmed.incrementAndGet();
+        unconfirmed.add(event);
         try {
             var unused = link.ask(event.pattern(), HeaderText.of(event), event.body(), event.timeLeft())
                     .whenComplete((ack, failure) -> answered(event, ack, failure));
@@ -45,23 +46,44 @@ final class Publisher {
     }
 
     void awaitConfirms(Duration limit) {
-        closing = true;
-        try {
-            var unused = unconfirmed.get() == 0 || quiet.await(limit.toNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        unconfirmed.awaitNone(limit);
     }
 
     private void answered(Outgoing event, Message ack, @Nullable Throwable failure) {
-        if (failure == null) {
-            // A refusal begins with its error, so a confirmation needs no parsing.
-            end(event, Replies.startsWith(ack.getData(), "{\"stream\":") ? null : refusal(event, ack));
-        } else if (failure instanceof JetStreamStatusException) {
-            unheard(event);
-        } else {
-            end(event, Link.failure("confirm an event of '" + event.pattern() + "', but may have it", failure));
+        try {
+            if (failure instanceof JetStreamStatusException) {
+                unheard(event);
+            } else if (failure != null) {
+                end(event, Calls.failure("confirm an event of '" + event.pattern() + "', but may have it", failure));
+            } else if (Replies.startsWith(ack.getData(), "{\"stream\":")) {
+                // A refusal begins with its error, so a confirmation needs no parsing.
+                confirmed(event, ack);
+            } else {
+                end(event, refusal(event, ack));
+            }
+        } catch (MessagingException e) {
+            end(event, e);
         }
+    }
+
+    private void confirmed(Outgoing event, Message ack) {
+        if (!event.requiresConsumer() || routes.isTrusted(event.pattern())) {
+            end(event, null);
+        } else {
+            var unused = routes.lacksConsumer(event.pattern(), ack)
+                    .thenAccept(dropped -> end(event, dropped ? new NoRouteException(event.pattern()) : null));
+        }
+    }
+
+    private void unheard(Outgoing event) {
+        String pattern = event.pattern();
+        var unused = routes.lacksStream(pattern).thenAccept(unwanted -> {
+            if (unwanted) {
+                end(event, event.requiresConsumer() ? new NoRouteException(pattern) : null);
+            } else {
+                end(event, new TransportUnavailableException("JetStream is not taking '" + pattern + "' now"));
+            }
+        });
     }
 
     private static @Nullable MessagingException refusal(Outgoing event, Message ack) {
@@ -79,39 +101,12 @@ final class Publisher {
         }
     }
 
-    /** A stream that is electing a leader does not listen either, and its events must not pass for unwanted. */
-    private void unheard(Outgoing event) {
-        String pattern = event.pattern();
-        try {
-            CompletableFuture<Message> lookup = lookups.computeIfAbsent(
-                    pattern, subject -> link.ask("$JS.API.STREAM.NAMES", "{\"subject\":\"" + subject + "\"}"));
-            var unused = lookup.whenComplete((names, failure) -> {
-                lookups.remove(pattern, lookup);
-                if (failure == null && namesNoStream(names)) {
-                    end(event, event.requiresConsumer() ? new NoRouteException(pattern) : null);
-                } else {
-                    end(event, new TransportUnavailableException("JetStream is not taking '" + pattern + "' now"));
-                }
-            });
-        } catch (MessagingException e) {
-            end(event, e);
-        }
-    }
-
-    private static boolean namesNoStream(Message names) {
-        JsonValue answer = JsonParser.parseUnchecked(names.getData());
-        return JsonValueUtils.readValue(answer, "error") == null
-                && JsonValueUtils.readStringList(answer, "streams").isEmpty();
-    }
-
     private void end(Outgoing event, @Nullable MessagingException failure) {
         if (failure == null) {
             event.confirm();
         } else {
             event.fail(failure);
         }
-        if (unconfirmed.decrementAndGet() == 0 && closing) {
-            quiet.countDown();
-        }
+        unconfirmed.remove(event);
     }
 }

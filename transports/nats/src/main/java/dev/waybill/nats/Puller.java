@@ -9,7 +9,9 @@ import io.nats.client.support.Status;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads batches from one consumer. Each pull runs to its end, so that none is open between calls to strand messages.
@@ -21,49 +23,38 @@ final class Puller implements AutoCloseable {
     /** A message's subjects count against a pull's bytes too. */
     private static final int SUBJECT_BYTES = 8192;
 
-    private static final Duration SILENCE = Duration.ofSeconds(5);
+    private static final int MOST_TRIES = 4;
 
     private final Link link;
     private final String api;
-    private final String inbox;
+
     private final long maxBytes;
-    private final Subscription subscription;
+    private String inbox;
+    private Subscription subscription;
     private long pulls;
     private long largest = 1;
 
     Puller(Link link, String stream, String consumer, long maxBuffered) {
         this.link = link;
         api = "$JS.API.CONSUMER.MSG.NEXT." + stream + "." + consumer;
-        inbox = link.connection().createInbox() + ".";
+
         maxBytes = Math.max(Math.min(maxBuffered, MOST_BYTES), link.maxPayload() + SUBJECT_BYTES);
-        subscription = Link.call("subscribe", () -> link.connection().subscribe(inbox + "*"));
-        subscription.setPendingLimits(0, 0);
+        subscribe();
     }
 
-    /** Takes what is due, up to {@code max}, waiting for the first. Each is mapped the moment that it arrives. */
+    /**
+     * Takes what is due, up to {@code max}, waiting for the first. Each is mapped the moment that it arrives. A pull that
+     * is lost is made again: a leader takes its pulls with it, and early 2.9 servers drop one that expires while they
+     * fill it.
+     */
     <T> List<T> pull(int max, Duration wait, Function<Message, T> arrived) {
-        // The byte limit is only a backstop: early 2.9 servers hold a redelivery that exceeds it for another lease.
-        long batch = Math.max(1, Math.min(max, maxBytes / largest));
-        String reply = inbox + ++pulls;
-        // With both no_wait and expires, the server ends the pull as soon as it has sent something and has no more.
-        String request = "{\"batch\":" + batch + ",\"max_bytes\":" + maxBytes + ",\"no_wait\":true,\"expires\":"
-                + wait.toNanos() + "}";
-        link.publish(api, reply, null, request.getBytes(US_ASCII));
         List<T> taken = new ArrayList<>();
-        long bytes = 0;
-        largest = 1;
-        while (taken.size() < batch && bytes != maxBytes) {
-            Message message = next(wait.plus(SILENCE));
-            if (message.isJetStream()) {
-                taken.add(arrived.apply(message));
-                bytes += message.consumeByteCount();
-                largest = Math.max(largest, message.consumeByteCount());
-            } else if (message.isStatusMessage() && message.getSubject().equals(reply)) {
-                checkOrdinaryEnd(message.getStatus());
-                break;
+        for (int tries = 0; tries < MOST_TRIES; tries++) {
+            if (tryPull(max, wait, message -> taken.add(arrived.apply(message))) || !taken.isEmpty()) {
+                return taken;
             }
         }
-        return taken;
+        throw new TransportUnavailableException("NATS did not answer " + api);
     }
 
     @Override
@@ -75,29 +66,73 @@ final class Puller implements AutoCloseable {
         }
     }
 
-    private Message next(Duration limit) {
+    private void subscribe() {
+        String prefix = link.connection().createInbox() + ".";
+        subscription = Calls.call("subscribe", () -> link.connection().subscribe(prefix + "*"));
+        subscription.setPendingLimits(0, 0);
+        inbox = prefix;
+    }
+
+    /** Returns whether the pull ran to its end. */
+    private boolean tryPull(int max, Duration wait, Consumer<Message> arrived) {
+        // The byte limit is only a backstop: early 2.9 servers hold a redelivery that exceeds it for another lease.
+        long batch = Math.max(1, Math.min(max, maxBytes / largest));
+        String reply = inbox + ++pulls;
+        // With both no_wait and expires, the server ends the pull as soon as it has sent something and has no more.
+        String request = "{\"batch\":" + batch + ",\"max_bytes\":" + maxBytes + ",\"no_wait\":true,\"expires\":"
+                + wait.toNanos() + "}";
+        link.publish(api, reply, null, request.getBytes(US_ASCII));
+        long count = 0;
+        long bytes = 0;
+        largest = 1;
+        while (count < batch && bytes != maxBytes) {
+            Message message = next(wait.plus(Calls.SILENCE));
+            if (message == null) {
+                if (giveUp()) {
+                    return false;
+                }
+            } else if (message.isJetStream()) {
+                arrived.accept(message);
+                count++;
+                bytes += message.consumeByteCount();
+                largest = Math.max(largest, message.consumeByteCount());
+            } else if (message.isStatusMessage() && message.getSubject().equals(reply)) {
+                return ranToItsEnd(message.getStatus());
+            }
+        }
+        return true;
+    }
+
+    /** Unless the link was only slow, leaves the inbox. Should the pull still exist, the server then sends it nothing. */
+    private boolean giveUp() {
+        link.catchUp();
+        if (subscription.getPendingMessageCount() > 0) {
+            return false;
+        }
+        close();
+        subscribe();
+        return true;
+    }
+
+    private @Nullable Message next(Duration limit) {
         boolean interrupted = false;
         try {
             while (true) {
                 try {
-                    Message message = subscription.nextMessage(limit);
-                    if (message == null) {
-                        throw new TransportUnavailableException("NATS did not answer " + api);
-                    }
-                    return message;
+                    return subscription.nextMessage(limit);
                 } catch (InterruptedException e) {
                     interrupted = true;
                 } catch (IllegalStateException e) {
-                    throw Link.failure("finish " + api, e);
+                    throw Calls.failure("finish " + api, e);
                 }
             }
         } finally {
-            Link.restore(interrupted);
+            Calls.restore(interrupted);
         }
     }
 
     /** The code 409 covers both harmless and fatal ends, which only their texts tell apart. */
-    private void checkOrdinaryEnd(Status status) {
+    private boolean ranToItsEnd(Status status) {
         if (status.getCode() != Status.NOT_FOUND_CODE
                 && status.getCode() != Status.REQUEST_TIMEOUT_CODE
                 && !Status.MESSAGE_SIZE_EXCEEDS_MAX_BYTES.equals(status.getMessage())
@@ -105,5 +140,6 @@ final class Puller implements AutoCloseable {
                 && !Status.LEADERSHIP_CHANGE.equals(status.getMessage())) {
             throw new TransportUnavailableException("NATS answered " + api + " with " + status.getMessageWithCode());
         }
+        return !Status.LEADERSHIP_CHANGE.equals(status.getMessage());
     }
 }

@@ -29,7 +29,7 @@ final class Refusals {
 
     /** The result of a call, or nothing if its stream, consumer or message does not exist. */
     static <T> Optional<T> ifFound(String what, Callable<T> call) {
-        return Link.call(what, () -> {
+        return Calls.call(what, () -> {
             try {
                 return Optional.of(call.call());
             } catch (JetStreamApiException e) {

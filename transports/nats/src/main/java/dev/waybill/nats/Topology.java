@@ -8,9 +8,12 @@ import dev.waybill.spi.QueueSpec;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;
 import io.nats.client.JetStreamOptions;
+import io.nats.client.Message;
 import io.nats.client.PurgeOptions;
 import io.nats.client.api.AckPolicy;
+import io.nats.client.api.ApiResponse;
 import io.nats.client.api.ConsumerConfiguration;
+import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.DeliverPolicy;
 import io.nats.client.api.DiscardPolicy;
 import io.nats.client.api.RetentionPolicy;
@@ -23,6 +26,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /** Creates, updates and removes the streams and consumers of event queues. */
 final class Topology {
@@ -40,9 +44,9 @@ final class Topology {
 
     JetStreamManagement api() {
         JetStreamOptions options = JetStreamOptions.builder()
-                .requestTimeout(Link.PATIENCE.dividedBy(2))
+                .requestTimeout(Calls.PATIENCE.dividedBy(2))
                 .build();
-        return Link.call("reach JetStream", () -> link.connection().jetStreamManagement(options));
+        return Calls.call("reach JetStream", () -> link.connection().jetStreamManagement(options));
     }
 
     void declare(QueueSpec queue) {
@@ -68,7 +72,7 @@ final class Topology {
     }
 
     long countPending(Names names) {
-        return Link.call(
+        return Calls.call(
                 "count the events of " + names.queue(),
                 () -> api().getConsumerInfo(names.events(), names.group()).getNumPending()
                         + api().getConsumerInfo(names.replays().stream(), names.queue())
@@ -158,14 +162,20 @@ final class Topology {
     }
 
     private Optional<StreamInfo> find(String stream) {
-        return Refusals.ifFound(
-                "look up the stream '" + stream + "' (is JetStream enabled?)", () -> api().getStreamInfo(stream));
+        return lookUp("the stream '" + stream + "' (is JetStream enabled?)", "STREAM.INFO." + stream, StreamInfo::new);
+    }
+
+    /** Every recovery begins with these, often just before an election ends, so none waits out a whole timeout. */
+    private <T extends ApiResponse<T>> Optional<T> lookUp(String which, String call, Function<Message, T> parse) {
+        String what = "look up " + which;
+        Message answer = Calls.insist(what, () -> link.ask("$JS.API." + call, ""));
+        return Refusals.ifFound(what, () -> parse.apply(answer).throwOnHasError());
     }
 
     private StreamInfo ensure(StreamConfiguration.Builder builder) {
         StreamConfiguration wanted = builder.build();
         return find(wanted.getName())
-                .orElseGet(() -> Link.call("create the stream '" + wanted.getName() + "'", () -> {
+                .orElseGet(() -> Calls.call("create the stream '" + wanted.getName() + "'", () -> {
                     try {
                         return api().addStream(wanted);
                     } catch (JetStreamApiException e) {
@@ -179,7 +189,7 @@ final class Topology {
 
     private void update(StreamConfiguration.Builder builder) {
         StreamConfiguration wanted = builder.build();
-        Link.call("update the stream '" + wanted.getName() + "'", () -> api().updateStream(wanted));
+        Calls.call("update the stream '" + wanted.getName() + "'", () -> api().updateStream(wanted));
     }
 
     /** Waiting retries count as unacknowledged, so any bound on those would let them stall the queue. */
@@ -194,8 +204,8 @@ final class Topology {
     private void ensure(String stream, ConsumerConfiguration wanted, boolean mayUpdate) {
         String name = requireNonNull(wanted.getDurable());
         String which = "the consumer '" + name + "' of the stream '" + stream + "'";
-        ConsumerConfiguration present = Refusals.ifFound("look up " + which, () -> api().getConsumerInfo(stream, name))
-                .orElseGet(() -> Link.call("create " + which, () -> api().addOrUpdateConsumer(stream, wanted)))
+        ConsumerConfiguration present = lookUp(which, "CONSUMER.INFO." + stream + "." + name, ConsumerInfo::new)
+                .orElseGet(() -> Calls.call("create " + which, () -> api().addOrUpdateConsumer(stream, wanted)))
                 .getConsumerConfiguration();
         Duration lease = requireNonNull(wanted.getAckWait());
         if (present.getDeliverSubject() != null || present.getAckPolicy() != AckPolicy.Explicit) {
@@ -204,7 +214,7 @@ final class Topology {
         if (mayUpdate && !lease.equals(present.getAckWait())) {
             ConsumerConfiguration updated =
                     ConsumerConfiguration.builder(present).ackWait(lease).build();
-            Link.call("update " + which, () -> api().addOrUpdateConsumer(stream, updated));
+            Calls.call("update " + which, () -> api().addOrUpdateConsumer(stream, updated));
         } else if (lease.compareTo(present.getAckWait()) > 0) {
             throw new MessagingException("The lease of " + lease + " exceeds the ack_wait of " + which + ", "
                     + present.getAckWait() + "; lower the one or raise the other");

@@ -25,11 +25,11 @@ final class Bare {
                 .connectionTimeout(Duration.ofSeconds(10))
                 .errorListener(new ErrorListener() {})
                 .build();
-        return Link.call("serve a plain client", () -> {
+        return Calls.call("serve a plain client", () -> {
             Connection connection = Nats.connect(options);
             try {
                 T result = work.with(connection);
-                connection.flush(Link.PATIENCE);
+                connection.flush(Calls.PATIENCE);
                 return result;
             } finally {
                 connection.close();

@@ -38,6 +38,20 @@ class ConnectionIT {
     }
 
     @Test
+    void theServerThatWasLostIsTriedLast() {
+        int port = rig.server().port();
+        TcpProxy first = rig.own(TcpProxy.to(port));
+        TcpProxy second = rig.own(TcpProxy.to(port));
+        rig.start(
+                rig.client("nats://" + Loopback.HOST + ":" + first.port() + "," + Loopback.HOST + ":" + second.port()));
+
+        first.disconnect();
+
+        Rig.eventually().until(() -> second.accepted() == 1);
+        assertThat(first.accepted()).isEqualTo(1);
+    }
+
+    @Test
     void anIdleLinkIsKept() {
         TcpProxy proxy = rig.own(TcpProxy.to(rig.server().port()));
         Application client = rig.start(rig.client("nats://" + Loopback.HOST + ":" + proxy.port())

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.MessagingException;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.NatsServer;
+import io.nats.client.api.StreamInfo;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -64,6 +65,13 @@ final class Rig implements AfterEachCallback {
             shop.created(text);
             return seen.calls.contains("orders.created " + text + " #1");
         });
+    }
+
+    void awaitEmptyStreams(NatsServer server) {
+        eventually()
+                .untilAsserted(() -> assertThat(Bare.<List<StreamInfo>>on(
+                                server, nats -> nats.jetStreamManagement().getStreams()))
+                        .allMatch(stream -> stream.getStreamState().getMsgCount() == 0));
     }
 
     void awaitCalls(String... calls) {

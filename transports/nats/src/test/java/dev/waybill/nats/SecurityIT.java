@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.tck.app.Application;
+import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
@@ -12,9 +13,11 @@ import io.nats.client.NKey;
 import io.nats.client.support.JwtUtils;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.logging.Level;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,6 +25,8 @@ import org.junit.jupiter.api.io.TempDir;
 /** Each kind of credentials, and TLS. */
 class SecurityIT {
     private static final String WRONG = "wrong-s3cret";
+    private static final String ODD = "s3cret\"\\ \u00e9@:/%";
+    private static final String ODD_IN_CONFIG = "'" + ODD + "'";
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -51,6 +56,43 @@ class SecurityIT {
     }
 
     @Test
+    void secretsMayHaveAnyCharacters() {
+        String escaped = URLEncoder.encode(ODD, UTF_8).replace("+", "%20");
+        String user = rig.server("authorization { user: shop, password: " + ODD_IN_CONFIG + " }")
+                .url();
+        String token =
+                rig.server("authorization { token: " + ODD_IN_CONFIG + " }").url();
+
+        assertWorks(rig.shop(user.replace("//", "//shop:" + escaped + "@")));
+        assertWorks(rig.shop(token).config("waybill.transport.token", ODD));
+    }
+
+    @Test
+    void noSecretReachesALogAnExceptionOrTheHealthCheck() {
+        LogCapture log = rig.own(new LogCapture());
+        NatsServer server = rig.server("authorization { user: shop, password: " + ODD_IN_CONFIG + " }");
+        Application.Builder client = rig.client(server.url())
+                .config("waybill.transport.username", "shop")
+                .config("waybill.transport.password", ODD);
+        Application running = rig.start(client);
+        assertRefused(client.config("waybill.transport.password", ODD + "x"), "refused the credentials");
+
+        server.kill();
+
+        Rig.eventually().until(() -> !running.isReady());
+        assertThat(running.readiness().getData().orElseThrow().toString())
+                .contains("NATS")
+                .doesNotContain("s3cret");
+        assertRefused(
+                rig.client(server.url().replace("//", "//shop:" + WRONG + "@"))
+                        .config("waybill.transport.connect-timeout", "200ms"),
+                "Cannot connect");
+        assertRefused(rig.client(server.url().replace("//", "//shop:" + ODD + "@")), "starts no escape");
+        assertRefused(rig.client("nats://shop:" + WRONG), "has a port");
+        assertThat(log.atLeast(Level.ALL)).isNotEmpty().noneMatch(line -> line.contains("s3cret"));
+    }
+
+    @Test
     void aCredsFileSignsInToAnOperatorsAccount() throws Exception {
         NKey operator = NKey.createOperator(null);
         NKey system = NKey.createAccount(null);
@@ -74,7 +116,7 @@ class SecurityIT {
     }
 
     @Test
-    void tlsChecksTheCertificateAndTheHostName() {
+    void tlsChecksTheCertificatesOfBothSidesAndTheHostName() {
         Certificates certificates = Certificates.createIn(directory);
         int port = rig.server(NatsServer.tls(certificates)).port();
 
@@ -83,6 +125,16 @@ class SecurityIT {
                 trusting("tls://" + Loopback.HOST + ":" + port, certificates.trustStore()),
                 "No subject alternative names");
         assertRefused(trusting("tls://localhost:" + port, certificates.untrustedStore()), "PKIX");
+
+        String demanding = NatsServer.tls(certificates)
+                .replace("}", ", verify: true, ca_file: \"" + certificates.authorityPem() + "\" }");
+        String mutual = "tls://localhost:" + rig.server(demanding).port();
+        assertWorks(trusting(mutual, certificates.trustStore())
+                .config("waybill.transport.tls.key-store", certificates.keyStore())
+                .config("waybill.transport.tls.key-store-password", Certificates.PASSWORD));
+        assertRefused(
+                trusting(mutual, certificates.trustStore()).config("waybill.transport.connect-timeout", "500ms"),
+                "Cannot connect");
     }
 
     @Test
@@ -122,7 +174,7 @@ class SecurityIT {
         assertThatThrownBy(builder::start).satisfies(failure -> {
             var trace = new StringWriter();
             failure.printStackTrace(new PrintWriter(trace));
-            assertThat(trace.toString()).contains(problems).doesNotContain(WRONG);
+            assertThat(trace.toString()).contains(problems).doesNotContain("s3cret");
         });
     }
 

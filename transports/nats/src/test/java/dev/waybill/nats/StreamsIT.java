@@ -9,15 +9,22 @@ import dev.waybill.DeadLetters;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageContext;
 import dev.waybill.NoRouteException;
+import dev.waybill.spi.Transport;
+import dev.waybill.spi.WireMessage;
 import dev.waybill.tck.app.Application;
+import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
+import io.nats.client.Message;
 import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.StreamConfiguration;
-import io.nats.client.api.StreamInfo;
 import io.nats.client.impl.Headers;
+import java.net.InetSocketAddress;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -40,6 +47,60 @@ class StreamsIT {
         rig.awaitFlow(shop, "after the stream");
 
         assertThat(config(EVENTS).getSubjects()).containsExactly(Shop.CREATED);
+    }
+
+    @Test
+    void aStreamWhoseLastConsumerWasDeletedIsNoRoute() {
+        rig.start(rig.shop(server.url())).close();
+        Shop sending = rig.start(rig.client(server.url())).get(Shop.class);
+        sending.created("before");
+
+        Bare.on(server, nats -> nats.jetStreamManagement().deleteConsumer(EVENTS, "shop"));
+
+        Shop fresh = rig.start(rig.client(server.url())).get(Shop.class);
+        assertThatThrownBy(() -> fresh.created("lost")).isInstanceOf(NoRouteException.class);
+        Rig.eventually()
+                .untilAsserted(
+                        () -> assertThatThrownBy(() -> sending.created("lost")).isInstanceOf(NoRouteException.class));
+        rig.start(rig.shop(server.url()));
+        sending.created("after");
+        rig.awaitCalls("orders.created after #1");
+    }
+
+    @Test
+    void largeEventsBehindSmallOnesComeWithinTheByteBound() {
+        rig.start(rig.shop(server.url())).close();
+        Link link = new Link(new Dialer(
+                new NatsSettings(
+                        "test",
+                        List.of(InetSocketAddress.createUnresolved(Loopback.HOST, server.port())),
+                        options -> {},
+                        null,
+                        Rig.PATIENCE,
+                        Rig.PATIENCE),
+                Thread::new,
+                new AtomicInteger()));
+        rig.own(() -> link.close(Duration.ZERO));
+        link.open(new Transport.Listener() {
+            @Override
+            public void reply(String correlationId, WireMessage reply) {}
+
+            @Override
+            public void noResponder(String correlationId) {}
+
+            @Override
+            public void lost(Throwable cause) {}
+        });
+        Puller puller = new Puller(link, EVENTS, "shop", 2_000_000);
+        Calls.await("store", link.store(Shop.CREATED, null, new byte[1]));
+        assertThat(puller.pull(1000, Duration.ZERO, Message::getData)).hasSize(1);
+
+        IntStream.range(0, 7).forEach(i -> Calls.await("store", link.store(Shop.CREATED, null, new byte[600_000])));
+
+        assertThat(Stream.generate(() -> puller.pull(1000, Duration.ZERO, Message::getData)
+                                .size())
+                        .limit(4))
+                .containsExactly(3, 3, 1, 0);
     }
 
     @Test
@@ -96,7 +157,7 @@ class StreamsIT {
         MessageContext<String> replayed = rig.seen.messages.get(2);
         assertThat(replayed.payload().equals(body)).as("the same body").isTrue();
         assertThat(replayed.headers().asMap()).isEqualTo(Map.of("tenant", "acme"));
-        awaitEmptyStreams();
+        rig.awaitEmptyStreams(server);
     }
 
     @Test
@@ -146,13 +207,6 @@ class StreamsIT {
                 .config("waybill.queue.orders.created.address", "ORDERS")
                 .config("waybill.queue.orders.paid.address", "ORDERS")
                 .config("waybill.queue.declare", false);
-    }
-
-    private void awaitEmptyStreams() {
-        Rig.eventually()
-                .untilAsserted(() -> assertThat(Bare.<List<StreamInfo>>on(
-                                server, nats -> nats.jetStreamManagement().getStreams()))
-                        .allMatch(stream -> stream.getStreamState().getMsgCount() == 0));
     }
 
     private StreamConfiguration config(String stream) {

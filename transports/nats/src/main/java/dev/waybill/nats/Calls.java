@@ -1,0 +1,116 @@
+package dev.waybill.nats;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
+import dev.waybill.internal.report.Text;
+import io.nats.client.JetStreamApiException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** Waits for the server's answers, and turns the client's many kinds of failure into the seam's. */
+final class Calls {
+    static final Duration PATIENCE = Duration.ofSeconds(10);
+    /** How long a silence lasts before a request counts as lost. */
+    static final Duration SILENCE = Duration.ofSeconds(1);
+
+    private Calls() {}
+
+    static <T> T await(String what, CompletableFuture<T> answer) {
+        if (!arrives(what, answer, PATIENCE)) {
+            throw unanswered(what);
+        }
+        return answer.join();
+    }
+
+    /**
+     * Asks all at once, and asks the unanswered again after each silence, since a cluster drops without a word what was
+     * on its way to a leader that it lost. The first answer to each counts. A question must be harmless to repeat.
+     */
+    static <T> List<T> insist(String what, List<Supplier<CompletableFuture<T>>> questions) {
+        List<CompletableFuture<T>> answers = new ArrayList<>(questions.size());
+        questions.forEach(question -> answers.add(question.get()));
+        List<T> results = new ArrayList<>(questions.size());
+        long silences = 0;
+        while (results.size() < questions.size()) {
+            CompletableFuture<T> next = answers.get(results.size());
+            if (arrives(what, next, SILENCE)) {
+                results.add(next.join());
+            } else if (++silences == PATIENCE.dividedBy(SILENCE)) {
+                throw unanswered(what);
+            } else {
+                for (int i = results.size(); i < questions.size(); i++) {
+                    if (!answers.get(i).isDone()) {
+                        answers.set(
+                                i, answers.get(i).applyToEither(questions.get(i).get(), first -> first));
+                    }
+                }
+            }
+        }
+        return results;
+    }
+
+    static <T> T insist(String what, Supplier<CompletableFuture<T>> question) {
+        return insist(what, List.of(question)).get(0);
+    }
+
+    static <T> T call(String what, Callable<T> call) {
+        try {
+            return call.call();
+        } catch (Exception e) {
+            restore(e instanceof InterruptedException);
+            throw failure(what, e);
+        }
+    }
+
+    static MessagingException failure(String what, Throwable cause) {
+        if (cause instanceof MessagingException known) {
+            return known;
+        }
+        String message = "NATS could not " + what + ": " + requireNonNullElse(cause.getMessage(), cause.toString());
+        boolean lasting = cause instanceof IllegalArgumentException
+                || (cause instanceof JetStreamApiException refusal && !Refusals.mayPass(refusal));
+        return lasting ? new MessagingException(message, cause) : new TransportUnavailableException(message, cause);
+    }
+
+    static void restore(boolean interrupted) {
+        if (interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
+    /** Waits through interrupts: the wait is bounded, and giving up would leave a settlement half done. */
+    private static boolean arrives(String what, CompletableFuture<?> answer, Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        boolean interrupted = false;
+        try {
+            while (true) {
+                try {
+                    answer.get(deadline - System.nanoTime(), TimeUnit.NANOSECONDS);
+                    return true;
+                } catch (TimeoutException e) {
+                    return false;
+                } catch (InterruptedException e) {
+                    interrupted = true;
+                } catch (ExecutionException | CancellationException e) {
+                    throw failure(what, e instanceof ExecutionException ? requireNonNullElse(e.getCause(), e) : e);
+                }
+            }
+        } finally {
+            restore(interrupted);
+        }
+    }
+
+    private static MessagingException unanswered(String what) {
+        return new TransportUnavailableException("NATS could not " + what + ": no answer in " + Text.of(PATIENCE));
+    }
+}

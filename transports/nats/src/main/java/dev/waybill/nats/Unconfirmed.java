@@ -1,0 +1,65 @@
+package dev.waybill.nats;
+
+import dev.waybill.spi.Outgoing;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The events that await their stream's answer, oldest first. A cluster that loses a leader never answers those on their
+ * way to it, and they would fill their sender's window until their own, far longer, timeout.
+ */
+final class Unconfirmed {
+    static final Duration TICK = Duration.ofMillis(500);
+    /** Counted in ticks, so that a pause of this process is not taken for the server's. */
+    static final int PATIENCE_TICKS = 8;
+
+    private final Map<Outgoing, Long> sentAt = new LinkedHashMap<>();
+    private long now;
+    private @Nullable Outgoing oldest;
+    private long oldestSince;
+
+    synchronized void add(Outgoing event) {
+        sentAt.put(event, now);
+    }
+
+    synchronized void remove(Outgoing event) {
+        sentAt.remove(event);
+        if (sentAt.isEmpty()) {
+            oldest = null;
+            notifyAll();
+        }
+    }
+
+    /** Returns those to give up. Behind a slow link the oldest keeps changing, and then there are none. */
+    synchronized List<Outgoing> tick() {
+        now++;
+        Outgoing first = sentAt.isEmpty() ? null : sentAt.keySet().iterator().next();
+        if (!Objects.equals(first, oldest)) {
+            oldest = first;
+            oldestSince = now;
+        }
+        if (now - oldestSince < PATIENCE_TICKS) {
+            return List.of();
+        }
+        return sentAt.entrySet().stream()
+                .takeWhile(sent -> now - sent.getValue() >= PATIENCE_TICKS)
+                .map(Map.Entry::getKey)
+                .toList();
+    }
+
+    synchronized void awaitNone(Duration limit) {
+        long deadline = System.nanoTime() + limit.toNanos();
+        try {
+            while (!sentAt.isEmpty() && deadline - System.nanoTime() > 0) {
+                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+            }
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}
