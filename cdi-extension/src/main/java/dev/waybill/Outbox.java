@@ -25,7 +25,10 @@ public interface Outbox {
 
     /** A thread's part in a JDBC transaction. */
     interface Joined extends AutoCloseable {
-        /** Commits the connection and wakes the relay. After a commit by other means, the relay's next poll finds the events. */
+        /**
+         * Commits the connection and wakes the relay, or throws if an error has aborted the transaction or an event was
+         * not written. After a commit by other means, the relay's next poll finds the events.
+         */
         void commit() throws SQLException;
 
         /** Ends this thread's part. It neither commits, rolls back nor closes the connection. */

@@ -110,4 +110,15 @@ class JtaTest {
                 .isInstanceOf(InvalidMessageException.class)
                 .hasMessageContaining("max-buffered");
     }
+
+    @Test
+    void aFailureThatOnlyAStageShowsRollsTheTransactionBack() {
+        calls.create(1);
+        assertThat(calls.createdAsync(new Order(-1), Headers.empty())).isCompletedExceptionally();
+
+        assertThatThrownBy(transaction::commit)
+                .isInstanceOf(RollbackException.class)
+                .hasStackTraceContaining("was not published");
+        assertThat(sent()).isZero();
+    }
 }

@@ -29,7 +29,7 @@ public final class PushBuffer<D extends Delivery> {
         lock.lock();
         try {
             waiting.add(delivery);
-            bytes += delivery.body().length;
+            bytes += delivery.weight();
             changed.signal();
             return bytes;
         } finally {
@@ -104,7 +104,7 @@ public final class PushBuffer<D extends Delivery> {
         List<Delivery> taken = new ArrayList<>(Math.min(max, waiting.size()));
         while (taken.size() < max && !waiting.isEmpty()) {
             D next = waiting.remove();
-            bytes -= next.body().length;
+            bytes -= next.weight();
             taken.add(next);
         }
         return taken;

@@ -34,6 +34,11 @@ public record QueueSpec(
         return patterns.get(0);
     }
 
+    /** The address, or else {@code <group>.<pattern>}, where a request's group is {@code waybill}. */
+    public String name() {
+        return address != null ? address : (request ? "waybill" : group) + "." + pattern();
+    }
+
     /** The most unsettled messages that one source may hold. */
     public int prefetch() {
         return limits.prefetch();

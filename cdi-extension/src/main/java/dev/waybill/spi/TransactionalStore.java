@@ -12,8 +12,8 @@ public interface TransactionalStore {
     /** A connection for the calling thread, which the caller closes. */
     Connection connection() throws SQLException;
 
-    /** Whether what is written through the connection now waits for somebody's commit. */
-    boolean isInTransaction(Connection connection) throws SQLException;
+    /** The database's own number for the connection's transaction. Throws if an error has aborted that. */
+    long transactionId(Connection connection) throws SQLException;
 
     /** Writes a message to this queue alone. It neither confirms the message nor commits. */
     void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException;

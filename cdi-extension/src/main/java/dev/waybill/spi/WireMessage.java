@@ -11,6 +11,11 @@ public interface WireMessage extends WithHeaders {
     /** All headers. Called rarely, so it may be built on demand. */
     Headers headers();
 
+    /** The bytes that it counts for against {@code max-buffered}. */
+    default long weight() {
+        return body().length + headerBytes();
+    }
+
     /** How many headers it has, give or take a few of the broker's. The core asks of every message, so answer cheaply. */
     default int headerCount() {
         return headers().asMap().size();

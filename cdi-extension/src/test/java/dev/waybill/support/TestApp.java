@@ -186,6 +186,9 @@ public final class TestApp implements AutoCloseable {
                     .id("test:" + type.getName())
                     .beanClass(type)
                     .types(type, Object.class)
+                    // It wins over a library's own bean, such as Narayana's on OpenWebBeans.
+                    .alternative(true)
+                    .priority(1)
                     .scope(Dependent.class)
                     .createWith(context -> instance));
         }

@@ -64,10 +64,7 @@ final class BeanInvoker implements Route.Invoker {
         try {
             return method.invoke(target.apply(scope), arguments);
         } catch (InvocationTargetException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof Exception cause ? cause : e;
+            throw Failures.unwrap(e);
         }
     }
 

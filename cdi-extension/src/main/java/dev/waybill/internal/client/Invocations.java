@@ -65,10 +65,13 @@ final class Invocations {
                     ? call(sender, content)
                     : WatchedCall.make(watch, content, traced -> call(sender, traced));
         } catch (RuntimeException e) {
-            if (staged) {
-                return CompletableFuture.failedFuture(e);
+            if (!staged) {
+                throw e;
             }
-            throw e;
+            if (!operation.request()) {
+                sender.failTransaction(e);
+            }
+            return CompletableFuture.failedFuture(e);
         }
     }
 

@@ -1,8 +1,10 @@
 package dev.waybill.internal.client;
 
+import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.transaction.Enlistment;
+import dev.waybill.internal.transaction.JtaConnections;
 import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -16,6 +18,7 @@ final class OutboxWriter {
     private final QueueSpec queue;
     private final Link database;
     private final Clients.Context context;
+    private final JtaConnections jta = new JtaConnections();
 
     OutboxWriter(QueueSpec queue, Link database, Clients.Context context) {
         this.queue = queue;
@@ -39,7 +42,7 @@ final class OutboxWriter {
                 transaction.afterCommit(this, committed);
             }
         } catch (SQLException e) {
-            // Without the driver's message, which may quote the row.
+            // The driver's message may quote the row, so it stays in the cause, which Waybill logs without messages.
             throw new TransportUnavailableException(
                     "'" + event.pattern() + "' was not written to the outbox (SQL state " + e.getSQLState() + ")", e);
         }
@@ -48,11 +51,16 @@ final class OutboxWriter {
     private @Nullable Enlistment append(TransactionalStore store, Outgoing event) throws SQLException {
         Transactions.Handover handover = context.transactions().handover();
         if (handover != null) {
+            if (handover.database() != null && !database.plan().name().equals(handover.database())) {
+                throw new MessagingException("The outbox of '" + event.pattern() + "' is on the " + database.plan()
+                        + ", and this handler's inbox on '" + handover.database()
+                        + "'; without JTA, name one transport for both");
+            }
             store.append(handover.connection(), queue, event);
             return handover.enlistment();
         }
         Enlistment managed = context.transactions().managed().current();
-        try (Connection connection = managed == null ? store.connection() : Transactions.enlisted(store)) {
+        try (Connection connection = managed == null ? store.connection() : jta.open(store)) {
             store.append(connection, queue, event);
             if (managed == null && !connection.getAutoCommit()) {
                 connection.commit();

@@ -9,6 +9,7 @@ import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.internal.transaction.Enlistment;
+import dev.waybill.internal.transaction.Transactions;
 import java.time.Duration;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -49,9 +50,24 @@ final class Sender {
         if (transaction == null) {
             return false;
         }
-        checkSize("This transaction's events have ", transaction.weigh(event.body().length));
+        transaction.weigh(this, event.body().length, sum -> checkSize("This transaction's events have ", sum));
         transaction.hold(() -> publish.apply(event));
         return true;
+    }
+
+    /** Keeps the caller's transaction from committing without an event whose failure only a stage shows. */
+    void failTransaction(RuntimeException cause) {
+        Transactions.Handover handover =
+                outbox == null ? null : context.transactions().handover();
+        try {
+            Enlistment transaction =
+                    handover == null ? context.transactions().managed().current() : handover.enlistment();
+            if (transaction != null) {
+                transaction.fail(cause);
+            }
+        } catch (MessagingException ignored) {
+            // It is rolling back already.
+        }
     }
 
     private void checkSize(String subject, long size) {

@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  */
 final class Overflow implements Consumer<Delivery> {
     private static final Logger LOG = System.getLogger(Overflow.class.getName());
-    private static final int BYTES_BESIDE_THE_BODY = 512;
+    private static final int BYTES_OF_OBJECTS = 512;
 
     private final ServedQueue queue;
     private final Batcher<Delivery> batcher;
@@ -54,6 +54,6 @@ final class Overflow implements Consumer<Delivery> {
     }
 
     private static long weight(Delivery delivery) {
-        return (long) delivery.body().length + BYTES_BESIDE_THE_BODY;
+        return delivery.weight() + BYTES_OF_OBJECTS;
     }
 }

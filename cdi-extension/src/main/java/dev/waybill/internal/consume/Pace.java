@@ -66,7 +66,7 @@ final class Pace {
 
     synchronized void read(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
-            largestLately = Math.max(largestLately, delivery.body().length);
+            largestLately = Math.max(largestLately, delivery.weight());
         }
         readLately += deliveries.size();
         if (largestLately > largest || readLately >= window || !measured) {

@@ -25,6 +25,11 @@ final class Slot implements Watch {
         return cut;
     }
 
+    @Override
+    public synchronized boolean isCut() {
+        return cut != Cut.NONE;
+    }
+
     synchronized void enforce(long now, long timeoutNanos) {
         if (running != null && cut == Cut.NONE && now - since >= timeoutNanos) {
             interrupt(Cut.TIMED_OUT);

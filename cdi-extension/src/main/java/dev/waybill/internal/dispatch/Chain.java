@@ -13,6 +13,7 @@ import dev.waybill.Reasons;
 import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Result;
+import dev.waybill.internal.report.Failures;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -28,16 +29,23 @@ final class Chain implements DeliveryChain {
     private final List<? extends Received> messages;
     private final Scope scope;
     private final Once once;
+    private final Watch watch;
     private int position;
+    private boolean invoked;
 
     /** Whether middleware let the delivery through. */
     boolean reached;
     /** Whether the handler returned. */
     boolean handled;
+    /** Why the inbox could not let the handler run. Kept here, so that middleware cannot swallow it. */
+    @Nullable
+    Exception inboxFailure;
+
     /** The encoded reply; null for one with no value. */
     byte @Nullable [] reply;
 
-    Chain(Route route, List<? extends Received> messages, Scope scope, Once once) {
+    Chain(Route route, List<? extends Received> messages, Scope scope, Once once, Watch watch) {
+        this.watch = watch;
         this.once = once;
         this.route = route;
         this.messages = messages;
@@ -77,8 +85,19 @@ final class Chain implements DeliveryChain {
             return;
         }
         if (!admitted.isEmpty()) {
-            once.run(admitted, fresh -> invoke(fresh, arguments));
+            runOnce(admitted, arguments);
             handled = true;
+        }
+    }
+
+    private void runOnce(List<? extends Received> admitted, @Nullable Object[] arguments) throws Exception {
+        invoked = false;
+        inboxFailure = null;
+        try {
+            once.run(admitted, fresh -> invoke(fresh, arguments));
+        } catch (Exception e) {
+            inboxFailure = invoked ? null : e;
+            throw e;
         }
     }
 
@@ -89,7 +108,12 @@ final class Chain implements DeliveryChain {
             case CONTEXT -> arguments[0] = fresh.get(0);
             case BATCH -> arguments[0] = (Batch<Object>) () -> Collections.unmodifiableList(fresh);
         }
+        invoked = true;
         reply = encode(route.invoker().invoke(arguments, scope));
+        if (watch.isCut()) {
+            // Its work may be half done, and a transaction around it must not commit.
+            throw new InterruptedException("The handler returned after it was interrupted");
+        }
     }
 
     /** A guard that throws fails its own message alone. */
@@ -158,10 +182,7 @@ final class Chain implements DeliveryChain {
             future.cancel(true);
             throw e;
         } catch (ExecutionException e) {
-            if (e.getCause() instanceof Error error) {
-                throw error;
-            }
-            throw e.getCause() instanceof Exception cause ? cause : e;
+            throw Failures.unwrap(e);
         }
     }
 }

@@ -85,7 +85,7 @@ public final class Dispatcher implements Dispatch {
         Throwable failure = null;
         Watch.Cut cut = Watch.Cut.NONE;
         try (Scope scope = scopes.get()) {
-            chain = new Chain(route, messages, scope, once);
+            chain = new Chain(route, messages, scope, once, watch);
             try {
                 chain.proceed();
             } finally {
@@ -155,6 +155,8 @@ public final class Dispatcher implements Dispatch {
                 outcomes.rejected(message, message.rejection);
             } else if (message.guardFailure != null) {
                 outcomes.failed(message, message.guardFailure, true);
+            } else if (chain != null && chain.inboxFailure != null) {
+                outcomes.postponed(message, chain.inboxFailure);
             } else if (failure != null) {
                 outcomes.failed(message, failure, messages.size() == 1);
             } else {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Outbox;
 import dev.waybill.internal.link.Link;
+import dev.waybill.internal.transaction.JtaConnections;
 import dev.waybill.internal.transaction.ManagedTransactions;
 import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.TransactionalStore;
@@ -12,6 +13,7 @@ import java.sql.SQLException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.logging.Handler;
 
 /** Commits a message's id together with its handler's writes, and passes over one whose id is there. */
 public final class InboxTransaction implements Once {
@@ -19,6 +21,7 @@ public final class InboxTransaction implements Once {
     private final Duration retention;
     private final Link database;
     private final Transactions transactions;
+    private final JtaConnections jta = new JtaConnections();
 
     public InboxTransaction(String group, Duration retention, Link database, Transactions transactions) {
         this.group = group;
@@ -39,16 +42,21 @@ public final class InboxTransaction implements Once {
         if (managed.available()) {
             managed.run(() -> {
                 List<Received> fresh;
-                try (Connection connection = Transactions.enlisted(store)) {
+                try (Connection connection = jta.open(store)) {
                     fresh = remember(store, connection, messages);
                 }
                 handle(fresh, handler);
+                // Throws if the handler has caught an SQL error, after which the commit would silently roll back.
+                try (Connection connection = jta.open(store)) {
+                    store.transactionId(connection);
+                }
             });
             return;
         }
         try (Connection connection = store.connection()) {
             connection.setAutoCommit(false);
-            try (Outbox.Joined transaction = transactions.join(connection)) {
+            try (Outbox.Joined transaction =
+                    transactions.join(connection, database.plan().name())) {
                 handle(remember(store, connection, messages), handler);
                 transaction.commit();
             } catch (Exception | Error e) {

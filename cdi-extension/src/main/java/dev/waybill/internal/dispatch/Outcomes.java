@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.DeadLettered;
 import dev.waybill.HandlerFailed;
 import dev.waybill.InvalidPayload;
+import dev.waybill.MessagingException;
 import dev.waybill.PermanentFailure;
 import dev.waybill.Reasons;
 import dev.waybill.ReplyException;
@@ -43,10 +44,12 @@ final class Outcomes {
         }
         if (chain.handled) {
             replies.result(message, chain.reply);
-        } else if (chain.reached) {
-            replies.handlerFailed(message);
         } else {
-            replies.error(message, Reasons.DENIED, "The request was not admitted");
+            Rejection unanswered = chain.reached
+                    ? new Rejection(Reasons.HANDLER_FAILED, Replies.HANDLER_FAILED, null)
+                    : new Rejection(Reasons.DENIED, "The request was not admitted", null);
+            message.rejection = unanswered;
+            replies.error(message, unanswered.reason(), unanswered.detail());
         }
     }
 
@@ -69,6 +72,14 @@ final class Outcomes {
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, settlement));
         settle(message, settlement);
+    }
+
+    /** Its handler did not run, so it stays whatever its attempt. */
+    void postponed(Received message, Exception why) {
+        failures.warn(() -> message + " waits for its inbox: "
+                + (why instanceof MessagingException ? Failures.summary(why) : Failures.trace(why)));
+        message.failure = why;
+        settle(message, new Settlement.Retry(plan.retryDelay(message.attempt())));
     }
 
     void rejected(Received message, Rejection rejection) {

@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers the callers of requests. */
 final class Replies {
+    static final String HANDLER_FAILED = "The handler failed";
+
     private static final Logger LOG = System.getLogger(Replies.class.getName());
     private static final long LIFETIME = TimeUnit.SECONDS.toNanos(30);
 
@@ -45,7 +47,7 @@ final class Replies {
     }
 
     void handlerFailed(Received request) {
-        error(request, Reasons.HANDLER_FAILED, "The handler failed");
+        error(request, Reasons.HANDLER_FAILED, HANDLER_FAILED);
     }
 
     void error(Received request, String code, String message) {

@@ -8,6 +8,9 @@ public interface Watch {
         ABANDONED
     }
 
+    /** Whether the handler has been told to give up. */
+    boolean isCut();
+
     /** Says that the handler has returned: no interrupt comes after this, and none is left set. */
     Cut end();
 }

@@ -1,7 +1,5 @@
 package dev.waybill.internal.memory;
 
-import static java.util.Objects.requireNonNullElse;
-
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.QueueSpec;
@@ -101,9 +99,8 @@ public final class MemoryBroker {
     }
 
     synchronized MemoryQueue declare(QueueSpec spec) {
-        String name =
-                requireNonNullElse(spec.address(), (spec.request() ? "waybill" : spec.group()) + "." + spec.pattern());
-        MemoryQueue queue = queues.computeIfAbsent(name, key -> new MemoryQueue());
+
+        MemoryQueue queue = queues.computeIfAbsent(spec.name(), key -> new MemoryQueue());
         queue.bound(spec.limits());
         for (String pattern : spec.patterns()) {
             bindings.merge(

@@ -1,7 +1,6 @@
 package dev.waybill.internal.plan;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.spi.QueueSpec;
@@ -33,7 +32,7 @@ public record QueuePlan(
             Duration inboxRetention) {}
 
     public String name() {
-        return requireNonNullElse(spec.address(), (spec.request() ? "waybill" : spec.group()) + "." + spec.pattern());
+        return spec.name();
     }
 
     /** Whether it is an outbox, whose events go to the relay. */

@@ -19,6 +19,14 @@ public final class Failures {
         return chain(failure).filter(type::isInstance).map(type::cast).findFirst();
     }
 
+    /** The exception inside a wrapper, for the caller to throw. An Error is thrown from here. */
+    public static Exception unwrap(Exception wrapper) {
+        if (wrapper.getCause() instanceof Error error) {
+            throw error;
+        }
+        return wrapper.getCause() instanceof Exception cause ? cause : wrapper;
+    }
+
     /** One line, with the root cause if that adds anything. */
     public static String summary(Throwable failure) {
         Throwable root = chain(failure).reduce((outer, inner) -> inner).orElse(failure);

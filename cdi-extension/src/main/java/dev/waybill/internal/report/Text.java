@@ -9,7 +9,7 @@ public final class Text {
     private static final int LIMIT = 256;
     private static final Pattern UNPRINTABLE = Pattern.compile("[\\p{Cc}\\p{Cf}\\p{Cs}\\p{Zl}\\p{Zp}]+");
 
-    private static final Pattern SECRET = Pattern.compile("(?i)://|@|password");
+    private static final Pattern SECRET = Pattern.compile("(?i)@|password");
 
     private Text() {}
 
@@ -22,7 +22,7 @@ public final class Text {
         return UNPRINTABLE.matcher(cut).replaceAll(" ");
     }
 
-    /** A setting's value in quotes, unless it looks like a URL or holds a password, as one under the wrong key would. */
+    /** A setting's value in quotes, unless it seems to hold credentials, as a URL under the wrong key would. */
     public static String setting(String value) {
         return SECRET.matcher(value).find() ? "the value" : "'" + line(value) + "'";
     }

@@ -2,6 +2,7 @@ package dev.waybill.internal.time;
 
 import java.time.Duration;
 import java.time.Instant;
+import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
@@ -12,7 +13,7 @@ public final class ManualTime implements Timekeeper {
 
     private final TreeSet<Task> tasks =
             new TreeSet<>(Comparator.comparingLong(Task::at).thenComparingLong(Task::order));
-    private final Instant start = Instant.now();
+    private final Instant start = Instant.now().truncatedTo(ChronoUnit.SECONDS);
     private volatile long now;
     private long order;
 

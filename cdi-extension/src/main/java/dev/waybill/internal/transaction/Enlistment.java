@@ -1,24 +1,41 @@
 package dev.waybill.internal.transaction;
 
+import dev.waybill.MessagingException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.LongConsumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** What Waybill does when one transaction commits. */
 public final class Enlistment {
     private final Queue<Supplier<Runnable>> publishes = new ConcurrentLinkedQueue<>();
     private final Map<Object, Runnable> afterCommit = new ConcurrentHashMap<>();
-    private final AtomicLong heldBytes = new AtomicLong();
+    private final Map<Object, Long> heldBytes = new HashMap<>();
+    private volatile @Nullable RuntimeException failure;
     private volatile boolean committing;
 
-    /** How many bytes of events it holds, once it has these too. */
-    public long weigh(int bytes) {
-        return heldBytes.addAndGet(bytes);
+    /** Counts an event against its sender's bytes, unless the check of their new sum throws. */
+    public synchronized void weigh(Object sender, int bytes, LongConsumer check) {
+        long sum = heldBytes.getOrDefault(sender, 0L) + bytes;
+        check.accept(sum);
+        heldBytes.put(sender, sum);
+    }
+
+    /** Makes the commit fail. */
+    public void fail(RuntimeException cause) {
+        failure = cause;
+    }
+
+    void checkWhole() {
+        if (failure != null) {
+            throw new MessagingException("An event of this transaction was not published", failure);
+        }
     }
 
     /** {@code publish} sends an event and returns the wait for its confirm. */
@@ -36,6 +53,7 @@ public final class Enlistment {
 
     /** Sends all that is held, and throws unless all is confirmed. */
     void publishAll() {
+        checkWhole();
         committing = true;
         List<Runnable> confirms = new ArrayList<>();
         for (Supplier<Runnable> publish = publishes.poll(); publish != null; publish = publishes.poll()) {

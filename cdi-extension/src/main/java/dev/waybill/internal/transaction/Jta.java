@@ -2,12 +2,14 @@ package dev.waybill.internal.transaction;
 
 import dev.waybill.MessagingException;
 import dev.waybill.internal.threads.Jndi;
+import jakarta.transaction.RollbackException;
 import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.IntConsumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -70,6 +72,10 @@ public final class Jta implements ManagedTransactions {
 
     @Override
     public void run(Work work) throws Exception {
+        if (registry.getTransactionKey() != null) {
+            runInside(work);
+            return;
+        }
         UserTransaction transaction = demarcation.get();
         transaction.begin();
         try {
@@ -85,13 +91,26 @@ public final class Jta implements ManagedTransactions {
         transaction.commit();
     }
 
+    /** Middleware has begun the transaction, and would end one that is marked for rollback without a word. */
+    private void runInside(Work work) throws Exception {
+        try {
+            work.run();
+        } catch (Exception | Error e) {
+            registry.setRollbackOnly();
+            throw e;
+        }
+        if (registry.getRollbackOnly()) {
+            throw new RollbackException("The transaction is marked for rollback");
+        }
+    }
+
     private void publish(Enlistment enlistment) {
         if (!registry.getRollbackOnly()) {
             enlistment.publishAll();
         }
     }
 
-    private void before(Runnable beforeCompletion, java.util.function.IntConsumer afterCompletion) {
+    private void before(Runnable beforeCompletion, IntConsumer afterCompletion) {
         if (registry.getRollbackOnly()) {
             return;
         }

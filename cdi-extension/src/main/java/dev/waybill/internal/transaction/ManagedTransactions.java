@@ -33,6 +33,6 @@ public interface ManagedTransactions {
     @Nullable
     Enlistment current();
 
-    /** Does the work in a new transaction, and commits unless it throws. */
+    /** Does the work in the thread's transaction, or else in a new one, which it commits unless the work throws. */
     void run(Work work) throws Exception;
 }

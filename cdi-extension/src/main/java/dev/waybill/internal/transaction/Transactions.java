@@ -1,11 +1,10 @@
 package dev.waybill.internal.transaction;
 
 import dev.waybill.Inbox;
-import dev.waybill.MessagingException;
 import dev.waybill.Outbox;
-import dev.waybill.spi.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -24,15 +23,22 @@ public final class Transactions implements Outbox, Inbox {
     /** A connection that was handed over. */
     public final class Handover implements Joined {
         private final Connection connection;
+        private final @Nullable String database;
         private final @Nullable Handover outer = handovers.get();
         private final Enlistment enlistment = new Enlistment();
 
-        private Handover(Connection connection) {
+        private Handover(Connection connection, @Nullable String database) {
+            this.database = database;
             this.connection = connection;
         }
 
         public Connection connection() {
             return connection;
+        }
+
+        /** The transport that the connection came from, or null if it is the application's own. */
+        public @Nullable String database() {
+            return database;
         }
 
         public Enlistment enlistment() {
@@ -41,6 +47,12 @@ public final class Transactions implements Outbox, Inbox {
 
         @Override
         public void commit() throws SQLException {
+            enlistment.checkWhole();
+            // PostgreSQL answers the commit of an aborted transaction with a silent rollback, and a query with an
+            // error.
+            try (Statement probe = connection.createStatement()) {
+                probe.execute("select 1");
+            }
             connection.commit();
             enlistment.committed();
         }
@@ -77,11 +89,15 @@ public final class Transactions implements Outbox, Inbox {
 
     @Override
     public Joined join(Connection connection) throws SQLException {
+        return join(connection, null);
+    }
+
+    public Joined join(Connection connection, @Nullable String database) throws SQLException {
         if (connection.getAutoCommit()) {
             throw new IllegalStateException(
                     "The connection has no transaction to join; call setAutoCommit(false) first");
         }
-        Handover handover = new Handover(connection);
+        Handover handover = new Handover(connection, database);
         handovers.set(handover);
         return handover;
     }
@@ -94,20 +110,5 @@ public final class Transactions implements Outbox, Inbox {
                     "No inbox has a JDBC transaction on this thread; set the queue's inbox, or under JTA use the datasource");
         }
         return handover.connection;
-    }
-
-    /** A connection of the store's that takes part in the thread's JTA transaction. */
-    public static Connection enlisted(TransactionalStore store) throws SQLException {
-        Connection connection = store.connection();
-        try {
-            if (!store.isInTransaction(connection)) {
-                throw new MessagingException(
-                        "The outbox or inbox cannot join the JTA transaction; give its transport a JTA datasource in place of a URL");
-            }
-            return connection;
-        } catch (SQLException | RuntimeException e) {
-            connection.close();
-            throw e;
-        }
     }
 }

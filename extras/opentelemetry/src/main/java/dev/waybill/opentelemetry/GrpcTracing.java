@@ -1,5 +1,6 @@
 package dev.waybill.opentelemetry;
 
+import dev.waybill.grpc.internal.Statuses;
 import dev.waybill.internal.cdi.SyntheticBeans;
 import io.grpc.CallOptions;
 import io.grpc.Channel;
@@ -86,14 +87,14 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
         ServerCall<Q, A> ending = new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
             @Override
             public void close(Status status, Metadata trailers) {
-                end(span, status);
+                end(span, Statuses.asSent(status));
                 super.close(status, trailers);
             }
         };
         try (Scope current = context.makeCurrent()) {
             return new Callbacks<>(next.startCall(ending, headers), context);
         } catch (RuntimeException | Error e) {
-            end(span, Status.fromThrowable(e));
+            end(span, Statuses.asSent(Status.fromThrowable(e)));
             throw e;
         }
     }
@@ -164,7 +165,7 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
             try (Scope current = context.makeCurrent()) {
                 callback.run();
             } catch (RuntimeException | Error e) {
-                end(Span.fromContext(context), Status.fromThrowable(e));
+                end(Span.fromContext(context), Statuses.asSent(Status.fromThrowable(e)));
                 throw e;
             }
         }

@@ -2,17 +2,17 @@ package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.TransportFactory;
-import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.impl.Headers;
 import java.util.Map;
 
 /** A private NATS server for the contract suite, under either transport. */
-final class NatsFixture implements BrokerFixture {
-    private final NatsServer server = NatsServer.started();
+final class NatsFixture extends ServerFixture<NatsServer> {
     private final TransportFactory factory;
 
     NatsFixture(TransportFactory factory) {
+        super(NatsServer.started());
         this.factory = factory;
     }
 
@@ -52,25 +52,5 @@ final class NatsFixture implements BrokerFixture {
                 server,
                 connection -> Refusals.ifFound(
                         "delete", () -> connection.jetStreamManagement().deleteStream(names.events())));
-    }
-
-    @Override
-    public void kill() {
-        server.kill();
-    }
-
-    @Override
-    public void restart() {
-        server.restart();
-    }
-
-    @Override
-    public void restartEmpty() {
-        server.restartEmpty();
-    }
-
-    @Override
-    public void close() {
-        server.close();
     }
 }

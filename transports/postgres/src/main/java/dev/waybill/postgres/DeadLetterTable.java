@@ -47,7 +47,7 @@ final class DeadLetterTable implements DeadLetterStore {
 
     DeadLetterTable(QueueSpec queue, Database database, Watcher watcher) {
         this.queue = queue;
-        this.name = PostgresTransport.nameOf(queue);
+        this.name = queue.name();
         this.database = database;
         this.watcher = watcher;
     }
@@ -58,7 +58,7 @@ final class DeadLetterTable implements DeadLetterStore {
             Sql.update(
                     connection,
                     "delete from waybill_dead_letter where queue = ? and died_at <= now() - ? * interval '1 millisecond'",
-                    PostgresTransport.nameOf(queue),
+                    queue.name(),
                     retention.toMillis());
         }
     }

@@ -49,7 +49,7 @@ final class PostgresSource implements Source {
 
     PostgresSource(QueueSpec queue, Database database, Watcher watcher) {
         this.queue = queue;
-        this.name = PostgresTransport.nameOf(queue);
+        this.name = queue.name();
         this.database = database;
         this.watcher = watcher;
         watcher.subscribe(name, waker);

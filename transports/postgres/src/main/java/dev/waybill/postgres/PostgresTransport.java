@@ -1,7 +1,6 @@
 package dev.waybill.postgres;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
@@ -52,10 +51,6 @@ final class PostgresTransport implements Transport {
         this.chores = new ScheduledThreadPoolExecutor(2, threads);
     }
 
-    static String nameOf(QueueSpec queue) {
-        return requireNonNullElse(queue.address(), queue.group() + "." + queue.pattern());
-    }
-
     @Override
     public void open(Listener listener) {
         Database opened = opener.get();
@@ -73,12 +68,12 @@ final class PostgresTransport implements Transport {
 
     @Override
     public void declare(QueueSpec queue) {
-        declared.put(nameOf(queue), queue);
+        declared.put(queue.name(), queue);
         if (queue.declare()) {
             String[] patterns = queue.patterns().toArray(String[]::new);
             database()
                     .with(connection -> Sql.update(
-                            connection, BIND, nameOf(queue), queue.limits().maxLength(), patterns));
+                            connection, BIND, queue.name(), queue.limits().maxLength(), patterns));
         }
     }
 
@@ -95,7 +90,7 @@ final class PostgresTransport implements Transport {
     @Override
     public OptionalLong backlog(QueueSpec queue) {
         return OptionalLong.of(database()
-                .with(connection -> Sql.numbers(connection, BACKLOG, nameOf(queue)))
+                .with(connection -> Sql.numbers(connection, BACKLOG, queue.name()))
                 .get(0));
     }
 

@@ -9,14 +9,13 @@ import java.security.GeneralSecurityException;
 import java.security.MessageDigest;
 import java.sql.Connection;
 import java.sql.SQLException;
-import java.sql.Statement;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /** The outbox's and inbox's writes, on a connection whose transaction is somebody else's. */
 final class Store implements TransactionalStore {
-    private static final String NO_TRANSACTION = "25P01";
+
     private static final int SWEEP_BATCH = 10_000;
     private static final Pattern PLAIN_ID = Pattern.compile("[!-~][ -~]{0,199}");
     private static final String APPEND = "insert into waybill_message (queue, headers, body) values (?, ?, ?)";
@@ -52,31 +51,19 @@ final class Store implements TransactionalStore {
         return database.connection();
     }
 
-    /** The driver's XA connections claim auto-commit even inside a transaction. Only there is a savepoint legal. */
     @Override
-    public boolean isInTransaction(Connection connection) throws SQLException {
-        if (!connection.getAutoCommit()) {
-            return true;
-        }
-        try (Statement probe = connection.createStatement()) {
-            probe.execute("savepoint waybill; release savepoint waybill");
-            return true;
-        } catch (SQLException e) {
-            if (NO_TRANSACTION.equals(e.getSQLState())) {
-                return false;
-            }
-            throw e;
-        }
+    public long transactionId(Connection connection) throws SQLException {
+        return Sql.numbers(connection, "select txid_current()").get(0);
     }
 
     @Override
     public void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException {
-        Sql.update(connection, APPEND, PostgresTransport.nameOf(queue), RowHeaders.write(message), message.body());
+        Sql.update(connection, APPEND, queue.name(), RowHeaders.write(message), message.body());
     }
 
     @Override
     public void wake(QueueSpec queue) {
-        watcher.announce(PostgresTransport.nameOf(queue));
+        watcher.announce(queue.name());
     }
 
     @Override

@@ -3,19 +3,27 @@ package dev.waybill.postgres;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
+import dev.waybill.DeliveryChain;
+import dev.waybill.DeliveryMiddleware;
 import dev.waybill.DrainSummary;
 import dev.waybill.Inbox;
 import dev.waybill.postgres.Bank.Transfers;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.PostgresServer;
+import dev.waybill.tck.broker.TcpProxy;
+import jakarta.annotation.Priority;
+import jakarta.enterprise.context.Dependent;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CountDownLatch;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -132,5 +140,111 @@ class InboxIT extends BankTests {
                 receiver(false).beans(JtaDataSource.class).instance(PostgresServer.class, database.server);
 
         assertThatThrownBy(mixed::start).hasStackTraceContaining("waybill.transport.db.datasource");
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {false, true})
+    void aHandlerThatCatchesAnSqlErrorIsRetriedSinceNothingWasStored(boolean jta) {
+        application = start(receiver(jta));
+        desk.work = message -> {
+            book(jta, 1);
+            if (message.attempt() == 1) {
+                Connection connection = jta
+                        ? new JtaDataSource.Enlisting(database.server.url()).getConnection()
+                        : application.get(Inbox.class).connection();
+                assertThatThrownBy(() -> Sql.numbers(connection, "select 1 / 0"))
+                        .isInstanceOf(SQLException.class);
+            }
+        };
+
+        assertThat(deliver(1, "a").retried()).isEqualTo(1);
+
+        await().until(() -> drain().empty() && ledger().equals(List.of(1L)));
+    }
+
+    @Test
+    void whatAHandlerLeavesHalfDoneAtItsTimeoutIsNotCommitted() {
+        application = start(receiver(false).config("waybill.queue.handler-timeout", "1s"));
+        desk.work = message -> {
+            book(false, message.attempt());
+            if (message.attempt() == 1) {
+                assertThatThrownBy(new CountDownLatch(1)::await).isInstanceOf(InterruptedException.class);
+            }
+        };
+
+        assertThat(deliver(1, "a").retried()).isEqualTo(1);
+
+        await().until(() -> drain().empty() && !ledger().isEmpty());
+        assertThat(ledger()).hasSize(1).doesNotContain(1L);
+    }
+
+    @Test
+    void anOutageOfTheInboxUsesUpNoAttemptsAndMiddlewareCannotSwallowIt() {
+        try (TcpProxy proxy = TcpProxy.to(database.server.port())) {
+            application = start(receiver(false)
+                    .beans(Forgiving.class)
+                    .config("waybill.queue.max-attempts", 1)
+                    .config(
+                            "waybill.transport.db.url",
+                            database.server.url().replace(":" + database.server.port(), ":" + proxy.port())));
+            proxy.close();
+            await().until(() -> !application.isReady());
+
+            assertThat(deliver(1, "a").retried()).isPositive();
+            await().until(() -> drain().retried() > 0);
+            application.close();
+        }
+
+        application = start(receiver(false));
+        await().until(() -> drain().empty() && ledger().equals(List.of(1L)));
+    }
+
+    @Test
+    void anInboxJoinsATransactionThatMiddlewareHasBegun() {
+        application = start(receiver(true).beans(Demarcating.class));
+
+        assertThat(List.of(deliver(1, "a"), deliver(2, "a"))).containsOnly(new DrainSummary(1, 0, 0, true));
+
+        assertThat(ledger()).containsExactly(1L);
+    }
+
+    @Test
+    void withoutJtaAnOutboxOnAnotherTransportIsRefused() {
+        application = start(receiver(false)
+                .config("waybill.transports", "db,other")
+                .config("waybill.transport.other.url", freshSchema())
+                .config("waybill.client.transfers.applied.outbox", "other")
+                .config("waybill.queue.max-attempts", 1));
+        desk.work = message -> application.get(Transfers.class).applied(message.payload());
+
+        deliver(1, "a");
+
+        assertThat(application
+                        .get(DeadLetters.class)
+                        .list(Bank.PATTERN, 1)
+                        .letters()
+                        .get(0)
+                        .error())
+                .contains("name one transport for both");
+    }
+
+    @Dependent
+    @Priority(1)
+    static class Forgiving implements DeliveryMiddleware {
+        @Override
+        public void around(DeliveryChain chain) {
+            var unused = catchThrowable(chain::proceed);
+        }
+    }
+
+    @Dependent
+    @Priority(1)
+    static class Demarcating implements DeliveryMiddleware {
+        @Override
+        public void around(DeliveryChain chain) throws Exception {
+            JtaDataSource.TRANSACTION.begin();
+            chain.proceed();
+            JtaDataSource.TRANSACTION.commit();
+        }
     }
 }

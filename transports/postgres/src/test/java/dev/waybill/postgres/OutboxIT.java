@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import com.zaxxer.hikari.HikariDataSource;
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.DrainSummary;
@@ -17,9 +18,13 @@ import dev.waybill.postgres.Bank.Transfers;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.PostgresServer;
 import dev.waybill.tck.broker.RabbitServer;
+import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.inject.Produces;
+import jakarta.inject.Named;
 import java.sql.Connection;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 
 class OutboxIT extends BankTests {
@@ -60,6 +65,36 @@ class OutboxIT extends BankTests {
             TRANSACTION.rollback();
         }
         assertThat(outboxRows()).isZero();
+    }
+
+    @Test
+    void aPoolThatIsNotEnlistedRefusesTheEventThoughItDoesNotAutoCommit() throws Exception {
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(database.server.url());
+            pool.setAutoCommit(false);
+            Application application = start(sender(true)
+                    .beans(PlainPool.class)
+                    .instance(HikariDataSource.class, pool)
+                    .config("waybill.transport.db.datasource", "plain"));
+
+            TRANSACTION.begin();
+            try {
+                assertThatThrownBy(() -> application.get(Transfers.class).made(1))
+                        .hasMessageContaining("a plain pool");
+            } finally {
+                TRANSACTION.rollback();
+                application.close();
+            }
+        }
+    }
+
+    @Dependent
+    static class PlainPool {
+        @Produces
+        @Named("plain")
+        DataSource pool(HikariDataSource pool) {
+            return pool;
+        }
     }
 
     @Test

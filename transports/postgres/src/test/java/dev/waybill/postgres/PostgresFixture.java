@@ -2,7 +2,7 @@ package dev.waybill.postgres;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.waybill.spi.Capabilities;
-import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.PostgresServer;
 import java.sql.Connection;
 import java.sql.DriverManager;
@@ -11,8 +11,11 @@ import java.util.List;
 import java.util.Map;
 
 /** A private PostgreSQL, with plain SQL for what an operator or a foreign client would do. */
-final class PostgresFixture implements BrokerFixture {
-    final PostgresServer server = PostgresServer.started();
+final class PostgresFixture extends ServerFixture<PostgresServer> {
+
+    PostgresFixture() {
+        super(PostgresServer.started());
+    }
 
     Connection connect() throws SQLException {
         return DriverManager.getConnection(server.url());
@@ -64,25 +67,5 @@ final class PostgresFixture implements BrokerFixture {
                 "with gone as (delete from waybill_binding where queue = ?) delete from waybill_message where queue = ?",
                 group + "." + pattern,
                 group + "." + pattern);
-    }
-
-    @Override
-    public void kill() {
-        server.kill();
-    }
-
-    @Override
-    public void restart() {
-        server.restart();
-    }
-
-    @Override
-    public void restartEmpty() {
-        server.restartEmpty();
-    }
-
-    @Override
-    public void close() {
-        server.close();
     }
 }

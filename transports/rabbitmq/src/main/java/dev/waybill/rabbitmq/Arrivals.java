@@ -51,7 +51,7 @@ final class Arrivals {
         try {
             delivery.moveTo(spool);
         } catch (IOException e) {
-            spoolFaults.warn(() -> "Messages of RabbitMQ queue '" + Names.work(queue)
+            spoolFaults.warn(() -> "Messages of RabbitMQ queue '" + queue.name()
                     + "' stay in memory beyond max-buffered (" + Failures.summary(e)
                     + "). Make java.io.tmpdir writable, or lower the prefetch");
         }
@@ -72,7 +72,7 @@ final class Arrivals {
         for (Iterator<RabbitDelivery> older = overflow.iterator();
                 taken.size() < max && bytes <= maxBytes && older.hasNext(); ) {
             RabbitDelivery next = older.next();
-            bytes += next.body().length;
+            bytes += next.weight();
             taken.add(next);
         }
         // Only now, since an empty overflow lets the next arrival into the buffer, which must not be overtaken.

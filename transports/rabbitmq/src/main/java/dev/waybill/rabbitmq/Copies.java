@@ -39,7 +39,7 @@ final class Copies {
     }
 
     Publication replay(AmqpMessage letter) {
-        return new Publication("", Names.work(queue), true, properties(letter, Map.of(), null), letter.body());
+        return new Publication("", queue.name(), true, properties(letter, Map.of(), null), letter.body());
     }
 
     private BasicProperties properties(AmqpMessage original, Map<String, String> added, @Nullable String expiration) {

@@ -19,14 +19,6 @@ final class Names {
 
     private Names() {}
 
-    static String work(QueueSpec queue) {
-        String address = queue.address();
-        if (address != null) {
-            return address;
-        }
-        return queue.request() ? REQUESTS + queue.pattern() : events(queue.group(), queue.pattern());
-    }
-
     static String events(String group, String pattern) {
         return group + "." + pattern;
     }
@@ -42,7 +34,7 @@ final class Names {
 
     /** Each work queue has its own: the broker stops emptying a wait queue once 32 of its retries cannot be delivered. */
     static String waiting(QueueSpec queue, Duration delay) {
-        return waiting(queue.address() == null ? work(queue) : queue.group() + ":" + queue.address(), delay);
+        return waiting(queue.address() == null ? queue.name() : queue.group() + ":" + queue.address(), delay);
     }
 
     static String waiting(String stem, Duration delay) {

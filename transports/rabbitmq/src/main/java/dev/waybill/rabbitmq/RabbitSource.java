@@ -51,7 +51,7 @@ final class RabbitSource implements Source {
         this.threads = threads;
         this.channel = link.channel();
         this.ledger = new AckLedger(channel, link::batch);
-        this.intake = new Intake(queue, new Tap(channel, Names.work(queue), queue, this::lose), ledger, this::arrive);
+        this.intake = new Intake(queue, new Tap(channel, queue.name(), queue, this::lose), ledger, this::arrive);
     }
 
     @Override
@@ -119,7 +119,7 @@ final class RabbitSource implements Source {
 
     @Override
     public void close() {
-        lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + Names.work(queue) + "' is closed"));
+        lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
         threads.attempt(CLOSE_WAIT, () -> {
             ledger.linger();
             Link.close(channel);
@@ -201,7 +201,7 @@ final class RabbitSource implements Source {
                 .filter(RabbitDelivery::isStrayReply)
                 .toList();
         strayReplies.warn(() -> "Rejected " + strays.size()
-                + " replies that a caller's reply_to aimed at RabbitMQ queue '" + Names.work(queue) + "'");
+                + " replies that a caller's reply_to aimed at RabbitMQ queue '" + queue.name() + "'");
         ledger.reject(strays, false);
         List<Delivery> rest = new ArrayList<>(arrived);
         rest.removeAll(strays);
@@ -253,6 +253,6 @@ final class RabbitSource implements Source {
     }
 
     private MessagingException failure(Exception cause) {
-        return Faults.unavailable("Lost RabbitMQ queue '" + Names.work(queue) + "'", cause);
+        return Faults.unavailable("Lost RabbitMQ queue '" + queue.name() + "'", cause);
     }
 }

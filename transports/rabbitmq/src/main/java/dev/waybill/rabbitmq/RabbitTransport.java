@@ -72,7 +72,7 @@ final class RabbitTransport implements Transport {
     @Override
     public void declare(QueueSpec queue) {
         Parts open = parts();
-        open.replyTargets().exclude(Names.work(queue));
+        open.replyTargets().exclude(queue.name());
         open.topology().declare(queue);
     }
 
@@ -82,7 +82,7 @@ final class RabbitTransport implements Transport {
         try {
             return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), threads);
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot read RabbitMQ queue '" + Names.work(queue) + "'", e);
+            throw Faults.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
         }
     }
 
@@ -99,7 +99,7 @@ final class RabbitTransport implements Transport {
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(parts().topology().countReady(Names.work(queue)));
+        return OptionalLong.of(parts().topology().countReady(queue.name()));
     }
 
     @Override

@@ -59,7 +59,7 @@ final class Topology {
     }
 
     void declare(QueueSpec queue) {
-        String name = Names.work(queue);
+        String name = queue.name();
         if (!queue.request()) {
             declareDeadQueue(queue);
             delays.addAll(queue.retryDelays());

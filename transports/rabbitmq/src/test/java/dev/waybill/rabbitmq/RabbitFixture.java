@@ -3,7 +3,7 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Wire;
-import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -11,10 +11,12 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** A private RabbitMQ for the contract suite. */
-final class RabbitFixture implements BrokerFixture {
+final class RabbitFixture extends ServerFixture<RabbitServer> {
     private static final int MAX_BODY = 2 << 20;
 
-    private final RabbitServer server = RabbitServer.started("max_message_size = " + MAX_BODY);
+    RabbitFixture() {
+        super(RabbitServer.started("max_message_size = " + MAX_BODY));
+    }
 
     @Override
     public Capabilities capabilities() {
@@ -57,20 +59,5 @@ final class RabbitFixture implements BrokerFixture {
     public void kill() {
         server.syncDeclarations();
         server.kill();
-    }
-
-    @Override
-    public void restart() {
-        server.restart();
-    }
-
-    @Override
-    public void restartEmpty() {
-        server.restartEmpty();
-    }
-
-    @Override
-    public void close() {
-        server.close();
     }
 }

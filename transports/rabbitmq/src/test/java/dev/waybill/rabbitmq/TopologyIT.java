@@ -142,7 +142,7 @@ class TopologyIT {
         Transport transport = rig.open(doomed, other);
         // More than the 32 that the broker keeps trying to deliver.
         rig.bare.fill(rig.work, 40);
-        rig.bare.fill(Names.work(other), 1);
+        rig.bare.fill(other.name(), 1);
         Source failing = transport.source(doomed);
         Source healthy = transport.source(other);
 

@@ -2,18 +2,18 @@ package dev.waybill.redis;
 
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.TransportFactory;
-import dev.waybill.tck.BrokerFixture;
+import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RedisServer;
 import java.util.Map;
 import redis.clients.jedis.Jedis;
 
 /** A private Redis for the contract suite. */
-abstract class RedisFixture implements BrokerFixture {
-    private final RedisServer server = RedisServer.started();
+abstract class RedisFixture extends ServerFixture<RedisServer> {
     private final TransportFactory factory;
 
     RedisFixture(TransportFactory factory) {
+        super(RedisServer.started());
         this.factory = factory;
     }
 
@@ -42,25 +42,5 @@ abstract class RedisFixture implements BrokerFixture {
             client.del(Keys.stream(pattern));
             client.keys(Keys.stream(pattern) + ":*:" + group).forEach(client::del);
         }
-    }
-
-    @Override
-    public void kill() {
-        server.kill();
-    }
-
-    @Override
-    public void restart() {
-        server.restart();
-    }
-
-    @Override
-    public void restartEmpty() {
-        server.restartEmpty();
-    }
-
-    @Override
-    public void close() {
-        server.close();
     }
 }

@@ -88,7 +88,7 @@ final class Schemas {
     private Optional<BeanPropertyDefinition> propertyOf(FieldScope field) {
         return properties
                 .computeIfAbsent(
-                        field.getDeclaringType().getErasedType(),
+                        field.getDeclarationDetails().getSchemaTargetType().getErasedType(),
                         type -> mapper.getSerializationConfig()
                                 .introspect(mapper.constructType(type))
                                 .findProperties())

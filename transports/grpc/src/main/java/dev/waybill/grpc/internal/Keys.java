@@ -7,14 +7,6 @@ import dev.waybill.internal.config.Values;
 final class Keys {
     private Keys() {}
 
-    static int port(String value) {
-        String text = Values.text(value);
-        if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 0xFFFF) {
-            throw new IllegalArgumentException("is no port; write 1 to 65535, or 0 for any that is free");
-        }
-        return Integer.parseInt(text);
-    }
-
     static int maxMessageSize(Section section) {
         return (int) Math.min(
                 Integer.MAX_VALUE, section.get("max-message-size", Values::size).orElse(4L << 20));

@@ -56,7 +56,7 @@ final class ServedCall<Q, A> extends ForwardingServerCall.SimpleForwardingServer
 
     void fail(Throwable thrown) {
         Status status = Status.fromThrowable(thrown);
-        if (isOwn(status)) {
+        if (Statuses.isOwn(status)) {
             close(status, requireNonNullElse(Status.trailersFromThrowable(thrown), new Metadata()));
         } else {
             hide(thrown);
@@ -65,7 +65,7 @@ final class ServedCall<Q, A> extends ForwardingServerCall.SimpleForwardingServer
 
     @Override
     public void close(Status status, Metadata given) {
-        if (!isOwn(status)) {
+        if (!Statuses.isOwn(status)) {
             hide(OutboundCalls.isDownstream(status) ? status.asRuntimeException() : requireNonNull(status.getCause()));
         } else if (!closed.getAndSet(true)) {
             given.merge(trailers);
@@ -99,13 +99,6 @@ final class ServedCall<Q, A> extends ForwardingServerCall.SimpleForwardingServer
         return TEXT_HEADER.matcher(name).matches()
                 ? headers.get(Metadata.Key.of(name, Metadata.ASCII_STRING_MARSHALLER))
                 : null;
-    }
-
-    /** gRPC turns any other exception into a bare UNKNOWN with that cause. */
-    private static boolean isOwn(Status status) {
-        boolean stray =
-                status.getCode() == Status.Code.UNKNOWN && status.getDescription() == null && status.getCause() != null;
-        return !stray && !OutboundCalls.isDownstream(status);
     }
 
     private void hide(Throwable cause) {

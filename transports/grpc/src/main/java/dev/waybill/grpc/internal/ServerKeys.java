@@ -23,7 +23,7 @@ final class ServerKeys {
     ServerKeys(Settings settings) {
         section = settings.own("waybill.grpc.server", null);
         host = section.get("host", Values::text).orElse("0.0.0.0");
-        port = section.get("port", Keys::port).orElse(0);
+        port = section.get("port", ServerKeys::port).orElse(0);
         if (!section.isSet("port")) {
             section.reject("port", "is missing, and a @GrpcService needs it; set it, e.g. to 9090");
         }
@@ -52,5 +52,13 @@ final class ServerKeys {
                         .trustManager(trust.getTrustManagers())
                         .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE));
         return credentials.build();
+    }
+
+    private static int port(String value) {
+        String text = Values.text(value);
+        if (!text.matches("\\d{1,5}") || Integer.parseInt(text) > 0xFFFF) {
+            throw new IllegalArgumentException("is no port; write 1 to 65535, or 0 for any that is free");
+        }
+        return Integer.parseInt(text);
     }
 }
