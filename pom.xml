@@ -31,6 +31,7 @@
     <module>extras/opentelemetry</module>
     <module>docs</module>
     <module>examples-wildfly</module>
+    <module>benchmarks/soak</module>
   </modules>
 
   <properties>

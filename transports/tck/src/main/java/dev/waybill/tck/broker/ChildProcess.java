@@ -11,6 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
 import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionTimeoutException;
 
@@ -136,6 +137,18 @@ public final class ChildProcess implements AutoCloseable {
         }
     }
 
+    /** Freezes it and its descendants with SIGSTOP. Their sockets stay open, and answer nothing. */
+    public void pause() {
+        // The parent first, so that it starts no child that the list would miss.
+        signal("STOP", Stream.of(process.toHandle()));
+        signal("STOP", process.descendants());
+    }
+
+    /** Lets it and its descendants go on after a {@link #pause()}. */
+    public void resume() {
+        signal("CONT", Stream.concat(process.descendants(), Stream.of(process.toHandle())));
+    }
+
     long pid() {
         return process.pid();
     }
@@ -147,6 +160,16 @@ public final class ChildProcess implements AutoCloseable {
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
         process.onExit().join();
+    }
+
+    /** Java cannot send these signals. A process that has ended since it was listed is no failure. */
+    private static void signal(String name, Stream<ProcessHandle> receivers) {
+        List<String> kill =
+                new ArrayList<>(List.of("sh", "-c", "for id; do kill -s $0 $id || ! kill -0 $id || exit; done", name));
+        receivers.forEach(receiver -> kill.add(Long.toString(receiver.pid())));
+        try (ChildProcess shell = start(new ProcessBuilder(kill))) {
+            shell.awaitSuccess();
+        }
     }
 
     private IllegalStateException failure(String what) {

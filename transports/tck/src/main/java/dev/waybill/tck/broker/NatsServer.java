@@ -3,6 +3,8 @@ package dev.waybill.tck.broker;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A private NATS server from the system's package, with JetStream and no authentication. */
 public final class NatsServer extends PrivateServer {
@@ -16,7 +18,7 @@ public final class NatsServer extends PrivateServer {
     public NatsServer(String... configLines) {
         super("nats");
         config.add("listen: \"" + Loopback.HOST + ":" + port() + "\"");
-        config.add("server_name: waybill" + port());
+        config.add("server_name: " + name());
         config.add("jetstream { store_dir: \"" + storage() + "\" }");
         config.addAll(List.of(configLines));
     }
@@ -28,10 +30,27 @@ public final class NatsServer extends PrivateServer {
         return server;
     }
 
+    /** The nodes of one cluster, not yet started. JetStream works once a majority of them runs. */
+    public static List<NatsServer> cluster(int size) {
+        List<String> routes = Stream.generate(() -> Loopback.HOST + ":" + Loopback.freePort())
+                .limit(size)
+                .toList();
+        String peers = routes.stream().map(route -> "\"nats://" + route + "\"").collect(Collectors.joining(","));
+        return routes.stream()
+                .map(route ->
+                        new NatsServer("cluster { name: waybill, listen: \"" + route + "\", routes: [" + peers + "] }"))
+                .toList();
+    }
+
     /** The configuration that makes a server demand TLS, with the server certificate. */
     public static String tls(Certificates certificates) {
         return "tls { cert_file: \"" + certificates.serverCertificatePem() + "\", key_file: \""
                 + certificates.serverKeyPem() + "\" }";
+    }
+
+    /** What its cluster calls it. */
+    public String name() {
+        return "waybill" + port();
     }
 
     /** The address for clients, without credentials. */

@@ -76,6 +76,16 @@ public abstract class PrivateServer implements AutoCloseable {
         requireNonNull(server).terminate();
     }
 
+    /** Freezes the running server with SIGSTOP. Its connections stay open, and it answers nothing. */
+    public final synchronized void pause() {
+        requireNonNull(server).pause();
+    }
+
+    /** Lets the server go on after a {@link #pause()}. */
+    public final synchronized void resume() {
+        requireNonNull(server).resume();
+    }
+
     /** The running server's process id. */
     public final long pid() {
         return requireNonNull(server).pid();

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** A private RabbitMQ node from the system's package, with the user {@code guest} and no plugins. */
 public final class RabbitServer extends PrivateServer {
@@ -14,7 +15,9 @@ public final class RabbitServer extends PrivateServer {
     private static final String ERLANG_FLAGS = "-start_epmd false -kernel inet_dist_use_interface {127,0,0,1}"
             + " +sbwt none +sbwtdcpu none +sbwtdio none";
 
-    private final int epmdPort = Loopback.freePort();
+    // A cluster's nodes find each other through the first one's epmd, and share the cookie in its home.
+    private final Path home;
+    private final int epmdPort;
     private final int distributionPort = Loopback.freePort();
     private final List<String> config = new ArrayList<>();
     private boolean epmdStarted;
@@ -25,7 +28,14 @@ public final class RabbitServer extends PrivateServer {
      * @param configLines further lines of {@code rabbitmq.conf}, such as {@code consumer_timeout = 2000}
      */
     public RabbitServer(String... configLines) {
+        this(null, configLines);
+    }
+
+    private RabbitServer(@Nullable RabbitServer first, String[] configLines) {
         super("rabbitmq");
+        home = first == null ? directory() : first.home;
+        epmdPort = first == null ? Loopback.freePort() : first.epmdPort;
+        epmdStarted = first != null;
         config.add("listeners.tcp.1 = " + Loopback.HOST + ":" + port());
         config.addAll(List.of(configLines));
     }
@@ -35,6 +45,21 @@ public final class RabbitServer extends PrivateServer {
         RabbitServer server = new RabbitServer(configLines);
         server.start();
         return server;
+    }
+
+    /** The nodes of one cluster, not yet started. Start them in order: the others join the first. */
+    public static List<RabbitServer> cluster(int size) {
+        RabbitServer first = new RabbitServer();
+        List<RabbitServer> nodes = new ArrayList<>(List.of(first));
+        while (nodes.size() < size) {
+            RabbitServer node = new RabbitServer(first, new String[] {
+                "cluster_formation.peer_discovery_backend = classic_config",
+                "cluster_formation.classic_config.nodes.1 = " + first.name()
+            });
+            node.config.add("cluster_formation.classic_config.nodes.2 = " + node.name());
+            nodes.add(node);
+        }
+        return List.copyOf(nodes);
     }
 
     /** The lines of {@code rabbitmq.conf} that add a TLS listener with the server certificate. */
@@ -95,10 +120,10 @@ public final class RabbitServer extends PrivateServer {
                 new ProcessBuilder(executable(name, PACKAGE, SCRIPTS).toString());
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(key -> key.startsWith("RABBITMQ_"));
-        environment.put("HOME", directory().toString());
+        environment.put("HOME", home.toString());
         environment.put("ERL_EPMD_ADDRESS", Loopback.HOST);
         environment.put("ERL_EPMD_PORT", Integer.toString(epmdPort));
-        environment.put("RABBITMQ_NODENAME", "waybill" + port() + "@localhost");
+        environment.put("RABBITMQ_NODENAME", name());
         environment.put("RABBITMQ_DIST_PORT", Integer.toString(distributionPort));
         environment.put("RABBITMQ_CONFIG_FILE", file("rabbitmq.conf").toString());
         environment.put("RABBITMQ_ADVANCED_CONFIG_FILE", file("advanced.config").toString());
@@ -112,6 +137,10 @@ public final class RabbitServer extends PrivateServer {
         // Makes the script replace itself with the broker, so that a kill reaches it.
         environment.put("RUNNING_UNDER_SYSTEMD", "true");
         return builder;
+    }
+
+    private String name() {
+        return "waybill" + port() + "@localhost";
     }
 
     private Path file(String name) {

@@ -1,0 +1,74 @@
+package dev.waybill.soak;
+
+import static java.util.concurrent.TimeUnit.MILLISECONDS;
+import static java.util.concurrent.TimeUnit.SECONDS;
+
+import dev.waybill.EventPattern;
+import dev.waybill.MessageContext;
+import dev.waybill.PermanentFailure;
+import dev.waybill.soak.Ledger.Gauge;
+import dev.waybill.soak.Ledger.Mark;
+import dev.waybill.tck.app.Application;
+import jakarta.enterprise.context.ApplicationScoped;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
+import java.util.concurrent.locks.LockSupport;
+
+/** A consumer's process. Its handler's work is to mark the event as handled. */
+final class Consumer {
+    private static final int FAILS_ONCE_EVERY = 1000;
+    private static final int DOOMED_EVERY = 2500;
+
+    private final Ledger ledger;
+    private final Gauge runs;
+    private final Executor work;
+
+    private Consumer(Settings settings, int index) {
+        ledger = settings.openLedger();
+        runs = Gauge.runsOf(index);
+        // Work that outlives its handler is acknowledged before it is done.
+        work = settings.ackFirst() ? CompletableFuture.delayedExecutor(2, SECONDS, Runnable::run) : Runnable::run;
+    }
+
+    /** Arguments: the settings, the hosts, and 0 or 1. */
+    public static void main(String[] arguments) {
+        Settings settings = Settings.decode(arguments[0]);
+        Service.startAsMember(application(settings, arguments[1], Integer.parseInt(arguments[2])));
+    }
+
+    static Application.Builder application(Settings settings, String hosts, int index) {
+        return Service.application(settings, hosts)
+                .beans(Handler.class)
+                .instance(Consumer.class, new Consumer(settings, index))
+                .config("waybill.consume", "*");
+    }
+
+    private void handle(int number, int attempt) {
+        ledger.increment(runs);
+        if (ledger.mark(number, Mark.DELIVERED)) {
+            ledger.increment(Gauge.DELIVERED);
+        }
+        // A broker whose queue is empty when it is struck has nothing to lose.
+        int backlog = ledger.get(Gauge.BACKLOG);
+        if (backlog > 0 && ledger.get(Gauge.CONFIRMED) - ledger.get(Gauge.DELIVERED) < backlog) {
+            LockSupport.parkNanos(MILLISECONDS.toNanos(1));
+        }
+        if (number % DOOMED_EVERY == 1) {
+            throw number / DOOMED_EVERY % 2 == 0
+                    ? new PermanentFailure("Meant to die at once")
+                    : new IllegalStateException("Meant to use up its attempts");
+        }
+        if (number % FAILS_ONCE_EVERY == 0 && attempt == 1) {
+            throw new IllegalStateException("Meant to fail once");
+        }
+        work.execute(() -> ledger.mark(number, Mark.HANDLED));
+    }
+
+    @ApplicationScoped
+    static class Handler {
+        @EventPattern(Service.PATTERN)
+        void numbered(MessageContext<Service.Numbered> event, Consumer consumer) {
+            consumer.handle(event.payload().number(), event.attempt());
+        }
+    }
+}

@@ -1,0 +1,107 @@
+package dev.waybill.soak;
+
+import static java.nio.file.StandardOpenOption.CREATE;
+import static java.nio.file.StandardOpenOption.READ;
+import static java.nio.file.StandardOpenOption.WRITE;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.lang.invoke.MethodHandles;
+import java.lang.invoke.VarHandle;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.channels.FileChannel;
+import java.nio.file.Path;
+
+/**
+ * Counters in a file that all processes of a run map into memory. The kernel holds each write as soon as it is made, so
+ * {@code kill -9} takes none back.
+ */
+final class Ledger {
+    private static final VarHandle INTS = MethodHandles.byteBufferViewVarHandle(int[].class, ByteOrder.nativeOrder());
+
+    /** What is counted for each event. The verdict rests on these alone. */
+    enum Mark {
+        SENT,
+        CONFIRMED,
+        DELIVERED,
+        HANDLED
+    }
+
+    /** What steers a run. */
+    enum Gauge {
+        /** The publisher sends only numbers below this. */
+        ALLOWED,
+        /** Handlers are slow while fewer events than this wait. */
+        BACKLOG,
+        CONFIRMED,
+        /** Events that have reached a handler at least once. */
+        DELIVERED,
+        FIRST_CONSUMERS_RUNS,
+        SECOND_CONSUMERS_RUNS;
+
+        static Gauge runsOf(int consumer) {
+            return consumer == 0 ? FIRST_CONSUMERS_RUNS : SECOND_CONSUMERS_RUNS;
+        }
+    }
+
+    private static final int GAUGES = Gauge.values().length;
+    private static final int MARKS = Mark.values().length;
+
+    private final int events;
+    private final ByteBuffer counters;
+
+    Ledger(Path file, int events) {
+        this.events = events;
+        try (FileChannel channel = FileChannel.open(file, CREATE, READ, WRITE)) {
+            counters = channel.map(FileChannel.MapMode.READ_WRITE, 0, Integer.BYTES * (GAUGES + (long) MARKS * events));
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    int events() {
+        return events;
+    }
+
+    /** True if the event did not have this mark yet. */
+    boolean mark(int event, Mark mark) {
+        return (int) INTS.getAndAdd(counters, offset(event, mark), 1) == 0;
+    }
+
+    int count(int event, Mark mark) {
+        return (int) INTS.getVolatile(counters, offset(event, mark));
+    }
+
+    int get(Gauge gauge) {
+        return (int) INTS.getVolatile(counters, offset(gauge));
+    }
+
+    void set(Gauge gauge, int value) {
+        INTS.setVolatile(counters, offset(gauge), value);
+    }
+
+    void increment(Gauge gauge) {
+        var unused = (int) INTS.getAndAdd(counters, offset(gauge), 1);
+    }
+
+    /** Lets the publisher send more events, as far as there are any. */
+    synchronized void allow(int more) {
+        set(Gauge.ALLOWED, Math.min(events, get(Gauge.ALLOWED) + more));
+    }
+
+    /** How often this consumer's handler has been called. */
+    int runs(int consumer) {
+        return get(Gauge.runsOf(consumer));
+    }
+
+    @SuppressWarnings("EnumOrdinal") // A file is read only by the build that wrote it.
+    private static int offset(Gauge gauge) {
+        return Integer.BYTES * gauge.ordinal();
+    }
+
+    @SuppressWarnings("EnumOrdinal")
+    private int offset(int event, Mark mark) {
+        return Integer.BYTES * (GAUGES + mark.ordinal() * events + event);
+    }
+}

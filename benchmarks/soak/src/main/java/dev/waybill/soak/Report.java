@@ -1,0 +1,87 @@
+package dev.waybill.soak;
+
+import static java.util.Comparator.naturalOrder;
+
+import dev.waybill.soak.Outcome.Strike;
+import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Outcomes as Markdown. */
+final class Report {
+    /** How soon after the broker's return consumption should be back. */
+    static final Duration GOAL = Duration.ofSeconds(5);
+
+    private static final int QUOTED_LOSSES = 20;
+
+    private Report() {}
+
+    /** A run's faults, and what went wrong. */
+    static String details(Outcome outcome) {
+        StringBuilder text = new StringBuilder("### " + outcome.settings().target() + "\n\n")
+                .append("| Fault | At event | Backlog | Outage | Recovery | Both consumers |\n")
+                .append("|---|--:|--:|--:|--:|--:|\n");
+        for (Strike strike : outcome.strikes()) {
+            text.append(row(
+                    strike.kind(),
+                    strike.confirmed(),
+                    strike.backlog(),
+                    strike.outage(),
+                    strike.kind().strikesBroker() ? strike.recovery() : "",
+                    strike.bothBack()));
+        }
+        outcome.stall()
+                .ifPresent(stall -> text.append("\nSTALLED: ").append(stall).append('\n'));
+        List<Integer> lost = outcome.audit().lost();
+        if (!lost.isEmpty()) {
+            text.append("\nLOST: " + lost.size() + ", first " + lost.subList(0, Math.min(QUOTED_LOSSES, lost.size()))
+                    + "\n");
+        }
+        if (!outcome.passed()) {
+            text.append("\nThe logs are in " + outcome.settings().directory().toAbsolutePath() + "\n");
+        }
+        return text.toString();
+    }
+
+    /** A row for each run. */
+    static String summary(List<Outcome> outcomes) {
+        StringBuilder text = new StringBuilder()
+                .append("| Target | Confirmed | Handled | Dead | Lost | Duplicates | Sent again | Slowest recovery |")
+                .append(" Within " + GOAL.toSeconds() + " s? | Time |\n")
+                .append("|---|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
+        for (Outcome outcome : outcomes) {
+            Audit audit = outcome.audit();
+            Duration slowest = outcome.strikes().stream()
+                    .filter(strike -> strike.kind().strikesBroker())
+                    .map(Strike::recovery)
+                    .max(naturalOrder())
+                    .orElse(Duration.ZERO);
+            boolean stalled = outcome.stall().isPresent();
+            text.append(row(
+                    outcome.settings().target(),
+                    audit.confirmed(),
+                    audit.handled(),
+                    audit.dead(),
+                    audit.lost().size(),
+                    audit.duplicates(),
+                    audit.resent(),
+                    stalled ? "stalled" : slowest,
+                    !stalled && slowest.compareTo(GOAL) <= 0 ? "yes" : "no",
+                    outcome.time()));
+        }
+        return text.toString();
+    }
+
+    private static String row(Object... cells) {
+        return Stream.of(cells).map(Report::cell).collect(Collectors.joining(" | ", "| ", " |\n"));
+    }
+
+    private static String cell(Object value) {
+        if (value instanceof Duration time) {
+            return String.format(Locale.ROOT, "%.1f s", time.toMillis() / 1000.0);
+        }
+        return value instanceof Integer count ? String.format(Locale.ROOT, "%,d", count) : value.toString();
+    }
+}

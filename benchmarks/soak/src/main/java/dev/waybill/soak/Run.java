@@ -1,0 +1,175 @@
+package dev.waybill.soak;
+
+import dev.waybill.soak.Ledger.Gauge;
+import dev.waybill.soak.Ledger.Mark;
+import dev.waybill.soak.Outcome.Strike;
+import dev.waybill.tck.broker.PrivateServer;
+import dev.waybill.tck.broker.Scratch;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** One target, from its start through its faults to its audit. */
+final class Run {
+    /** How long a cluster must do without its old leader, unless consumption is back before. */
+    private static final Duration LONGEST_ABSENCE = Report.GOAL.multipliedBy(2);
+
+    private final Settings settings;
+    private final Ledger ledger;
+    private final Broker broker;
+    private final Member publisher;
+    private final List<Member> consumers;
+    private final List<Member> members;
+    private final Watch watch;
+    private final List<Strike> strikes = new ArrayList<>();
+
+    private Run(Settings settings, Broker broker, Member publisher, Member first, Member second) {
+        this.settings = settings;
+        this.ledger = settings.openLedger();
+        this.broker = broker;
+        this.publisher = publisher;
+        this.consumers = List.of(first, second);
+        this.members = List.of(publisher, first, second);
+        this.watch = new Watch(settings.patience());
+    }
+
+    static Outcome of(Settings settings) throws IOException, InterruptedException {
+        Scratch.deleteTree(settings.directory());
+        Files.createDirectories(settings.directory());
+        try (Broker broker = settings.target().broker();
+                Member publisher = new Member(Publisher.class, 0, settings, broker);
+                Member first = new Member(Consumer.class, 0, settings, broker);
+                Member second = new Member(Consumer.class, 1, settings, broker)) {
+            try {
+                return new Run(settings, broker, publisher, first, second).perform();
+            } finally {
+                for (PrivateServer node : broker.nodes()) {
+                    Files.writeString(settings.directory().resolve("Node" + node.port() + ".log"), node.output());
+                }
+            }
+        }
+    }
+
+    private Outcome perform() throws InterruptedException {
+        Instant start = Instant.now();
+        Optional<String> stall = Optional.empty();
+        try {
+            warmUp();
+            for (Fault fault : Fault.plan(settings.seed(), settings.faults())) {
+                strikes.add(inflict(fault));
+            }
+            ledger.allow(settings.events());
+            watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), settings.events());
+        } catch (Watch.Stall e) {
+            stall = Optional.ofNullable(e.getMessage());
+            publisher.kill();
+        }
+        Audit audit = Audit.settled(settings, ledger, broker);
+        return new Outcome(settings, List.copyOf(strikes), stall, audit, since(start));
+    }
+
+    private void warmUp() {
+        broker.nodes().forEach(PrivateServer::start);
+        members.forEach(Member::start);
+        members.forEach(Member::awaitStart);
+        ledger.allow(1);
+        // Event 0 fails once, so what a retry needs is declared too.
+        watch.until("the first event", () -> ledger.count(0, Mark.HANDLED) > 0);
+        broker.secureDeclarations();
+    }
+
+    private Strike inflict(Fault fault) throws InterruptedException {
+        PrivateServer leader = awaitLeader(broker.nodes());
+        int from = ledger.get(Gauge.ALLOWED);
+        int share = (settings.events() - from) / (settings.faults() - strikes.size() + 1);
+        ledger.set(Gauge.BACKLOG, 5 * settings.prefetch());
+        ledger.allow(share);
+        watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), from + (int) (share * fault.moment()));
+
+        Instant struck = Instant.now();
+        int confirmed = ledger.get(Gauge.CONFIRMED);
+        int backlog = Math.max(0, confirmed - ledger.get(Gauge.DELIVERED));
+        Runnable repair = strike(fault, leader);
+        // What the consumers hold already says nothing about the broker.
+        int held = ledger.runs(0) + ledger.runs(1) + consumers.size() * settings.prefetch();
+        ledger.set(Gauge.BACKLOG, 0);
+        ledger.allow(3 * settings.prefetch());
+
+        boolean election = broker.isCluster()
+                && (fault.kind() == Fault.Kind.BROKER_KILLED || fault.kind() == Fault.Kind.BROKER_PAUSED);
+        if (election) {
+            try {
+                awaitLeader(broker.nodes().stream()
+                        .filter(node -> !node.equals(leader))
+                        .toList());
+            } catch (Watch.Stall e) {
+                repair.run();
+                throw e;
+            }
+        } else {
+            Thread.sleep(fault.length().toMillis());
+            repair.run();
+        }
+        Duration outage = since(struck);
+        try (Recovery recovery = new Recovery(ledger, held)) {
+            if (election) {
+                Watch.within(LONGEST_ABSENCE, recovery::isComplete);
+                repair.run();
+            }
+            watch.until("both consumers after '" + fault.kind() + "'", recovery::isComplete);
+            return new Strike(fault.kind(), confirmed, backlog, outage, recovery.untilFirst(), recovery.untilBoth());
+        }
+    }
+
+    /** Returns what undoes the fault. */
+    private Runnable strike(Fault fault, PrivateServer leader) {
+        Member consumer = consumers.get(fault.consumer());
+        return switch (fault.kind()) {
+            case CONSUMER_KILLED -> {
+                consumer.kill();
+                yield () -> {
+                    consumer.start();
+                    consumer.awaitStart();
+                };
+            }
+            case CONSUMER_PAUSED -> {
+                consumer.pause();
+                yield consumer::resume;
+            }
+            case CONSUMER_CUT_OFF -> {
+                consumer.cutOff();
+                yield consumer::reconnect;
+            }
+            case BROKER_KILLED -> {
+                leader.kill();
+                yield leader::start;
+            }
+            case BROKER_PAUSED -> {
+                leader.pause();
+                yield leader::resume;
+            }
+            case BROKER_CUT_OFF -> {
+                members.forEach(Member::cutOff);
+                yield () -> {
+                    members.forEach(Member::reconnect);
+                    members.forEach(Member::resetConnections);
+                };
+            }
+        };
+    }
+
+    private PrivateServer awaitLeader(List<PrivateServer> running) {
+        List<PrivateServer> found = new ArrayList<>();
+        watch.until(
+                "a leader", () -> broker.leaderAmong(running).map(found::add).isPresent());
+        return found.get(0);
+    }
+
+    private static Duration since(Instant start) {
+        return Duration.between(start, Instant.now());
+    }
+}
