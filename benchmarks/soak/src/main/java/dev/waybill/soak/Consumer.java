@@ -17,7 +17,7 @@ import java.util.concurrent.locks.LockSupport;
 /** A consumer's process. Its handler's work is to mark the event as handled. */
 final class Consumer {
     private static final int FAILS_ONCE_EVERY = 1000;
-    private static final int DOOMED_EVERY = 2500;
+    static final int DOOMED_EVERY = 2500;
 
     private final Ledger ledger;
     private final Gauge runs;

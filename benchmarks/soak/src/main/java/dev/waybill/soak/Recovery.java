@@ -58,7 +58,7 @@ final class Recovery implements AutoCloseable {
             untilBoth = elapsed;
         }
         // A trickle, so that the consumer which returns last still finds an event.
-        if (ledger.get(Ledger.Gauge.ALLOWED) - ledger.get(Ledger.Gauge.CONFIRMED) < 10) {
+        if (ledger.count(ledger.get(Ledger.Gauge.ALLOWED) - 1, Ledger.Mark.SENT) > 0) {
             ledger.allow(1);
         }
     }

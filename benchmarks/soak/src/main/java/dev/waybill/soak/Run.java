@@ -83,13 +83,13 @@ final class Run {
     }
 
     private Strike inflict(Fault fault) throws InterruptedException {
-        PrivateServer leader = awaitLeader(broker.nodes());
         int from = ledger.get(Gauge.ALLOWED);
         int share = (settings.events() - from) / (settings.faults() - strikes.size() + 1);
         ledger.set(Gauge.BACKLOG, 5 * settings.prefetch());
         ledger.allow(share);
         watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), from + (int) (share * fault.moment()));
 
+        PrivateServer leader = awaitLeader(broker.nodes());
         Instant struck = Instant.now();
         int confirmed = ledger.get(Gauge.CONFIRMED);
         int backlog = Math.max(0, confirmed - ledger.get(Gauge.DELIVERED));

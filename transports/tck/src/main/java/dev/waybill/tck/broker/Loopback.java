@@ -2,7 +2,6 @@ package dev.waybill.tck.broker;
 
 import java.io.IOException;
 import java.net.InetSocketAddress;
-import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -48,8 +47,10 @@ public final class Loopback {
         return new InetSocketAddress(HOST, port);
     }
 
+    /** The probe does not listen: a process that another thread is forking would keep it, and so the port, a moment longer. */
     private static boolean canBind(int port) {
-        try (ServerSocket socket = new ServerSocket()) {
+        try (Socket socket = new Socket()) {
+            socket.setReuseAddress(true);
             socket.bind(address(port));
             return true;
         } catch (IOException e) {

@@ -1,0 +1,50 @@
+package dev.waybill.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
+
+import java.time.Duration;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+/** The short form. Its runs overlap, since each spends most of its time waiting out faults. */
+@Execution(CONCURRENT)
+class SoakIT {
+    private static final int EVENTS = 30_000;
+    private static final int FAULTS = Fault.Kind.values().length;
+    private static final long SEED = 1;
+
+    @ParameterizedTest
+    @EnumSource
+    void everyConfirmedEventIsHandledOrDead(Target target) throws Exception {
+        Outcome outcome = run(new Settings(target, EVENTS, FAULTS, SEED, false, Soak.PATIENCE));
+
+        assertThat(outcome.stall()).isEmpty();
+        assertThat(outcome.audit().lost()).isEmpty();
+        assertThat(outcome.passed()).isTrue();
+        assertThat(outcome.audit().confirmed()).isEqualTo(EVENTS);
+        assertThat(outcome.audit().dead()).isEqualTo(EVENTS / Consumer.DOOMED_EVERY);
+        assertThat(outcome.strikes()).extracting(Outcome.Strike::kind).containsExactlyInAnyOrder(Fault.Kind.values());
+    }
+
+    @Test
+    void acknowledgingBeforeTheWorkLosesEvents() throws Exception {
+        Outcome outcome = run(new Settings(Target.REDIS_STREAMS, EVENTS, FAULTS, SEED, true, Duration.ofSeconds(30)));
+
+        assertThat(outcome.stall()).isEmpty();
+        assertThat(outcome.passed()).isFalse();
+        Ledger ledger = outcome.settings().openLedger();
+        assertThat(outcome.audit().lost())
+                .isNotEmpty()
+                .allMatch(event -> ledger.count(event, Ledger.Mark.DELIVERED) > 0, "reached a handler");
+    }
+
+    private static Outcome run(Settings settings) throws Exception {
+        Outcome outcome = Run.of(settings);
+        System.out.println(Report.details(outcome) + "\n" + Report.summary(List.of(outcome)));
+        return outcome;
+    }
+}

@@ -1,0 +1,45 @@
+package dev.waybill.soak;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class SoakTest {
+    @Test
+    void byDefaultEveryTargetMovesAMillionEvents() {
+        assertThat(Soak.parse())
+                .allMatch(run -> run.events() == 1_000_000 && !run.ackFirst())
+                .extracting(Settings::target)
+                .containsExactly(Target.values());
+    }
+
+    @Test
+    void optionsReachTheChildProcesses() {
+        assertThat(Soak.parse("--seed=-7", "rabbitmq-cluster", "--events=50000", "--faults=8", "--ack-first"))
+                .map(run -> Settings.decode(run.encode()))
+                .containsExactly(new Settings(Target.RABBITMQ_CLUSTER, 50_000, 8, -7, true, Soak.PATIENCE));
+    }
+
+    @ParameterizedTest
+    @CsvSource({"kafka, redis-streams", "--events=many, --events=N", "--events=10, 27000", "--faults=2, each kind"})
+    void aBadArgumentIsRefusedWithItsFix(String argument, String fix) {
+        assertThatIllegalArgumentException()
+                .isThrownBy(() -> Soak.parse(argument))
+                .withMessageContaining(fix);
+    }
+
+    @Test
+    void aSeedFixesAPlanThatHasEveryKindOfFault() {
+        for (long seed = 0; seed < 100; seed++) {
+            assertThat(Fault.plan(seed, 9))
+                    .hasSize(9)
+                    .isEqualTo(Fault.plan(seed, 9))
+                    .isNotEqualTo(Fault.plan(seed + 1, 9))
+                    .extracting(Fault::kind)
+                    .contains(Fault.Kind.values());
+        }
+    }
+}
