@@ -83,6 +83,8 @@ final class Run {
     }
 
     private Strike inflict(Fault fault) throws InterruptedException {
+        // A node that has just returned can cause an election, which must not eat the share.
+        awaitLeader(broker.nodes());
         int from = ledger.get(Gauge.ALLOWED);
         int share = (settings.events() - from) / (settings.faults() - strikes.size() + 1);
         ledger.set(Gauge.BACKLOG, 5 * settings.prefetch());
