@@ -11,6 +11,8 @@ BROKERS='
   npm              /usr/bin               npm              nodejs-npm       node
 '
 
+. scripts/lib/nats.sh
+
 SERVICE_POLICY=/usr/sbin/policy-rc.d
 
 # is_installed PROGRAM DIRECTORY
@@ -18,11 +20,15 @@ is_installed() {
   has "$1" || compgen -G "$2/$1" >/dev/null
 }
 
+is_wanted() {
+  [[ -z $WANTED || " $WANTED " == *" $1 "* ]]
+}
+
 # missing_packages MANAGER: what that manager calls the brokers that are not installed. For any other, their programs.
 missing_packages() {
   local program directory apt dnf brew
   while read -r program directory apt dnf brew; do
-    if [ -n "$program" ] && [[ -z $WANTED || " $WANTED " == *" $program "* ]] && ! is_installed "$program" "$directory"; then
+    if [ -n "$program" ] && is_wanted "$program" && ! is_installed "$program" "$directory"; then
       case $1 in
         apt-get) echo "$apt" ;;
         dnf) echo "$dnf" ;;
@@ -77,8 +83,15 @@ install_packages() {
 
 # install_missing_brokers [PROGRAM...]: those, or else all.
 install_missing_brokers() {
-  local manager packages
   WANTED=$*
+  install_wanted_packages
+  if is_wanted nats-server; then
+    ensure_recent_nats
+  fi
+}
+
+install_wanted_packages() {
+  local manager packages
   manager=$(package_manager)
   # Homebrew links servers into an sbin that is often not on the PATH.
   [ "$manager" != brew ] || PATH=$PATH:$(brew --prefix)/sbin

@@ -12,11 +12,13 @@ import java.util.OptionalLong;
 /** Events on JetStream, and requests on the core NATS beneath it. */
 final class JetStreamTransport implements Transport {
     private final Link link;
+    private final boolean requiresPersistence;
     private final CoreTransport core;
     private final Topology topology;
     private final Publisher publisher;
 
-    JetStreamTransport(Link link, int replicas) {
+    JetStreamTransport(Link link, int replicas, boolean requiresPersistence) {
+        this.requiresPersistence = requiresPersistence;
         this.link = link;
         core = new CoreTransport(link);
         topology = new Topology(link, replicas);
@@ -26,6 +28,9 @@ final class JetStreamTransport implements Transport {
     @Override
     public void open(Listener listener) {
         core.open(listener);
+        if (requiresPersistence) {
+            OldServers.refuse(link.connection().getServerInfo().getVersion());
+        }
         publisher.start();
     }
 

@@ -32,7 +32,8 @@ public final class JetStreamTransportFactory implements TransportFactory {
         if (replicas > MAX_REPLICAS) {
             settings.reject("replicas", "must be " + MAX_REPLICAS + " at most");
         }
+        boolean requiresPersistence = settings.flag("require-persistence", true);
         Supplier<Link> links = NatsSettings.links(settings);
-        return () -> new JetStreamTransport(links.get(), replicas);
+        return () -> new JetStreamTransport(links.get(), replicas, requiresPersistence);
     }
 }

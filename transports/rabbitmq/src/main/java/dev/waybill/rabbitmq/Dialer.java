@@ -23,11 +23,13 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
+import org.jspecify.annotations.Nullable;
 
 /** Opens connections, and keeps their sockets so that it can cut them at any moment. */
 final class Dialer {
@@ -37,14 +39,18 @@ final class Dialer {
     private final RabbitSettings settings;
     private final Threads threads;
     private final List<Address> addresses;
+    private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private volatile boolean cut;
 
-    Dialer(RabbitSettings settings, Threads threads) {
+    /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
+    Dialer(RabbitSettings settings, Threads threads, AtomicReference<@Nullable Address> lastUsed) {
+        this.lastUsed = lastUsed;
         this.settings = settings;
         this.threads = threads;
         this.addresses = new ArrayList<>(settings.url().addresses());
+        Collections.rotate(addresses, -(addresses.indexOf(lastUsed.get()) + 1));
         // A silent address must leave time for the others.
         long share = settings.connectTimeout().toMillis() / (addresses.size() + 1);
         this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
@@ -59,6 +65,7 @@ final class Dialer {
             try {
                 Link link = connect(socket, address, purpose);
                 Collections.rotate(addresses, -i);
+                lastUsed.set(address);
                 return link;
             } catch (IOException | TimeoutException | ShutdownSignalException e) {
                 Frames.drop(socket);

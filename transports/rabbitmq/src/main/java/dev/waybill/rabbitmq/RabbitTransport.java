@@ -1,5 +1,6 @@
 package dev.waybill.rabbitmq;
 
+import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Two connections to one broker: an alarm blocks a connection that publishes, and consumers must go on acknowledging. */
@@ -34,10 +36,10 @@ final class RabbitTransport implements Transport {
 
     private volatile @Nullable Parts parts;
 
-    RabbitTransport(RabbitSettings settings, Threads threads) {
+    RabbitTransport(RabbitSettings settings, Threads threads, AtomicReference<@Nullable Address> lastUsed) {
         this.settings = settings;
         this.threads = threads;
-        this.dialer = new Dialer(settings, threads);
+        this.dialer = new Dialer(settings, threads, lastUsed);
     }
 
     @Override

@@ -1,12 +1,15 @@
 package dev.waybill.rabbitmq;
 
+import com.rabbitmq.client.Address;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The transport of type {@code rabbitmq}, which {@code amqp://} and {@code amqps://} URLs select. */
 public final class RabbitTransportFactory implements TransportFactory {
@@ -64,6 +67,7 @@ public final class RabbitTransportFactory implements TransportFactory {
                 exchange,
                 heartbeat,
                 settings.connectTimeout());
-        return () -> new RabbitTransport(checked, new Threads(settings.threads()));
+        AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
+        return () -> new RabbitTransport(checked, new Threads(settings.threads()), lastUsed);
     }
 }

@@ -8,6 +8,9 @@ import java.util.stream.Stream;
 
 /** A private NATS server from the system's package, with JetStream and no authentication. */
 public final class NatsServer extends PrivateServer {
+    /** Where scripts/test puts a newer server, if the system's is one that can lose events. */
+    private static final String FETCHED = System.getProperty("user.home") + "/.cache/waybill";
+
     private final List<String> config = new ArrayList<>();
 
     /**
@@ -61,7 +64,8 @@ public final class NatsServer extends PrivateServer {
     @Override
     protected ProcessBuilder command() {
         Path file = Scratch.write(directory().resolve("nats.conf"), String.join("\n", config) + "\n");
-        String server = executable("nats-server", "nats-server", "/usr/sbin").toString();
+        String server =
+                executable("nats-server", "nats-server", FETCHED, "/usr/sbin").toString();
         return new ProcessBuilder(server, "--config", file.toString());
     }
 
