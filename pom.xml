@@ -260,6 +260,13 @@
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>3.6.1</version>
+          <configuration>
+            <!-- These tests mostly wait for their servers. -->
+            <forkCount>2</forkCount>
+            <systemPropertyVariables>
+              <waybill-tck.fork>${surefire.forkNumber}</waybill-tck.fork>
+            </systemPropertyVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-compiler-plugin</artifactId>

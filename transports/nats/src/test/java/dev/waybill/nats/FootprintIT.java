@@ -28,7 +28,9 @@ class FootprintIT {
     final Rig rig = new Rig();
 
     private final int monitor = Loopback.freePort();
-    private final NatsServer server = rig.server("http: \"" + Loopback.HOST + ":" + monitor + "\"");
+    // The server removes emptied blocks when it syncs, by default every two minutes.
+    private final NatsServer server =
+            rig.server("http: \"" + Loopback.HOST + ":" + monitor + "\"", "jetstream { sync_interval: 2s }");
 
     @Test
     void storageAndMemoryReturnAfterAMillionEvents() throws IOException {

@@ -9,6 +9,7 @@ import java.sql.SQLException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.concurrent.ScheduledThreadPoolExecutor;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -59,10 +60,21 @@ final class Pool {
         config.setMinimumIdle(1);
         config.setConnectionTimeout(WAIT_MILLIS);
         config.setThreadFactory(settings.threads());
+        // The pool would leave its own running if its close were interrupted, as a stop in an outage does.
+        ScheduledThreadPoolExecutor housekeeper = new ScheduledThreadPoolExecutor(1, settings.threads());
+        housekeeper.setRemoveOnCancelPolicy(true);
+        config.setScheduledExecutor(housekeeper);
         try {
             HikariDataSource pool = new HikariDataSource(config);
-            return new Database(pool, Optional.of(pool::close));
+            return new Database(pool, Optional.of(() -> {
+                try {
+                    pool.close();
+                } finally {
+                    housekeeper.shutdownNow();
+                }
+            }));
         } catch (HikariPool.PoolInitializationException e) {
+            housekeeper.shutdownNow();
             throw e.getCause() instanceof SQLException refusal
                     ? Database.explain(refusal)
                     : new TransportUnavailableException("Cannot reach PostgreSQL: " + e.getMessage(), e);

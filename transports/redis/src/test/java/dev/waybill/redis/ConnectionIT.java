@@ -143,6 +143,8 @@ class ConnectionIT {
 
         Shop shop = secured("localhost", port, certificates.trustStore());
         shop.assertDoesEverything();
+        // It would compete for the last event below.
+        shop.application().close();
 
         assertThatThrownBy(() -> secured(Loopback.HOST, port, certificates.trustStore()))
                 .hasStackTraceContaining("could not open")

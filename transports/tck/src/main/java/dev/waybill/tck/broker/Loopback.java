@@ -14,6 +14,11 @@ public final class Loopback {
 
     private static final int FIRST_PORT = 10_000;
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
+    private static final int SHARES = 4;
+
+    /** Test JVMs that run side by side each pick from their own ports, since one may look free while its server restarts. */
+    private static final int SHARE = Integer.getInteger("waybill-tck.fork", 0) % SHARES;
+
     private static final Set<Integer> TAKEN = ConcurrentHashMap.newKeySet();
 
     private Loopback() {}
@@ -24,7 +29,9 @@ public final class Loopback {
      */
     public static int freePort() {
         for (int tries = 0; tries < 1000; tries++) {
-            int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, FIRST_EPHEMERAL_PORT);
+            int port = FIRST_PORT
+                    + SHARES * ThreadLocalRandom.current().nextInt((FIRST_EPHEMERAL_PORT - FIRST_PORT) / SHARES)
+                    + SHARE;
             if (TAKEN.add(port) && canBind(port)) {
                 return port;
             }

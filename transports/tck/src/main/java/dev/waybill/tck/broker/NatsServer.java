@@ -22,7 +22,7 @@ public final class NatsServer extends PrivateServer {
         super("nats");
         config.add("listen: \"" + Loopback.HOST + ":" + port() + "\"");
         config.add("server_name: " + name());
-        config.add("jetstream { store_dir: \"" + storage() + "\" }");
+
         config.addAll(List.of(configLines));
     }
 
@@ -66,7 +66,13 @@ public final class NatsServer extends PrivateServer {
         Path file = Scratch.write(directory().resolve("nats.conf"), String.join("\n", config) + "\n");
         String server =
                 executable("nats-server", "nats-server", FETCHED, "/usr/sbin").toString();
-        return new ProcessBuilder(server, "--config", file.toString());
+        return new ProcessBuilder(
+                server,
+                "--config",
+                file.toString(),
+                "--jetstream",
+                "--store_dir",
+                storage().toString());
     }
 
     @Override
