@@ -10,7 +10,8 @@ import java.util.logging.Logger;
 
 /** The command behind {@code scripts/soak}. */
 public final class Soak {
-    static final Duration PATIENCE = Duration.ofSeconds(90);
+    /** Longer than the three minutes after which RabbitMQ forwards a retry again that an election made it miss. */
+    static final Duration PATIENCE = Duration.ofSeconds(200);
 
     private Soak() {}
 
