@@ -4,7 +4,11 @@ import static dev.waybill.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.waybill.EventPattern;
+import dev.waybill.Undeliverable;
 import dev.waybill.tck.app.Application;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.Extension;
 import java.lang.ref.WeakReference;
 import java.time.Duration;
@@ -38,10 +42,8 @@ interface RedeployTests {
         Service service = stage.service("billing", Notes.Handler.class);
         // The first use of a client library may pin that thread's loader in the JVM's own caches, once.
         service.start().stop();
-        Application.Builder builder = noting(stage, loaders)
-                .beans(Notes.Handler.class, Journal.Observers.class)
-                .instance(Journal.class, new Journal(Script.SUCCEED))
-                .config(service.properties());
+        Application.Builder builder =
+                noting(stage, loaders).beans(Forgetful.class).config(service.properties());
 
         runThroughAnOutage(stage, builder);
         builder.config("waybill.transport.connect-timeout", "20ms");
@@ -59,5 +61,14 @@ interface RedeployTests {
         Replica next = service.start();
         stage.client(Notes.class).send("after");
         assertThat(next.awaitText("after")).contains("after");
+    }
+
+    /** Unlike a journal it keeps no message, which would keep its deployment. */
+    @ApplicationScoped
+    class Forgetful {
+        @EventPattern(Notes.PATTERN)
+        void on(Note note) {}
+
+        void lost(@Observes Undeliverable event) {}
     }
 }
