@@ -18,8 +18,14 @@ import org.junit.jupiter.api.Test;
 /** Applications outlive their broker. These tests run first, while it holds little and so restarts quickly. */
 interface OutageTests {
     private static void awaitDown(Replica replica) {
-        await().atMost(Duration.ofSeconds(10))
-                .until(() -> !replica.application().isReady());
+        // A queue's reader may notice a moment before its transport does.
+        await().atMost(Duration.ofSeconds(10)).untilAsserted(() -> {
+            assertThat(replica.application().readiness().getData().orElseThrow())
+                    .hasEntrySatisfying(
+                            "transport default",
+                            state -> assertThat(state).asString().startsWith("down"));
+            assertThat(replica.application().isReady()).isFalse();
+        });
     }
 
     @Test
@@ -36,10 +42,6 @@ interface OutageTests {
         stage.killBroker();
 
         awaitDown(replica);
-        assertThat(replica.application().readiness().getData().orElseThrow())
-                .hasEntrySatisfying(
-                        "transport default",
-                        state -> assertThat(state).asString().startsWith("down"));
         assertThatThrownBy(() -> impatient.send("during"))
                 .isInstanceOfAny(TransportUnavailableException.class, MessageTimeoutException.class);
         // The timeout is the longest that anything is configured to keep trying, and must bind only the start.
