@@ -46,10 +46,10 @@ final class Outcomes {
             replies.result(message, chain.reply);
         } else {
             Rejection unanswered = chain.reached
-                    ? new Rejection(Reasons.HANDLER_FAILED, Replies.HANDLER_FAILED, null)
+                    ? Rejection.HANDLER_FAILED
                     : new Rejection(Reasons.DENIED, "The request was not admitted", null);
             message.rejection = unanswered;
-            replies.error(message, unanswered.reason(), unanswered.detail());
+            replies.error(message, unanswered);
         }
     }
 
@@ -91,7 +91,7 @@ final class Outcomes {
         }
         if (plan.spec().request()) {
             rejections.warn(() -> "The request " + message + " was answered with " + rejection.reason());
-            replies.error(message, rejection.reason(), rejection.detail());
+            replies.error(message, rejection);
             message.settlement = Settlement.ACK;
         } else if (unhandled && observers.observes(Unhandled.class)) {
             message.settlement = Settlement.ACK;
@@ -126,7 +126,7 @@ final class Outcomes {
         failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
-        replies.handlerFailed(message);
+        replies.error(message, Rejection.HANDLER_FAILED);
     }
 
     private void settle(Received message, Settlement settlement) {

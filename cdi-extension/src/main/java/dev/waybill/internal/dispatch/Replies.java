@@ -22,7 +22,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Answers the callers of requests. */
 final class Replies {
-    static final String HANDLER_FAILED = "The handler failed";
 
     private static final Logger LOG = System.getLogger(Replies.class.getName());
     private static final long LIFETIME = TimeUnit.SECONDS.toNanos(30);
@@ -46,8 +45,8 @@ final class Replies {
         }
     }
 
-    void handlerFailed(Received request) {
-        error(request, Reasons.HANDLER_FAILED, HANDLER_FAILED);
+    void error(Received request, Rejection why) {
+        error(request, why.reason(), why.detail());
     }
 
     void error(Received request, String code, String message) {
