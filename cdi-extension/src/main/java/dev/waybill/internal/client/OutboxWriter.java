@@ -11,7 +11,6 @@ import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
-import org.jspecify.annotations.Nullable;
 
 /** Writes one pattern's events to its outbox, in the caller's transaction if there is one. */
 final class OutboxWriter {
@@ -35,7 +34,8 @@ final class OutboxWriter {
             context.onConfirm().accept(queue.pattern());
         };
         try {
-            Enlistment transaction = append(store, event);
+            Enlistment transaction = context.transactions().current();
+            append(store, event, transaction != null);
             if (transaction == null) {
                 committed.run();
             } else {
@@ -48,7 +48,7 @@ final class OutboxWriter {
         }
     }
 
-    private @Nullable Enlistment append(TransactionalStore store, Outgoing event) throws SQLException {
+    private void append(TransactionalStore store, Outgoing event, boolean inTransaction) throws SQLException {
         Transactions.Handover handover = context.transactions().handover();
         if (handover != null) {
             if (handover.database() != null && !database.plan().name().equals(handover.database())) {
@@ -57,15 +57,13 @@ final class OutboxWriter {
                         + "'; without JTA, name one transport for both");
             }
             store.append(handover.connection(), queue, event);
-            return handover.enlistment();
+            return;
         }
-        Enlistment managed = context.transactions().managed().current();
-        try (Connection connection = managed == null ? store.connection() : jta.open(store)) {
+        try (Connection connection = inTransaction ? jta.open(store) : store.connection()) {
             store.append(connection, queue, event);
-            if (managed == null && !connection.getAutoCommit()) {
+            if (!inTransaction && !connection.getAutoCommit()) {
                 connection.commit();
             }
         }
-        return managed;
     }
 }

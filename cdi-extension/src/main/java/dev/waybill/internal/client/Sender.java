@@ -57,11 +57,9 @@ final class Sender {
 
     /** Keeps the caller's transaction from committing without an event whose failure only a stage shows. */
     void failTransaction(RuntimeException cause) {
-        Transactions.Handover handover =
-                outbox == null ? null : context.transactions().handover();
+        Transactions transactions = context.transactions();
         try {
-            Enlistment transaction =
-                    handover == null ? context.transactions().managed().current() : handover.enlistment();
+            Enlistment transaction = outbox == null ? transactions.managed().current() : transactions.current();
             if (transaction != null) {
                 transaction.fail(cause);
             }

@@ -45,10 +45,11 @@ public final class InboxTransaction implements Once {
                 try (Connection connection = jta.open(store)) {
                     fresh = remember(store, connection, messages);
                 }
-                handle(fresh, handler);
-                // Throws if the handler has caught an SQL error, after which the commit would silently roll back.
-                try (Connection connection = jta.open(store)) {
-                    store.transactionId(connection);
+                if (!fresh.isEmpty()) {
+                    handler.handle(fresh);
+                    try (Connection connection = jta.open(store)) {
+                        Transactions.checkNotAborted(connection);
+                    }
                 }
             });
             return;
@@ -57,7 +58,10 @@ public final class InboxTransaction implements Once {
             connection.setAutoCommit(false);
             try (Outbox.Joined transaction =
                     transactions.join(connection, database.plan().name())) {
-                handle(remember(store, connection, messages), handler);
+                List<Received> fresh = remember(store, connection, messages);
+                if (!fresh.isEmpty()) {
+                    handler.handle(fresh);
+                }
                 transaction.commit();
             } catch (Exception | Error e) {
                 rollBack(connection, e);
@@ -75,12 +79,6 @@ public final class InboxTransaction implements Once {
             }
         }
         return fresh;
-    }
-
-    private static void handle(List<Received> fresh, Handler handler) throws Exception {
-        if (!fresh.isEmpty()) {
-            handler.handle(fresh);
-        }
     }
 
     private static void rollBack(Connection connection, Throwable cause) {

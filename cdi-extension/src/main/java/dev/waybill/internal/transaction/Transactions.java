@@ -41,18 +41,10 @@ public final class Transactions implements Outbox, Inbox {
             return database;
         }
 
-        public Enlistment enlistment() {
-            return enlistment;
-        }
-
         @Override
         public void commit() throws SQLException {
             enlistment.checkWhole();
-            // PostgreSQL answers the commit of an aborted transaction with a silent rollback, and a query with an
-            // error.
-            try (Statement probe = connection.createStatement()) {
-                probe.execute("select 1");
-            }
+            checkNotAborted(connection);
             connection.commit();
             enlistment.committed();
         }
@@ -65,6 +57,19 @@ public final class Transactions implements Outbox, Inbox {
                 handovers.set(outer);
             }
         }
+    }
+
+    /** PostgreSQL answers the commit of an aborted transaction with a silent rollback, and a query with an error. */
+    public static void checkNotAborted(Connection connection) throws SQLException {
+        try (Statement probe = connection.createStatement()) {
+            probe.execute("select 1");
+        }
+    }
+
+    /** What waits for the commit of the transaction that an outbox would join, or null if there is none. */
+    public @Nullable Enlistment current() {
+        Handover handover = handovers.get();
+        return handover == null ? managed().current() : handover.enlistment;
     }
 
     /** Looks for JTA again if there was none, since a client can be called before the container offers it. */
