@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.report.Text;
+import dev.waybill.spi.JoinableThreads;
 import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
 import io.nats.client.ErrorListener;
@@ -37,11 +38,10 @@ import org.jspecify.annotations.Nullable;
 final class Dialer implements ErrorListener {
     private static final Logger LOG = System.getLogger(Dialer.class.getName());
     private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(5);
-    private static final Duration LONGEST_JOIN = Duration.ofSeconds(2);
 
     private final NatsSettings settings;
     private final AtomicInteger first;
-    private final Set<Thread> threads = ConcurrentHashMap.newKeySet();
+    private final JoinableThreads threads;
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
     private final ExecutorService workers;
     private final ExecutorService callbacks;
@@ -55,15 +55,10 @@ final class Dialer implements ErrorListener {
     Dialer(NatsSettings settings, ThreadFactory factory, AtomicInteger first) {
         this.settings = settings;
         this.first = first;
-        ThreadFactory tracking = task -> {
-            threads.removeIf(thread -> thread.getState() == Thread.State.TERMINATED);
-            Thread thread = factory.newThread(task);
-            threads.add(thread);
-            return thread;
-        };
-        workers = Executors.newCachedThreadPool(tracking);
-        callbacks = Executors.newSingleThreadExecutor(tracking);
-        timer = Executors.newSingleThreadScheduledExecutor(tracking);
+        threads = new JoinableThreads(factory);
+        workers = Executors.newCachedThreadPool(threads);
+        callbacks = Executors.newSingleThreadExecutor(threads);
+        timer = Executors.newSingleThreadScheduledExecutor(threads);
     }
 
     /** Tries the servers in order, and the one last used last, since one that hangs would cost a whole attempt. */
@@ -124,16 +119,7 @@ final class Dialer implements ErrorListener {
             dropSocket.run();
         }
         Stream.of(workers, callbacks, timer).forEach(ExecutorService::shutdownNow);
-        long deadline = System.nanoTime() + LONGEST_JOIN.toNanos();
-        try {
-            for (Thread thread : threads) {
-                if (!thread.equals(Thread.currentThread())) {
-                    TimeUnit.NANOSECONDS.timedJoin(thread, deadline - System.nanoTime());
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.join();
     }
 
     @Override

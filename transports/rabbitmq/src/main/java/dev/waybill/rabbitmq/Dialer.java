@@ -37,7 +37,7 @@ final class Dialer {
     private static final int COMMAND_TIMEOUT_MILLIS = 60_000;
 
     private final RabbitSettings settings;
-    private final Threads threads;
+    private final Chores chores;
     private final List<Address> addresses;
     private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
@@ -45,10 +45,10 @@ final class Dialer {
     private volatile boolean cut;
 
     /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
-    Dialer(RabbitSettings settings, Threads threads, AtomicReference<@Nullable Address> lastUsed) {
+    Dialer(RabbitSettings settings, Chores chores, AtomicReference<@Nullable Address> lastUsed) {
         this.lastUsed = lastUsed;
         this.settings = settings;
-        this.threads = threads;
+        this.chores = chores;
         this.addresses = new ArrayList<>(settings.url().addresses());
         Collections.rotate(addresses, -(addresses.indexOf(lastUsed.get()) + 1));
         // A silent address must leave time for the others.
@@ -56,7 +56,7 @@ final class Dialer {
         this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
     }
 
-    /** Tries each address in turn, starting with the last that answered. */
+    /** Tries each address in turn. A second call starts with the one that answered the first. */
     Link dial(String purpose) {
         List<MessagingException> failures = new ArrayList<>();
         for (int i = 0; i < addresses.size(); i++) {
@@ -126,7 +126,7 @@ final class Dialer {
         factory.setChannelRpcTimeout(COMMAND_TIMEOUT_MILLIS);
         // A body over the client's own limit would break the connection, again at each redelivery.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
-        factory.setThreadFactory(threads);
+        factory.setThreadFactory(chores.threads());
         factory.setExceptionHandler(new ForgivingExceptionHandler() {
             @Override
             public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {

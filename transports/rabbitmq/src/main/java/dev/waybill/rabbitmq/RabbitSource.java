@@ -29,7 +29,7 @@ final class RabbitSource implements Source {
     private final Channel channel;
     private final Copier copier;
     private final Copies copies;
-    private final Threads threads;
+    private final Chores chores;
     private final AckLedger ledger;
     private final Intake intake;
     private final Arrivals buffer;
@@ -41,14 +41,14 @@ final class RabbitSource implements Source {
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
-    RabbitSource(QueueSpec queue, Link link, Copier copier, ReplyTargets replyTargets, Threads threads)
+    RabbitSource(QueueSpec queue, Link link, Copier copier, ReplyTargets replyTargets, Chores chores)
             throws IOException {
         this.queue = queue;
         this.buffer = new Arrivals(queue);
         this.replyTargets = replyTargets;
         this.copier = copier;
         this.copies = copier.copiesOf(queue);
-        this.threads = threads;
+        this.chores = chores;
         this.channel = link.channel();
         this.ledger = new AckLedger(channel, link::batch);
         this.intake = new Intake(queue, new Tap(channel, queue.name(), queue, this::lose), ledger, this::arrive);
@@ -120,7 +120,7 @@ final class RabbitSource implements Source {
     @Override
     public void close() {
         lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
-        threads.attempt(CLOSE_WAIT, () -> {
+        chores.attempt(CLOSE_WAIT, () -> {
             ledger.linger();
             Link.close(channel);
             buffer.close();
@@ -211,7 +211,7 @@ final class RabbitSource implements Source {
     private void arrive(RabbitDelivery delivery) {
         if (buffer.add(delivery) && overflowed.compareAndSet(false, true)) {
             // The core may not be reading, and this thread cannot wait for the broker's answer.
-            var unused = threads.start(this::pause);
+            var unused = chores.start(this::pause);
         }
     }
 

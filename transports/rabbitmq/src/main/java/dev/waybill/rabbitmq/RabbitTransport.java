@@ -26,20 +26,19 @@ final class RabbitTransport implements Transport {
     private static final Duration MIN_GOODBYE = Duration.ofMillis(250);
 
     private static final Duration MAX_GOODBYE = Duration.ofSeconds(2);
-    private static final Duration THREADS_END = Duration.ofSeconds(2);
 
     private final RabbitSettings settings;
-    private final Threads threads;
+    private final Chores chores;
     private final Dialer dialer;
     /** Set by the first loss or close, after which the listener hears of no other. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable Parts parts;
 
-    RabbitTransport(RabbitSettings settings, Threads threads, AtomicReference<@Nullable Address> lastUsed) {
+    RabbitTransport(RabbitSettings settings, Chores chores, AtomicReference<@Nullable Address> lastUsed) {
         this.settings = settings;
-        this.threads = threads;
-        this.dialer = new Dialer(settings, threads, lastUsed);
+        this.chores = chores;
+        this.dialer = new Dialer(settings, chores, lastUsed);
     }
 
     @Override
@@ -68,7 +67,7 @@ final class RabbitTransport implements Transport {
                 }
             });
         }
-        var unused = threads.start(() -> keepBound(topology));
+        var unused = chores.start(() -> keepBound(topology));
     }
 
     @Override
@@ -82,7 +81,7 @@ final class RabbitTransport implements Transport {
     public Source source(QueueSpec queue) {
         Parts open = parts();
         try {
-            return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), threads);
+            return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), chores);
         } catch (IOException | ShutdownSignalException e) {
             throw Faults.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
         }
@@ -128,7 +127,7 @@ final class RabbitTransport implements Transport {
             open.sender().failAll(closed);
             open.copier().failAll(closed);
         }
-        threads.end(THREADS_END);
+        chores.end();
     }
 
     private void flush(Parts open, long deadline) {
@@ -140,7 +139,7 @@ final class RabbitTransport implements Transport {
             Thread.currentThread().interrupt();
         }
         long left = Math.max(MIN_GOODBYE.toNanos(), Math.min(MAX_GOODBYE.toNanos(), deadline - System.nanoTime()));
-        threads.attempt(Duration.ofNanos(left), () -> {
+        chores.attempt(Duration.ofNanos(left), () -> {
             open.consuming().close();
             open.publishing().close();
         });

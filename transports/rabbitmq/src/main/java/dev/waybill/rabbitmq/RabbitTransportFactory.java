@@ -68,6 +68,6 @@ public final class RabbitTransportFactory implements TransportFactory {
                 heartbeat,
                 settings.connectTimeout());
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
-        return () -> new RabbitTransport(checked, new Threads(settings.threads()), lastUsed);
+        return () -> new RabbitTransport(checked, new Chores(settings.threads()), lastUsed);
     }
 }

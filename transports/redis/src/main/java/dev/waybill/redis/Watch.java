@@ -1,23 +1,22 @@
 package dev.waybill.redis;
 
 import dev.waybill.TransportUnavailableException;
-import java.util.List;
-import java.util.concurrent.CopyOnWriteArrayList;
+import dev.waybill.spi.JoinableThreads;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** A transport's threads. Each runs for as long as the connection is good, so the first to fail ends it. */
 final class Watch {
-    private static final long JOIN_MILLIS = 2000;
 
     private final Redis redis;
-    private final List<Thread> threads = new CopyOnWriteArrayList<>();
+    private final JoinableThreads threads;
     private final CountDownLatch ended = new CountDownLatch(1);
     private volatile Consumer<Throwable> lost = cause -> {};
 
     Watch(Redis redis) {
         this.redis = redis;
+        this.threads = new JoinableThreads(redis.settings().threads());
     }
 
     /** Runs the work, and the check every second, until either throws or any call to a server times out. */
@@ -34,26 +33,18 @@ final class Watch {
     void close() {
         end();
         redis.close();
-        try {
-            for (Thread thread : threads) {
-                if (!thread.equals(Thread.currentThread())) {
-                    thread.join(JOIN_MILLIS);
-                }
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        threads.join();
     }
 
     private void spawn(Runnable work) {
-        Thread thread = redis.settings().threads().newThread(() -> {
+        Thread thread = threads.newThread(() -> {
             try {
                 work.run();
             } catch (RuntimeException | Error e) {
                 fail(e);
             }
         });
-        threads.add(thread);
+
         thread.start();
     }
 

@@ -1,0 +1,54 @@
+package dev.waybill.rabbitmq;
+
+import dev.waybill.spi.JoinableThreads;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+
+/** A transport's background work, and the threads that it and the client run on. */
+final class Chores {
+    private final JoinableThreads threads;
+    private final ExecutorService chores;
+
+    Chores(ThreadFactory factory) {
+        threads = new JoinableThreads(factory);
+        chores = Executors.newCachedThreadPool(threads);
+    }
+
+    ThreadFactory threads() {
+        return threads;
+    }
+
+    /** Runs a chore that may block on a socket. After the end it is dropped, since its socket is gone too. */
+    Future<?> start(Runnable chore) {
+        try {
+            return chores.submit(chore);
+        } catch (RejectedExecutionException ended) {
+            return CompletableFuture.failedFuture(ended);
+        }
+    }
+
+    /** Runs a chore whose failure does not matter, and stops waiting for it after the limit. */
+    void attempt(Duration limit, Runnable chore) {
+        try {
+            start(chore).get(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException ignored) {
+            // Closing the socket ends whatever is left.
+        }
+    }
+
+    /** Waits for all threads, which end promptly once the sockets are closed. */
+    void end() {
+        chores.shutdownNow();
+        threads.join();
+    }
+}
