@@ -44,10 +44,13 @@ final class Routes {
         Operation operation = handler.operation();
         Consumer<String> report = problem -> problems.add(operation.name(), problem);
         String content = operation.contract().content();
+        List<Function<Scope, DeliveryMiddleware>> middleware =
+                chain(DeliveryMiddleware.class, globalMiddleware, handler.middleware(), report);
         return new Route(
                 handler,
                 new BeanInvoker(handler, owner, beans, report),
-                chain(DeliveryMiddleware.class, globalMiddleware, handler.middleware(), report),
+                !middleware.isEmpty() || TransactionalHandlers.isBound(owner.type(), operation.method()),
+                middleware,
                 chain(DeliveryGuard.class, globalGuards, handler.guards(), report),
                 codecs.codec(content, handler.payload(), true, report),
                 codecs.codec(content, operation.result().value(), false, report));

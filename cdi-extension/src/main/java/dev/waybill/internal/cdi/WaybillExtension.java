@@ -55,7 +55,8 @@ public class WaybillExtension implements Extension {
     private volatile @Nullable Deployment deployment;
     private volatile @Nullable Engine engine;
 
-    void addHealthCheck(@Observes BeforeBeanDiscovery event) {
+    void addTypes(@Observes BeforeBeanDiscovery event) {
+        RollbackInterceptor.register(event);
         if (Libraries.has("org.eclipse.microprofile.health.HealthCheck")) {
             event.addAnnotatedType(ReadinessCheck.class, "waybill-readiness").add(Dependent.Literal.INSTANCE);
         }
@@ -65,6 +66,12 @@ public class WaybillExtension implements Extension {
             @Observes @WithAnnotations({EventPattern.class, MessagePattern.class, MessageClient.class})
                     ProcessAnnotatedType<T> event) {
         discovery.type(event.getAnnotatedType().getJavaClass());
+    }
+
+    // Last, to see a @Transactional that another extension adds.
+    <T> void bindInterceptor(
+            @Observes @Priority(LAST) @WithAnnotations(EventPattern.class) ProcessAnnotatedType<T> event) {
+        TransactionalHandlers.bind(event);
     }
 
     <T> void bean(@Observes ProcessManagedBean<T> event) {

@@ -8,10 +8,15 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** A handler, wired to its beans and codecs. Each bean is looked up in the delivery's scope. */
+/**
+ * A handler, wired to its beans and codecs. Each bean is looked up in the delivery's scope.
+ *
+ * @param mayBeTransactional whether the container or middleware may begin a transaction around it
+ */
 public record Route(
         HandlerMethod method,
         Invoker invoker,
+        boolean mayBeTransactional,
         List<Function<Scope, DeliveryMiddleware>> middleware,
         List<Function<Scope, DeliveryGuard>> guards,
         @Nullable Codec payload,

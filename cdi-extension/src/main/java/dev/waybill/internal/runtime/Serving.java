@@ -8,6 +8,7 @@ import dev.waybill.internal.dispatch.Dispatcher;
 import dev.waybill.internal.dispatch.InboxTransaction;
 import dev.waybill.internal.dispatch.Once;
 import dev.waybill.internal.dispatch.Relay;
+import dev.waybill.internal.dispatch.RollbackCheck;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
@@ -50,6 +51,9 @@ record Serving(
                 ? Once.UNCHECKED
                 : new InboxTransaction(
                         queue.spec().group(), queue.policy().inboxRetention(), link(inbox), wiring.transactions());
+        if (!queue.spec().request() && routes.stream().anyMatch(Route::mayBeTransactional)) {
+            once = new RollbackCheck(once, wiring.transactions());
+        }
         return new Dispatcher(queue, routes, wiring.scopes(), wiring.observers(), link::send, once, time);
     }
 

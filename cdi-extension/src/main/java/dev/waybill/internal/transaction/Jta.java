@@ -71,6 +71,15 @@ public final class Jta implements ManagedTransactions {
     }
 
     @Override
+    public @Nullable Exception rollback() {
+        return switch (registry.getTransactionStatus()) {
+            case Status.STATUS_MARKED_ROLLBACK, Status.STATUS_ROLLING_BACK, Status.STATUS_ROLLEDBACK ->
+                new RollbackException("The transaction is marked for rollback");
+            default -> null;
+        };
+    }
+
+    @Override
     public void run(Work work) throws Exception {
         if (registry.getTransactionKey() != null) {
             runInside(work);
@@ -99,8 +108,9 @@ public final class Jta implements ManagedTransactions {
             registry.setRollbackOnly();
             throw e;
         }
-        if (registry.getRollbackOnly()) {
-            throw new RollbackException("The transaction is marked for rollback");
+        Exception rollback = rollback();
+        if (rollback != null) {
+            throw rollback;
         }
     }
 

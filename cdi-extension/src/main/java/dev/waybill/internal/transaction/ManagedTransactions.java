@@ -17,6 +17,11 @@ public interface ManagedTransactions {
         }
 
         @Override
+        public @Nullable Exception rollback() {
+            return null;
+        }
+
+        @Override
         public void run(Work work) {
             throw new IllegalStateException("There is no JTA");
         }
@@ -32,6 +37,10 @@ public interface ManagedTransactions {
     /** What waits for the commit of this thread's transaction, or null if there is none. */
     @Nullable
     Enlistment current();
+
+    /** The failure to report if this thread has a transaction that can only roll back, or else null. */
+    @Nullable
+    Exception rollback();
 
     /** Does the work in the thread's transaction, or else in a new one, which it commits unless the work throws. */
     void run(Work work) throws Exception;

@@ -6,7 +6,7 @@ import dev.waybill.examples.probe.Notes;
 import dev.waybill.examples.probe.Plain;
 import dev.waybill.examples.probe.ProbeClient;
 import dev.waybill.examples.probe.ProbeServlet;
-import dev.waybill.examples.probe.Second;
+import dev.waybill.examples.probe.Session;
 import dev.waybill.tck.broker.ChildProcess;
 import dev.waybill.tck.broker.Loopback;
 import java.io.IOException;
@@ -21,7 +21,7 @@ class PayaraIT {
     void eventsRequestsAndHealthWorkOnPayaraMicro(@TempDir Path scratch) throws Exception {
         Archive probe = new Archive("smoke.war")
                 .libraries("WEB-INF/lib/")
-                .classes(Notes.class, ProbeClient.class, ProbeServlet.class, Plain.class, Second.class)
+                .classes(Notes.class, ProbeClient.class, ProbeServlet.class, Plain.class, Session.class)
                 .config("smoke", "memory:");
         Path war = Files.write(scratch.resolve(probe.name()), probe.bytes());
         try (AppServer server = new Payara(war)) {
@@ -29,8 +29,8 @@ class PayaraIT {
 
             assertThat(server.get("/smoke/surroundings")).isEqualTo("plain");
             server.get("/smoke/quick/2");
-
-            server.awaitNotes("smoke", "second", 2);
+            assertThat(server.awaitNotes("smoke", "session", 4))
+                    .containsExactlyInAnyOrder("attempt=1", "attempt=1", "attempt=2", "attempt=2");
             assertThat(server.get("/health/ready")).contains("waybill");
         }
     }

@@ -8,6 +8,7 @@ import dev.waybill.examples.probe.Plain;
 import dev.waybill.examples.probe.ProbeClient;
 import dev.waybill.examples.probe.ProbeServlet;
 import dev.waybill.examples.probe.Second;
+import dev.waybill.examples.probe.Session;
 import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -67,6 +68,29 @@ class WildFlyIT {
         assertThat(server.awaitNotes("commit", "committed", 1)).containsExactly("0 attempt=2 rows=1");
         assertThat(server.notes("commit", "rolled-back")).containsExactly("0 attempt=1 rows=1");
         assertThat(server.awaitNotes("commit", "echo", 1)).containsExactly("2");
+    }
+
+    @Test
+    void aHandlerThatMarksItsTransactionForRollbackIsRetried() throws Exception {
+        deploy(Archive.probe("marked", MEMORY));
+
+        server.get("/marked/rollback-only/1");
+
+        assertThat(server.awaitNotes("marked", "committed", 1)).containsExactly("0 attempt=2 rows=1");
+        assertThat(server.notes("marked", "rolled-back")).containsExactly("0 attempt=1 rows=1");
+        assertThat(server.notes("marked", "failed")).singleElement().asString().contains("marked for rollback");
+    }
+
+    @Test
+    void anEjbThatMarksItsTransactionForRollbackIsRetried() throws Exception {
+        deploy(new Archive("ejb.war")
+                .libraries("WEB-INF/lib/")
+                .classes(Notes.class, ProbeClient.class, ProbeServlet.class, Session.class)
+                .config("ejb", MEMORY));
+
+        server.get("/ejb/quick/1");
+
+        assertThat(server.awaitNotes("ejb", "session", 2)).containsExactly("attempt=1", "attempt=2");
     }
 
     @Test

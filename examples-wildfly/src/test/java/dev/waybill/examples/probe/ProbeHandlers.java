@@ -70,6 +70,9 @@ public class ProbeHandlers {
                 Notes.note(outcome + job.number() + " attempt=" + message.attempt() + " rows=" + rows);
             }
         });
+        if (job.kind().equals("rollback-only") && message.attempt() == 1) {
+            transaction.setRollbackOnly();
+        }
     }
 
     @EventPattern("probe.echo")
