@@ -59,5 +59,16 @@
       <groupId>org.glassfish.expressly</groupId>
       <artifactId>expressly</artifactId>
     </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>net.jqwik</groupId>
+          <artifactId>jqwik-engine</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 </project>

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.spi.Wire;
+import dev.waybill.tck.app.AwkwardText;
 import java.net.URLEncoder;
 import java.util.Map;
 import java.util.Properties;
@@ -54,12 +55,7 @@ class RoundTripTest {
 
     @Provide
     Arbitrary<String> text() {
-        return Arbitraries.oneOf(
-                        Arbitraries.of("\"", "\\", "\0", "\n", "}", "%", "&", "+", "=", "😀"),
-                        Arbitraries.strings().withCharRange('\0', (char) 0xD7FF).ofMaxLength(4))
-                .list()
-                .ofMaxSize(10)
-                .map(pieces -> String.join("", pieces));
+        return AwkwardText.with("\"", "\\", "}", "%", "&", "+", "=");
     }
 
     @Provide

@@ -8,6 +8,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Wire;
+import dev.waybill.tck.app.AwkwardText;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -58,12 +59,7 @@ class RoundTripTest {
 
     @Provide
     Arbitrary<String> text() {
-        return Arbitraries.oneOf(
-                        Arbitraries.of("%", "%0A", "%25", "0A", "\n", "\r\n", ":", "\0", "😀", "WAYBILL/1\n"),
-                        Arbitraries.strings().withCharRange('\0', (char) 0xD7FF).ofMaxLength(4))
-                .list()
-                .ofMaxSize(10)
-                .map(pieces -> String.join("", pieces));
+        return AwkwardText.with("%", "%0A", "%25", "0A", "\r\n", ":", "WAYBILL/1\n");
     }
 
     @Provide
