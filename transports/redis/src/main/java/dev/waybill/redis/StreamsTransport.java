@@ -3,6 +3,7 @@ package dev.waybill.redis;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -103,6 +104,10 @@ final class StreamsTransport implements Transport {
         List<String> info = Replies.text(redis.servers().call(node, Command.of("INFO")))
                 .lines()
                 .toList();
+        if (info.contains("loading:1")) {
+            // Until it has read its append-only file, a server says that it keeps none.
+            throw new TransportUnavailableException("Redis at " + node + " is still loading its data");
+        }
         List<String> risks = new ArrayList<>();
         if (!info.contains("aof_enabled:1")) {
             risks.add("keeps no append-only file (set 'appendonly yes')");

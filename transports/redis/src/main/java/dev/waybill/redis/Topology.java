@@ -39,7 +39,7 @@ final class Topology {
             try {
                 learnFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
                 return;
-            } catch (TransportUnavailableException e) {
+            } catch (TransportUnavailableException | UnknownMaster e) {
                 if (hostIndex == settings.hosts().size() - 1) {
                     throw e;
                 }
@@ -133,7 +133,7 @@ final class Topology {
         List<?> address =
                 Replies.list(sentinels.call(sentinel, Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)));
         if (address.isEmpty()) {
-            throw new MessagingException(
+            throw new UnknownMaster(
                     "The sentinel at " + sentinel + " knows no master '" + name + "'; check sentinel.master");
         }
         return new HostAndPort(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1))));
@@ -142,5 +142,14 @@ final class Topology {
     /** A node that does not know its own address leaves it out. */
     private static HostAndPort announced(String host, int port, HostAndPort announcer) {
         return new HostAndPort(host.isEmpty() ? announcer.getHost() : host, port);
+    }
+
+    /** One sentinel's ignorance, which another may not share. */
+    private static final class UnknownMaster extends MessagingException {
+        private static final long serialVersionUID = 1L;
+
+        UnknownMaster(String message) {
+            super(message);
+        }
     }
 }

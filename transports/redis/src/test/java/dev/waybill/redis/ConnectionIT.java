@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Wire;
 import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.Certificates;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
@@ -177,6 +179,26 @@ class ConnectionIT {
                 .hasStackTraceContaining("maxmemory-policy noeviction")
                 .hasStackTraceContaining("require-persistence=false");
         rig.shop(url, "transport.require-persistence", false).assertCarriesEventsAndRequests("risky");
+    }
+
+    @Test
+    void aServerThatIsStillLoadingIsWaitedForAndNotRefused() {
+        // The delay is in microseconds, for each command of the append-only file.
+        RedisServer server = rig.server("key-load-delay 100", "appendfsync always");
+        server.cli("EVAL", "for i = 1, 300000 do redis.call('INCR', 'filler') end", "0");
+        server.kill();
+        CompletableFuture<Void> loaded = CompletableFuture.runAsync(server::start, task -> new Thread(task).start());
+        eventually()
+                .ignoreException(IllegalStateException.class)
+                .until(() -> server.cli("INFO", "persistence").lines().anyMatch("loading:1"::equals));
+
+        assertThatThrownBy(() -> rig.transport(server.port()))
+                .isInstanceOf(TransportUnavailableException.class)
+                .hasMessageContaining("still loading");
+
+        server.cli("CONFIG", "SET", "key-load-delay", "0");
+        assertThat(loaded).succeedsWithin(Rig.PATIENCE);
+        rig.shop(server.url()).assertCarriesEventsAndRequests("loaded");
     }
 
     private Shop secured(String host, int port, Path trustStore, Object... more) {

@@ -60,6 +60,13 @@ class SentinelIT {
     }
 
     @Test
+    void aSentinelThatDoesNotKnowTheMasterIsPassedOver() {
+        RedisServer ignorant = rig.own(RedisServer.startedSentinel("requirepass watchword"));
+
+        shop(ignorant, "orders").assertCarriesEventsAndRequests("found");
+    }
+
+    @Test
     void aWrongOrMissingMasterNameIsExplained() {
         assertThatThrownBy(() -> shop("other")).hasStackTraceContaining("knows no master 'other'");
         assertThatThrownBy(() -> rig.shop(sentinel.url(), "transport.password", "watchword"))
@@ -68,8 +75,12 @@ class SentinelIT {
 
     private Shop shop(String name) {
         RedisServer stopped = rig.own(new RedisServer());
+        return shop(stopped, name);
+    }
+
+    private Shop shop(RedisServer firstSentinel, String name) {
         return rig.shop(
-                stopped.url() + ",127.0.0.1:" + sentinel.port(),
+                firstSentinel.url() + ",127.0.0.1:" + sentinel.port(),
                 "transport.sentinel.master",
                 name,
                 "transport.sentinel.password",
