@@ -33,6 +33,8 @@ final class Pool {
         settings.password().ifPresent(password -> properties.setProperty("password", password));
         properties.setProperty("ApplicationName", "waybill");
         properties.setProperty("socketTimeout", "60");
+        // Of several hosts, the driver would take the first that answers, even a standby.
+        properties.setProperty("targetServerType", "primary");
         properties.setProperty(
                 "loginTimeout",
                 Long.toString(Math.max(1, settings.connectTimeout().toSeconds())));

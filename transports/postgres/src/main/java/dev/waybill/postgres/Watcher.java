@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.TransportUnavailableException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Arrays;
@@ -25,9 +27,13 @@ import org.postgresql.PGNotification;
  * and a heartbeat. Wake-ups only cut latency: they do not cross a transaction pooler, and readers poll as well.
  */
 final class Watcher {
+    private static final Logger LOG = System.getLogger(Watcher.class.getName());
     private static final int LISTEN_MILLIS = 50;
     private static final int NETWORK_TIMEOUT_MILLIS = 10_000;
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(2);
+    // It names a table, so that it also fails once the tables are gone.
+    private static final String WRITABLE =
+            "select count(*) from waybill_schema where current_setting('transaction_read_only') = 'off'";
 
     private final Map<String, Set<Runnable>> readers = new ConcurrentHashMap<>();
     private final Set<String> unannounced = ConcurrentHashMap.newKeySet();
@@ -41,16 +47,12 @@ final class Watcher {
             database.with(connection -> {
                 int timeout = connection.getNetworkTimeout();
                 connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
-                serve(connection);
-                turn.lock();
                 try {
-                    // The connection goes back to a pool that may be the application's.
-                    Sql.update(connection, "unlisten waybill");
-                    connection.setNetworkTimeout(Runnable::run, timeout);
-                    return true;
+                    serve(connection);
                 } finally {
-                    turn.unlock();
+                    restore(connection, timeout);
                 }
+                return true;
             });
         } catch (RuntimeException e) {
             reserved.completeExceptionally(e);
@@ -119,11 +121,31 @@ final class Watcher {
                 tell(connection);
                 if (System.nanoTime() - beatAt > HEARTBEAT) {
                     beatAt = System.nanoTime();
-                    Sql.numbers(connection, "select version from waybill_schema");
+                    beat(connection);
                 }
             } finally {
                 turn.unlock();
             }
+        }
+    }
+
+    /** The connection goes back to a pool that may be the application's. */
+    private void restore(Connection connection, int timeout) {
+        turn.lock();
+        try {
+            closed = true;
+            Sql.update(connection, "unlisten waybill");
+            connection.setNetworkTimeout(Runnable::run, timeout);
+        } catch (SQLException broken) {
+            LOG.log(Level.DEBUG, "The reserved connection is left for its pool to discard", broken);
+        } finally {
+            turn.unlock();
+        }
+    }
+
+    private static void beat(Connection connection) throws SQLException {
+        if (Sql.numbers(connection, WRITABLE).get(0) == 0) {
+            throw new TransportUnavailableException("PostgreSQL has become read-only");
         }
     }
 

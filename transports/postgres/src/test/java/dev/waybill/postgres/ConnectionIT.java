@@ -65,6 +65,48 @@ class ConnectionIT extends BankTests {
     }
 
     @Test
+    void anApplicationLeavesAServerThatTurnsReadOnlyForTheNextThatTakesWrites() throws Exception {
+        try (PostgresFixture demoted = new PostgresFixture()) {
+            String next = Loopback.HOST + ":" + database.server.port();
+            String both = demoted.server.url().replace("/postgres?", "," + next + "/postgres?");
+            Application application = start(on(both));
+
+            demoted.execute("alter system set default_transaction_read_only = on");
+            demoted.numbers("select pg_reload_conf()::int");
+
+            String bound = "select count(*) from waybill_binding where queue = '" + name + "." + Bank.PATTERN + "'";
+            await().atMost(Duration.ofSeconds(60))
+                    .ignoreException(IllegalStateException.class)
+                    .until(() -> database.numbers(bound).get(0) == 1 && application.isReady());
+            application.get(Transfers.class).made(1);
+            desk.awaitHandled(1);
+            application.close();
+        }
+    }
+
+    @Test
+    void theReservedConnectionGoesBackToItsPoolAsItCameAlsoAfterAFailure() throws Exception {
+        try (HikariDataSource pool = new HikariDataSource()) {
+            pool.setJdbcUrl(freshSchema());
+            pool.setMaximumPoolSize(1);
+            Database shared = Database.over(pool);
+            shared.with(connection -> Schema.ensure(connection, true));
+            Watcher watcher = new Watcher();
+            CompletableFuture<Throwable> lost = new CompletableFuture<>();
+            new Thread(() -> watcher.watch(shared, lost::complete)).start();
+            watcher.awaitStart();
+
+            database.execute("drop table " + name + ".waybill_schema");
+
+            assertThat(lost).succeedsWithin(Duration.ofSeconds(60));
+            try (Connection next = pool.getConnection()) {
+                assertThat(Sql.numbers(next, "select count(*) from pg_listening_channels()"))
+                        .containsExactly(0L);
+            }
+        }
+    }
+
+    @Test
     void aWaitForTheOwnPoolOutlastsItsTimeoutAndEndsWithTheTransport() throws Exception {
         AtomicInteger asked = new AtomicInteger();
         try (HikariDataSource pool = new HikariDataSource() {
