@@ -12,6 +12,7 @@ import dev.waybill.DeadLetterPage;
 import dev.waybill.DeadLetters;
 import dev.waybill.DrainSummary;
 import dev.waybill.TransportUnavailableException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -198,12 +199,19 @@ interface AdministrationTests {
         if (Refusals.ofDeadLetters(stage)) {
             return;
         }
-        Service service = stage.service("billing", Notes.Handler.class).queues("dead-letter-retention", "3s");
-        DeadLetters dead = withDeadLetters(stage, service, List.of("a")).deadLetters();
-        assertThat(dead.list(PATTERN, 10).letters()).hasSize(1);
+        Duration retention = Duration.ofSeconds(3);
+        Service service = stage.service("billing", Notes.Handler.class).queues("dead-letter-retention", retention);
+        Replica replica = withDeadLetters(stage, service, List.of("a"));
+        DeadLetters dead = replica.deadLetters();
+        Call fatal = replica.calls().get(0);
 
+        // Judged by its age, since a slow machine may come to list it only once it is rightly gone.
+        if (dead.list(PATTERN, 10).letters().size() != 1) {
+            assertThat(fatal.age()).as("age of a letter that is not listed").isGreaterThan(Patience.about(retention));
+        }
         await().until(() -> dead.count(PATTERN) == 0);
 
         assertThat(dead.list(PATTERN, 10).letters()).isEmpty();
+        assertThat(fatal.age()).isGreaterThan(Patience.about(retention));
     }
 }

@@ -33,6 +33,10 @@ record Call(
         return ((Note) payload).text();
     }
 
+    Duration age() {
+        return Duration.ofNanos(System.nanoTime() - nanoTime);
+    }
+
     Duration since(Call earlier) {
         return Duration.ofNanos(nanoTime - earlier.nanoTime);
     }

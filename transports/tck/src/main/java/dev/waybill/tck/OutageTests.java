@@ -101,6 +101,7 @@ interface OutageTests {
 
         stage.killBroker();
         awaitDown(replica);
+        stage.awaitNoneConnected();
         stage.restartBrokerEmpty();
 
         stage.awaitAllReady();

@@ -24,6 +24,11 @@ final class Patience {
                 .atMost(LIMIT);
     }
 
+    /** Brokers count delays in whole milliseconds, on a clock of their own. */
+    static Duration about(Duration delay) {
+        return delay.minusMillis(10);
+    }
+
     static <T> T resultOf(CompletionStage<T> stage) {
         return assertThat(stage.toCompletableFuture()).succeedsWithin(LIMIT).actual();
     }

@@ -35,6 +35,10 @@ interface ProcessTests {
         stage.client(Notes.class).sendAll(texts);
 
         both.forEach(replica -> replica.process().tell("go"));
+        // Otherwise one could empty the queue before the other has been scheduled.
+        both.forEach(
+                replica -> replica.process().awaitReady(() -> !replica.handled().isEmpty()));
+        both.forEach(replica -> replica.process().tell("go on"));
 
         both.forEach(replica -> replica.process().awaitSuccess());
         assertThat(sorted(both.stream().flatMap(replica -> replica.handled().stream())))

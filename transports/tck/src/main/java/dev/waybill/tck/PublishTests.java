@@ -11,7 +11,6 @@ import dev.waybill.tck.app.Application;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -81,7 +80,7 @@ interface PublishTests {
                 .toList();
 
         shares.stream()
-                .map(share -> CompletableFuture.runAsync(() -> notes.sendAll(share), work -> new Thread(work).start()))
+                .map(share -> Patience.inBackground(() -> notes.sendAll(share)))
                 .toList()
                 .forEach(Patience::resultOf);
 

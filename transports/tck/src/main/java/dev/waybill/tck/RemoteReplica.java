@@ -1,5 +1,7 @@
 package dev.waybill.tck;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventPattern;
@@ -8,6 +10,9 @@ import dev.waybill.tck.app.Application;
 import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.ChildProcess;
 import jakarta.enterprise.context.ApplicationScoped;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.OutputStream;
 import java.util.ArrayList;
 import java.util.List;
@@ -24,12 +29,13 @@ final class RemoteReplica {
             List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
     private static final String HANDLED = "handled ";
     private static final String SAID = "said ";
+    private static final BufferedReader INPUT = new BufferedReader(new InputStreamReader(System.in, UTF_8));
 
     /** What the replica does once it has started. */
     enum Job {
         /** Consumes until it is killed. */
         SERVE,
-        /** Waits for a line of input, and then drains once. */
+        /** Waits for a line of input, and then drains once. Its first event waits for another line. */
         DRAIN,
         /** Rejects all events, replays them, and handles them. */
         REJECT_AND_REPLAY
@@ -81,7 +87,8 @@ final class RemoteReplica {
             // The input ends with the test's JVM, so this one never outlives it.
             System.in.transferTo(OutputStream.nullOutputStream());
         } else if (job == Job.DRAIN) {
-            System.in.read();
+            INPUT.readLine();
+            Handler.pausing = true;
             say(consumers.create().drainOnce(DrainTests.AMPLE).empty());
         } else {
             Handler.rejecting = true;
@@ -102,9 +109,10 @@ final class RemoteReplica {
     @ApplicationScoped
     static class Handler {
         private static volatile boolean rejecting;
+        private static volatile boolean pausing;
 
         @EventPattern(Notes.PATTERN)
-        void on(Note note) throws InterruptedException {
+        void on(Note note) throws InterruptedException, IOException {
             String text = note.text().strip();
             if (rejecting) {
                 throw new PermanentFailure("rejected on purpose");
@@ -115,6 +123,9 @@ final class RemoteReplica {
             } else if (text.equals(BLOCKING)) {
                 say(BLOCKING);
                 new CountDownLatch(1).await();
+            } else if (pausing) {
+                pausing = false;
+                INPUT.readLine();
             }
         }
     }

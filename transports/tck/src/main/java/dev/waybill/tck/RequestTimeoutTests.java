@@ -53,19 +53,21 @@ interface RequestTimeoutTests {
             return;
         }
         Gate gate = stage.gate();
-        Replica replica = stage.service("desk", BusyHandler.class)
+        Replica replica = stage.service("desk", BusyHandler.class, Questions.Handler.class)
                 .queues("concurrency", 1)
-                .running(call -> gate.pass())
+                .running(Script.SUCCEED.after(gate).onlyFor("blocker"))
                 .start();
+        Questions probe = stage.client(Questions.class);
         Unanswered patient = stage.client(Unanswered.class);
         Unanswered impatient = stage.client(Unanswered.class, Map.of("waybill.client.timeout", "300ms"));
         CompletionStage<Note> blocker = patient.busy(new Note("blocker"));
         replica.awaitCalls(1);
 
-        // As above, the second call outlasts the gap between the caller's deadline and the receiver's.
-        for (String text : List.of("stale", "spacer")) {
-            assertThat(Patience.failureOf(impatient.busy(new Note(text)))).isInstanceOf(MessageTimeoutException.class);
-        }
+        assertThat(Patience.failureOf(impatient.busy(new Note("stale")))).isInstanceOf(MessageTimeoutException.class);
+        // Its deadline runs from receipt. An answer on another queue shows that broker and replica have caught up, and
+        // one more timeout then outlasts that deadline.
+        probe.ask("caught up?");
+        assertThat(Patience.failureOf(impatient.busy(new Note("spacer")))).isInstanceOf(MessageTimeoutException.class);
         gate.open();
 
         assertThat(Patience.resultOf(blocker)).isEqualTo(Questions.answerTo("blocker"));

@@ -1,5 +1,6 @@
 package dev.waybill.tck;
 
+import static dev.waybill.tck.Patience.about;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -12,11 +13,6 @@ import org.junit.jupiter.api.Test;
 
 /** A failed event returns after its delay, to its own group, a bounded number of times. */
 interface RetryTests {
-    /** Brokers count delays in whole milliseconds, on a clock of their own. */
-    private static Duration about(Duration delay) {
-        return delay.minusMillis(10);
-    }
-
     @Test
     default void aFailedEventReturnsAfterADoublingDelayWithItsAttemptRaised(Stage stage) {
         if (Refusals.ofRetries(stage)) {

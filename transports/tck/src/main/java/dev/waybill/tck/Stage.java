@@ -106,6 +106,15 @@ final class Stage {
         killed = false;
     }
 
+    /** Until then, an application that has yet to notice an outage would pass for one that has recovered from it. */
+    void awaitNoneConnected() {
+        for (Application application : applications) {
+            await().untilAsserted(
+                            () -> assertThat(application.readiness().getData().orElse(Map.of()))
+                                    .doesNotContainEntry("transport default", "up"));
+        }
+    }
+
     void awaitAllReady() {
         for (Application application : applications) {
             await().untilAsserted(() -> assertThat(!application.isRunning() || application.isReady())

@@ -10,6 +10,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.awaitility.Awaitility;
@@ -153,13 +154,19 @@ public final class ChildProcess implements AutoCloseable {
         return process.pid();
     }
 
-    /** Ends it as {@code kill -9} does. */
+    /** Ends it and its descendants as {@code kill -9} does, and returns when they are gone. */
     public void kill() {
         // Listed first, because orphans are no longer descendants; killed last, so that the parent cannot react.
         List<ProcessHandle> descendants = process.descendants().toList();
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
         process.onExit().join();
+        // PostgreSQL refuses to start while a process of its last run is left. An orphan that nobody reaps counts as
+        // alive for ever, but no longer has a command.
+        while (descendants.stream()
+                .anyMatch(child -> child.isAlive() && child.info().command().isPresent())) {
+            LockSupport.parkNanos(1_000_000);
+        }
     }
 
     /** Java cannot send these signals. A process that has ended since it was listed is no failure. */
