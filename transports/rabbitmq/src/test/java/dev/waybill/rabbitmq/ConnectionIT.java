@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -80,6 +81,21 @@ class ConnectionIT {
             assertThat(silent.accepted())
                     .as("the second connection starts with the address that answered")
                     .isOne();
+        }
+    }
+
+    @Test
+    void aNewConnectionStartsWithTheAddressAfterTheLastOne() {
+        try (TcpProxy first = TcpProxy.to(rig.server.port());
+                TcpProxy second = TcpProxy.to(rig.server.port())) {
+            Supplier<Transport> connector =
+                    rig.configure(new Settings("amqp://" + address(first.port()) + "," + address(second.port())));
+            rig.open(connector).close(Duration.ZERO);
+            assertThat(second.accepted()).isZero();
+
+            assertCarries(rig.open(connector));
+
+            assertThat(List.of(first.accepted(), second.accepted())).containsExactly(2, 2);
         }
     }
 

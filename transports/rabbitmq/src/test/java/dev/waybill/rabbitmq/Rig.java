@@ -19,6 +19,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -96,10 +97,16 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         return transport;
     }
 
+    Supplier<Transport> configure(Settings settings) {
+        return new RabbitTransportFactory().configure(settings.with("exchange", exchange));
+    }
+
     Transport open(Settings settings) {
-        Transport transport = new RabbitTransportFactory()
-                .configure(settings.with("exchange", exchange))
-                .get();
+        return open(configure(settings));
+    }
+
+    Transport open(Supplier<Transport> connector) {
+        Transport transport = connector.get();
         opened.add(() -> transport.close(Duration.ZERO));
         transport.open(new Transport.Listener() {
             @Override
