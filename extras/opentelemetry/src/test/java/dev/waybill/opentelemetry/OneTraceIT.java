@@ -3,32 +3,24 @@ package dev.waybill.opentelemetry;
 import static dev.waybill.opentelemetry.Recorder.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.google.protobuf.StringValue;
 import dev.waybill.Consumers;
 import dev.waybill.EventPattern;
 import dev.waybill.MessageClient;
 import dev.waybill.MessageContext;
 import dev.waybill.MessagePattern;
 import dev.waybill.Undeliverable;
-import dev.waybill.grpc.GrpcClient;
 import dev.waybill.grpc.GrpcService;
-import dev.waybill.grpc.internal.GrpcExtension;
 import dev.waybill.tck.app.Application;
-import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.PostgresServer;
 import dev.waybill.tck.broker.RabbitServer;
 import dev.waybill.tck.broker.RedisServer;
 import io.grpc.BindableService;
-import io.grpc.CallOptions;
-import io.grpc.Channel;
-import io.grpc.MethodDescriptor;
 import io.grpc.ServerServiceDefinition;
-import io.grpc.protobuf.ProtoUtils;
-import io.grpc.stub.ClientCalls;
 import io.grpc.stub.ServerCalls;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.inject.Any;
 import jakarta.inject.Inject;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,13 +31,6 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 /** Follows one trace through an outbox, a retry, a request and a gRPC call, on each transport. */
 class OneTraceIT {
-    private static final MethodDescriptor<StringValue, StringValue> QUOTE = MethodDescriptor.newBuilder(
-                    ProtoUtils.marshaller(StringValue.getDefaultInstance()),
-                    ProtoUtils.marshaller(StringValue.getDefaultInstance()))
-            .setType(MethodDescriptor.MethodType.UNARY)
-            .setFullMethodName("Prices/Quote")
-            .build();
-
     @AutoClose
     static final PostgresServer POSTGRES = PostgresServer.started();
 
@@ -84,9 +69,8 @@ class OneTraceIT {
         }
 
         @MessagePattern("price")
-        String price(@GrpcClient("self") Channel channel) {
-            return ClientCalls.blockingUnaryCall(channel, QUOTE, CallOptions.DEFAULT, StringValue.of("tea"))
-                    .getValue();
+        String price(@Any Quotes quotes) {
+            return quotes.quote("tea");
         }
 
         @EventPattern("quoted")
@@ -106,7 +90,7 @@ class OneTraceIT {
         @Override
         public ServerServiceDefinition bindService() {
             return ServerServiceDefinition.builder("Prices")
-                    .addMethod(QUOTE, ServerCalls.asyncUnaryCall((request, answer) -> {
+                    .addMethod(Quotes.METHOD, ServerCalls.asyncUnaryCall((request, answer) -> {
                         calls.quoted();
                         answer.onNext(request);
                         answer.onCompleted();
@@ -122,10 +106,9 @@ class OneTraceIT {
     void oneTraceAndTheBacklog(String type) {
         boolean durable = !type.equals("nats-core") && !type.equals("redis-pubsub");
         String requests = type.equals("postgres") ? "local" : "default";
-        int port = Loopback.freePort();
         Recorder recorder = new Recorder();
-        try (Application application = recorder.application(Handlers.class, Prices.class, Calls.class)
-                .extension(GrpcExtension::new)
+        try (Application application = Quotes.serving(
+                        recorder.application(Handlers.class, Prices.class, Calls.class, Quotes.class))
                 .config("waybill.group", type)
                 .config("waybill.transport.url", urlOf(type))
                 .config("waybill.transport.type", type)
@@ -136,12 +119,6 @@ class OneTraceIT {
                 .config("waybill.client.price.transport", requests)
                 .config("waybill.queue.price.transport", requests)
                 .config("waybill.queue.parked.autostart", false)
-                .config("waybill.grpc.server.host", Loopback.HOST)
-                .config("waybill.grpc.server.port", port)
-                .config("waybill.grpc.server.plaintext", true)
-                .config("waybill.grpc.client.self.target", Loopback.HOST + ":" + port)
-                .config("waybill.grpc.client.self.plaintext", true)
-                .config("waybill.grpc.client.self.deadline", "60s")
                 .start()) {
             Calls calls = application.get(Calls.class);
             recorder.inSpan("http", () -> calls.placed(durable));
