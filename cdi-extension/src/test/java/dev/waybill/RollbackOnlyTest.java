@@ -4,8 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
 import com.arjuna.ats.jta.cdi.TransactionExtension;
-import com.arjuna.ats.jta.cdi.transactional.TransactionalInterceptorRequired;
-import com.arjuna.ats.jta.cdi.transactional.TransactionalInterceptorRequiresNew;
 import dev.waybill.support.Script;
 import dev.waybill.support.TestApp;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -32,7 +30,7 @@ class RollbackOnlyTest {
     final TestApp app = new TestApp()
             .with(TransactionSynchronizationRegistry.class, REGISTRY)
             .with(TransactionManager.class, com.arjuna.ats.jta.TransactionManager.transactionManager())
-            .with(TransactionExtension.class, new TransactionExtension())
+            .with(new TransactionExtension())
             .with("queue.retry-delay", "1ms")
             .with("queue.max-attempts", "2");
 
@@ -118,13 +116,7 @@ class RollbackOnlyTest {
     @BeforeEach
     void start() {
         app.with("queue.outer.autostart", "false")
-                .start(
-                        Handlers.class,
-                        Stereotyped.class,
-                        InTransaction.class,
-                        Calls.class,
-                        TransactionalInterceptorRequired.class,
-                        TransactionalInterceptorRequiresNew.class);
+                .start(Handlers.class, Stereotyped.class, InTransaction.class, Calls.class);
     }
 
     @ParameterizedTest

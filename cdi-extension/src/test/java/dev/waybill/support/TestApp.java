@@ -23,6 +23,7 @@ import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -49,6 +50,7 @@ public final class TestApp implements AutoCloseable {
     private final String broker;
     private final Map<String, String> config = new HashMap<>();
     private final Map<Class<?>, Object> instances = new HashMap<>(Map.of(Script.class, script));
+    private final List<Extension> extensions = new ArrayList<>();
     private SeContainer container;
     private Config built;
 
@@ -84,6 +86,11 @@ public final class TestApp implements AutoCloseable {
         return this;
     }
 
+    public TestApp with(Extension extension) {
+        extensions.add(extension);
+        return this;
+    }
+
     public TestApp start(Class<?>... beans) {
         built = new SmallRyeConfigBuilder()
                 .addDefaultInterceptors()
@@ -95,6 +102,7 @@ public final class TestApp implements AutoCloseable {
                 .setClassLoader(loader)
                 .disableDiscovery()
                 .addExtensions(new WaybillExtension(), new Instances(instances))
+                .addExtensions(extensions.toArray(Extension[]::new))
                 .addBeanClasses(beans)
                 .initialize());
         return this;
