@@ -126,11 +126,12 @@ class ConfiguredBrokerIT {
     void aMessageFromBeforeTheLimitWasLoweredStillBecomesADeadLetter() {
         Transport transport = rig.open(new Settings(server.url()));
         transport.declare(rig.queue());
-        // A channel reads the limit when it opens.
+        // On 3.x, a channel reads the limit when it opens.
         setSizeLimit(2 * MAX_BODY);
         try (Bare earlier = new Bare(server.port())) {
-            setSizeLimit(MAX_BODY);
             earlier.publish("", rig.work, null, new byte[MAX_BODY + 1]);
+            setSizeLimit(MAX_BODY);
+
             earlier.publish("", rig.work, "next");
             Source source = transport.source(rig.queue());
             List<Delivery> read = Rig.read(source, 2);
