@@ -20,6 +20,9 @@ final class Intake {
     /** How long a replacement waits for its predecessor's messages to settle, before it starts with less credit. */
     static final Duration PATIENCE = Duration.ofMillis(100);
 
+    /** Short, since another replica may have taken what was waiting. */
+    private static final Duration PULL_PATIENCE = Duration.ofSeconds(1);
+
     private final QueueSpec queue;
     private final Tap tap;
     private final AckLedger ledger;
@@ -106,7 +109,7 @@ final class Intake {
             receive(head.delivery());
             int more = Math.min(head.behind(), Math.min(Math.min(max, room), fitting()) - 1);
             if (more > 0) {
-                tap.burst(more, newCount(), this::receive);
+                tap.burst(more, PULL_PATIENCE, newCount(), this::receive);
             }
             return true;
         } finally {

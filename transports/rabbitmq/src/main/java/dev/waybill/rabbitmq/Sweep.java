@@ -2,6 +2,7 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.Channel;
 import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
@@ -17,7 +18,7 @@ import java.util.concurrent.locks.LockSupport;
 final class Sweep implements AutoCloseable {
     private static final int FIRST_BURST = 8;
     private static final int MAX_BURST = 5000;
-    private static final Duration RETURN_WAIT = Duration.ofSeconds(5);
+    private static final Duration PATIENCE = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(5);
 
     private final Link link;
@@ -58,20 +59,19 @@ final class Sweep implements AutoCloseable {
 
     /** The next letters, or none at the end. */
     List<RabbitDelivery> next() throws IOException {
-        if (Thread.currentThread().isInterrupted()) {
-            throw new MessagingException("Interrupted while reading the dead letters in '" + Names.dead(queue) + "'");
-        }
+        checkNotInterrupted();
         if (left == 0) {
             return List.of();
         }
         List<RabbitDelivery> letters = arrived();
         if (letters.isEmpty()) {
-            tap.burst((int) Math.min(left, burst), newCount(), arrivals::add);
+            tap.burst((int) Math.min(left, burst), PATIENCE, newCount(), arrivals::add);
+            checkNotInterrupted();
             letters = arrived();
         }
-        if (letters.isEmpty()) {
-            Tap.Head head = tap.first(newCount());
-            letters = head == null ? List.of() : List.of(head.delivery());
+        if (letters.isEmpty() && queue.limits().deadLetterRetention() == null) {
+            throw new TransportUnavailableException("RabbitMQ counted " + left + " more dead letters in '"
+                    + Names.dead(queue) + "' than it delivered. Try again");
         }
         ledger.enter(letters);
         left = letters.isEmpty() ? 0 : left - letters.size();
@@ -95,7 +95,7 @@ final class Sweep implements AutoCloseable {
             }
             long expected = (long) taken + tap.ready();
             Link.close(channel);
-            long deadline = System.nanoTime() + RETURN_WAIT.toNanos();
+            long deadline = System.nanoTime() + PATIENCE.toNanos();
             link.onSpareChannel(spare -> {
                 while (spare.messageCount(Names.dead(queue)) < expected && deadline - System.nanoTime() > 0) {
                     LockSupport.parkNanos(POLL.toNanos());
@@ -108,6 +108,12 @@ final class Sweep implements AutoCloseable {
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
+        }
+    }
+
+    private void checkNotInterrupted() {
+        if (Thread.currentThread().isInterrupted()) {
+            throw new MessagingException("Interrupted while reading the dead letters in '" + Names.dead(queue) + "'");
         }
     }
 

@@ -12,6 +12,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -21,6 +22,7 @@ final class Tap {
     static final int MAX_CREDIT = 0xFFFF;
 
     private static final long FILL_NANOS = Duration.ofMillis(250).toNanos();
+    private static final long POLL_NANOS = 100_000;
 
     private final Channel channel;
     private final String queue;
@@ -55,13 +57,13 @@ final class Tap {
     }
 
     /**
-     * Takes up to {@code count} waiting messages, in a few round trips and with none fetched ahead. All have reached the
-     * sink on return.
+     * Takes {@code count} waiting messages, in a few round trips and with none fetched ahead, or fewer after a silence of
+     * {@code patience}. All have reached the sink on return.
      */
-    void burst(int count, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
+    void burst(int count, Duration patience, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
         Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
         subscription.start();
-        subscription.awaitLull();
+        subscription.awaitFull(patience);
         subscription.cancel();
     }
 
@@ -113,6 +115,22 @@ final class Tap {
             while (!lull) {
                 // The round trip paces this loop.
                 lull = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
+            }
+        }
+
+        /** The queue's count is no guide: through a follower, messages arrive after the leader has stopped counting them. */
+        private void awaitFull(Duration patience) {
+            int seen = 0;
+            long lastArrival = System.nanoTime();
+            while (!isFull()
+                    && channel.isOpen()
+                    && !Thread.currentThread().isInterrupted()
+                    && System.nanoTime() - lastArrival < patience.toNanos()) {
+                LockSupport.parkNanos(POLL_NANOS);
+                if (held.get() > seen) {
+                    seen = held.get();
+                    lastArrival = System.nanoTime();
+                }
             }
         }
 
