@@ -47,7 +47,10 @@ public final class RabbitServer extends PrivateServer {
         return server;
     }
 
-    /** The nodes of one cluster, not yet started. Start them in order: the others join the first. */
+    /**
+     * The nodes of one cluster, not yet started. Start them in order: the others join the first. What an election makes
+     * a queue fail to dead-letter is forwarded again within 30 seconds, where by default that takes up to six minutes.
+     */
     public static List<RabbitServer> cluster(int size) {
         RabbitServer first = new RabbitServer();
         List<RabbitServer> nodes = new ArrayList<>(List.of(first));
@@ -59,6 +62,8 @@ public final class RabbitServer extends PrivateServer {
             node.config.add("cluster_formation.classic_config.nodes.2 = " + node.name());
             nodes.add(node);
         }
+        nodes.forEach(node -> Scratch.write(
+                node.file("advanced.config"), "[{rabbit, [{dead_letter_worker_publisher_confirm_timeout, 15000}]}].\n"));
         return List.copyOf(nodes);
     }
 
