@@ -14,11 +14,15 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** NATS with JetStream. A stream and its consumer each elect a leader, and the queue needs both. */
+/** NATS with JetStream. Each of the queue's streams and consumers elects a leader of its own, at its own time. */
 final class NatsBroker extends Broker {
-    private static final String STREAM = "waybill~" + Service.PATTERN;
+    private static final String EVENTS = "waybill~" + Service.PATTERN;
+    private static final String REPLAYS = "waybill-replays~" + Service.GROUP;
+    private static final String ATTEMPTS = "waybill-attempts~" + Service.GROUP;
+    private static final String DEAD = "waybill-dead~" + Service.GROUP + "~" + Service.PATTERN;
     private static final JetStreamOptions IMPATIENT =
             JetStreamOptions.builder().requestTimeout(Duration.ofMillis(250)).build();
 
@@ -29,7 +33,7 @@ final class NatsBroker extends Broker {
         this.servers = servers;
     }
 
-    /** The stream's leader, once the consumer has one too. */
+    /** The leader of the events' stream, once the rest of the queue has leaders too. */
     @Override
     Optional<PrivateServer> leaderAmong(List<PrivateServer> running) {
         if (!isCluster()) {
@@ -44,9 +48,14 @@ final class NatsBroker extends Broker {
                 .build();
         try (Connection connection = Nats.connect(options)) {
             JetStreamManagement api = connection.jetStreamManagement(IMPATIENT);
-            ClusterInfo consumer = api.getConsumerInfo(STREAM, Service.GROUP).getClusterInfo();
-            ClusterInfo stream = api.getStreamInfo(STREAM).getClusterInfo();
-            return leader(consumer, candidates).flatMap(ofConsumer -> leader(stream, candidates));
+            boolean restIsLed = Stream.of(
+                            api.getConsumerInfo(EVENTS, Service.GROUP).getClusterInfo(),
+                            api.getConsumerInfo(REPLAYS, Service.PATTERN).getClusterInfo(),
+                            api.getStreamInfo(REPLAYS).getClusterInfo(),
+                            api.getStreamInfo(ATTEMPTS).getClusterInfo(),
+                            api.getStreamInfo(DEAD).getClusterInfo())
+                    .allMatch(group -> leader(group, candidates).isPresent());
+            return restIsLed ? leader(api.getStreamInfo(EVENTS).getClusterInfo(), candidates) : Optional.empty();
         } catch (IOException | JetStreamApiException electing) {
             return Optional.empty();
         } catch (InterruptedException e) {

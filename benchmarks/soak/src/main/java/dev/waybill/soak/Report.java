@@ -6,6 +6,7 @@ import dev.waybill.soak.Outcome.Strike;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -48,16 +49,12 @@ final class Report {
     /** A row for each run. */
     static String summary(List<Outcome> outcomes) {
         StringBuilder text = new StringBuilder()
-                .append("| Target | Confirmed | Handled | Dead | Lost | Duplicates | Sent again | Slowest recovery |")
-                .append(" Within " + GOAL.toSeconds() + " s? | Time |\n")
-                .append("|---|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
+                .append("| Target | Confirmed | Handled | Dead | Lost | Duplicates | Sent again | Longest outage |")
+                .append(" Slowest recovery | Within " + GOAL.toSeconds() + " s? | Time |\n")
+                .append("|---|--:|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
         for (Outcome outcome : outcomes) {
             Audit audit = outcome.audit();
-            Duration slowest = outcome.strikes().stream()
-                    .filter(strike -> strike.kind().strikesBroker())
-                    .map(Strike::recovery)
-                    .max(naturalOrder())
-                    .orElse(Duration.ZERO);
+            Duration slowest = longest(outcome, Strike::recovery);
             boolean stalled = outcome.stall().isPresent();
             text.append(row(
                     outcome.settings().target(),
@@ -67,11 +64,21 @@ final class Report {
                     audit.lost().size(),
                     audit.duplicates(),
                     audit.resent(),
+                    longest(outcome, Strike::outage),
                     stalled ? "stalled" : slowest,
                     !stalled && slowest.compareTo(GOAL) <= 0 ? "yes" : "no",
                     outcome.time()));
         }
         return text.toString();
+    }
+
+    /** Over the faults that struck the broker. */
+    private static Duration longest(Outcome outcome, Function<Strike, Duration> time) {
+        return outcome.strikes().stream()
+                .filter(strike -> strike.kind().strikesBroker())
+                .map(time)
+                .max(naturalOrder())
+                .orElse(Duration.ZERO);
     }
 
     private static String row(Object... cells) {
