@@ -13,6 +13,7 @@ import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -30,12 +31,18 @@ final class RabbitTransport implements Transport {
     private final RabbitSettings settings;
     private final Chores chores;
     private final Dialer dialer;
+    private final Map<String, List<String>> bindings;
     /** Set by the first loss or close, after which the listener hears of no other. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable Parts parts;
 
-    RabbitTransport(RabbitSettings settings, Chores chores, AtomicReference<@Nullable Address> lastUsed) {
+    RabbitTransport(
+            RabbitSettings settings,
+            Chores chores,
+            AtomicReference<@Nullable Address> lastUsed,
+            Map<String, List<String>> bindings) {
+        this.bindings = bindings;
         this.settings = settings;
         this.chores = chores;
         this.dialer = new Dialer(settings, chores, lastUsed);
@@ -45,7 +52,7 @@ final class RabbitTransport implements Transport {
     public void open(Listener listener) {
         Link consuming = dialer.dial("consuming");
         Link publishing = dialer.dial("publishing");
-        Topology topology = new Topology(consuming, settings.exchange());
+        Topology topology = new Topology(consuming, settings.exchange(), chores, bindings);
         topology.declareExchange();
         try {
             Sender sender = new Sender(publishing, topology, settings.exchange(), listener);

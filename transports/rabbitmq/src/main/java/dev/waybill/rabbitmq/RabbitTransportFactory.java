@@ -6,7 +6,9 @@ import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +70,7 @@ public final class RabbitTransportFactory implements TransportFactory {
                 heartbeat,
                 settings.connectTimeout());
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
-        return () -> new RabbitTransport(checked, new Chores(settings.threads()), lastUsed);
+        Map<String, List<String>> bindings = new ConcurrentHashMap<>();
+        return () -> new RabbitTransport(checked, new Chores(settings.threads()), lastUsed, bindings);
     }
 }

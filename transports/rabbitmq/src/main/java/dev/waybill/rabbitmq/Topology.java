@@ -11,7 +11,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArraySet;
 import java.util.stream.Stream;
 
@@ -30,16 +29,22 @@ final class Topology {
     private static final List<Duration> USUAL_DELAYS =
             Stream.of(1, 2, 4, 8, 16, 30).map(Duration::ofSeconds).toList();
 
+    private static final Duration REBIND_WAIT = Duration.ofMillis(500);
+
     private final Link link;
     private final String exchange;
+    private final Chores chores;
     /** AMQP cannot list queues, so these are the wait queues that a retirement looks for. */
     private final Set<Duration> delays = new CopyOnWriteArraySet<>(USUAL_DELAYS);
 
-    private final Map<String, List<String>> bindings = new ConcurrentHashMap<>();
+    private final Map<String, List<String>> bindings;
 
-    Topology(Link link, String exchange) {
+    /** {@code bindings} has each bound queue's patterns, and a transport's successive connections share it. */
+    Topology(Link link, String exchange, Chores chores, Map<String, List<String>> bindings) {
         this.link = link;
         this.exchange = exchange;
+        this.chores = chores;
+        this.bindings = bindings;
     }
 
     static long ttl(Duration duration) {
@@ -76,8 +81,13 @@ final class Topology {
         }
         declareQueue(name, arguments);
         declareExchange();
-        bind(name, queue.patterns());
-        bindings.put(name, queue.patterns());
+        if (queue.patterns().equals(bindings.get(name))) {
+            // Binding waits for every node, so a frozen one would keep a replica from reading for a minute.
+            chores.attempt(REBIND_WAIT, () -> bind(name, queue.patterns()));
+        } else {
+            bind(name, queue.patterns());
+            bindings.put(name, queue.patterns());
+        }
     }
 
     void declareDeadQueue(QueueSpec queue) {

@@ -14,6 +14,8 @@ import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -81,6 +83,29 @@ class TopologyIT {
         Rig.eventually().untilAsserted(() -> send(publisher).awaitConfirm());
 
         assertThat(Rig.texts(Rig.read(source, 1))).containsExactly("hello");
+    }
+
+    @Test
+    void aNewConnectionReadsWhileTheBrokerCannotBind() {
+        Supplier<Transport> connector = rig.configure(new Settings(rig.server.url()));
+        rig.open(connector).declare(rig.queue());
+        rig.bare.publish(rig.exchange, rig.pattern, "waiting");
+        // As a frozen node does, which never answers for its copy of the table.
+        rig.server.ctl("eval", """
+                Caller = self(),
+                register(table_locker, spawn(fun() -> mnesia:transaction(fun() ->
+                    mnesia:write_lock_table(rabbit_route), Caller ! locked, receive unlock -> ok end
+                end) end)),
+                receive locked -> ok after 5000 -> no_mnesia end.""");
+        try {
+            Transport next = rig.open(connector);
+
+            assertThat(CompletableFuture.runAsync(() -> next.declare(rig.queue())))
+                    .succeedsWithin(Duration.ofSeconds(30));
+            assertThat(Rig.texts(Rig.read(next.source(rig.queue()), 1))).containsExactly("waiting");
+        } finally {
+            rig.server.ctl("eval", "catch table_locker ! unlock.");
+        }
     }
 
     @Test
