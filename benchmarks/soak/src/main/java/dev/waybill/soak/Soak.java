@@ -10,7 +10,7 @@ import java.util.logging.Logger;
 
 /** The command behind {@code scripts/soak}. */
 public final class Soak {
-    /** Longer than the three minutes after which RabbitMQ forwards a retry again that an election made it miss. */
+    /** Far longer than any lease, election or late retry, so that what is still missing is lost. */
     static final Duration PATIENCE = Duration.ofSeconds(200);
 
     private Soak() {}

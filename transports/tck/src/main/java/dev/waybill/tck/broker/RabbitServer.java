@@ -48,8 +48,8 @@ public final class RabbitServer extends PrivateServer {
     }
 
     /**
-     * The nodes of one cluster, not yet started. Start them in order: the others join the first. What an election makes
-     * a queue fail to dead-letter is forwarded again within 30 seconds, where by default that takes up to six minutes.
+     * The nodes of one cluster, not yet started. Start them in order: the others join the first. A queue tries again within
+     * 30 seconds to dead-letter what it could not, where by default that takes up to six minutes.
      */
     public static List<RabbitServer> cluster(int size) {
         RabbitServer first = new RabbitServer();
@@ -63,7 +63,8 @@ public final class RabbitServer extends PrivateServer {
             nodes.add(node);
         }
         nodes.forEach(node -> Scratch.write(
-                node.file("advanced.config"), "[{rabbit, [{dead_letter_worker_publisher_confirm_timeout, 15000}]}].\n"));
+                node.file("advanced.config"),
+                "[{rabbit, [{dead_letter_worker_publisher_confirm_timeout, 15000}]}].\n"));
         return List.copyOf(nodes);
     }
 
