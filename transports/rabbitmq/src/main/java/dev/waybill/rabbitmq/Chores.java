@@ -1,5 +1,6 @@
 package dev.waybill.rabbitmq;
 
+import dev.waybill.MessagingException;
 import dev.waybill.spi.JoinableThreads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -35,13 +36,17 @@ final class Chores {
         }
     }
 
-    /** Runs a chore whose failure does not matter, and stops waiting for it after the limit. */
+    /** Runs a chore, and stops waiting for it after the limit. Of its failures until then, only a {@link MessagingException} is thrown. */
     void attempt(Duration limit, Runnable chore) {
         try {
             start(chore).get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-        } catch (ExecutionException | TimeoutException ignored) {
+        } catch (ExecutionException e) {
+            if (e.getCause() instanceof MessagingException failure) {
+                throw failure;
+            }
+        } catch (TimeoutException ignored) {
             // Closing the socket ends whatever is left.
         }
     }

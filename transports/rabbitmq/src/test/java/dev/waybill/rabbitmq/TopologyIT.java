@@ -109,6 +109,25 @@ class TopologyIT {
     }
 
     @Test
+    void aNewConnectionReportsABindingThatIsNowRefused() {
+        String user = rig.group;
+        rig.server.ctl("add_user", user, "secret");
+        rig.server.ctl("set_permissions", user, ".*", ".*", ".*");
+        Supplier<Transport> connector =
+                rig.configure(new Settings(rig.server.url().replace("//", "//" + user + ":secret@")));
+        rig.open(connector).declare(rig.queue());
+        // It may still read its queues, but not the exchange.
+        rig.server.ctl("set_permissions", user, ".*", ".*", "^" + rig.group + "[.]");
+        Transport next = rig.open(connector);
+
+        // Repeated, since a declaration does not wait for a slow answer.
+        Rig.eventually()
+                .untilAsserted(() -> assertThatThrownBy(() -> next.declare(rig.queue()))
+                        .hasMessageContaining("is closed to this user")
+                        .hasMessageContaining(rig.exchange));
+    }
+
+    @Test
     void aDeletedQueueEndsItsSourceAndIsDeclaredAgain() throws IOException {
         Transport transport = rig.open(rig.queue());
         Source source = transport.source(rig.queue());
