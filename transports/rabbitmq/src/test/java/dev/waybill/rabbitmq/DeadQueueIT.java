@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
-import dev.waybill.Settlement;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
@@ -109,14 +108,7 @@ class DeadQueueIT {
                 .withMessageContaining("Interrupted");
         assertThat(store.replayAll()).isBetween(1L, total - 1L);
         assertThat(store.count()).isZero();
-        Set<String> seen = new HashSet<>();
-        Source source = transport.source(queue);
-        for (List<Delivery> read = source.read(5000, Duration.ZERO);
-                !read.isEmpty();
-                read = source.read(5000, Duration.ZERO)) {
-            seen.addAll(Rig.texts(read));
-            Rig.settle(source, read, Settlement.ACK);
-        }
+        Set<String> seen = new HashSet<>(Rig.texts(Rig.drain(transport.source(queue), 5000)));
         assertThat(seen.size()).isEqualTo(total);
     }
 

@@ -2,14 +2,11 @@ package dev.waybill.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.waybill.Settlement;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import dev.waybill.tck.broker.RabbitServer;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -56,13 +53,7 @@ class FollowerIT {
 
         for (int pass = 0; pass < PASSES; pass++) {
             fill(rig.work);
-            List<Delivery> drained = new ArrayList<>();
-            for (List<Delivery> read = source.read(MESSAGES, Duration.ZERO);
-                    !read.isEmpty();
-                    read = source.read(MESSAGES, Duration.ZERO)) {
-                drained.addAll(read);
-                Rig.settle(source, read, Settlement.ACK);
-            }
+            List<Delivery> drained = Rig.drain(source, MESSAGES);
             assertThat(drained.size()).isEqualTo(MESSAGES);
             assertThat(drained).extracting(Delivery::returns).containsOnly(0);
         }

@@ -67,6 +67,18 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
                 .isEmpty();
     }
 
+    /** Reads and acknowledges until nothing is due. */
+    static List<Delivery> drain(Source source, int max) {
+        List<Delivery> drained = new ArrayList<>();
+        for (List<Delivery> read = source.read(max, Duration.ZERO);
+                !read.isEmpty();
+                read = source.read(max, Duration.ZERO)) {
+            drained.addAll(read);
+            settle(source, read, Settlement.ACK);
+        }
+        return drained;
+    }
+
     static List<String> texts(List<Delivery> deliveries) {
         return deliveries.stream().map(each -> new String(each.body(), UTF_8)).toList();
     }
