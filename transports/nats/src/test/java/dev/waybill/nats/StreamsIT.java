@@ -9,11 +9,10 @@ import dev.waybill.DeadLetters;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageContext;
 import dev.waybill.NoRouteException;
-import dev.waybill.spi.Transport;
-import dev.waybill.spi.WireMessage;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
+import dev.waybill.tck.stub.LossListener;
 import io.nats.client.Message;
 import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.StreamConfiguration;
@@ -22,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -81,16 +81,7 @@ class StreamsIT {
                 Thread::new,
                 new AtomicInteger()));
         rig.own(() -> link.close(Duration.ZERO));
-        link.open(new Transport.Listener() {
-            @Override
-            public void reply(String correlationId, WireMessage reply) {}
-
-            @Override
-            public void noResponder(String correlationId) {}
-
-            @Override
-            public void lost(Throwable cause) {}
-        });
+        link.open(new LossListener(new CompletableFuture<>()));
         Puller puller = new Puller(link, EVENTS, "shop", 2_000_000);
         Calls.await("store", link.store(Shop.CREATED, null, new byte[1]));
         assertThat(puller.pull(1000, Duration.ZERO, Message::getData)).hasSize(1);

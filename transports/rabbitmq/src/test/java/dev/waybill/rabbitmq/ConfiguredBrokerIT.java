@@ -15,6 +15,7 @@ import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RabbitServer;
+import dev.waybill.tck.stub.Message;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.nio.file.Path;
 import java.time.Duration;

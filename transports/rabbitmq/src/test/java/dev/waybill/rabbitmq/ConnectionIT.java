@@ -13,6 +13,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.TcpProxy;
+import dev.waybill.tck.stub.Message;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;

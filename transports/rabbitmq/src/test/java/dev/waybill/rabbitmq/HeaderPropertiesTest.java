@@ -8,6 +8,7 @@ import com.rabbitmq.client.impl.AMQImpl;
 import dev.waybill.Headers;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Wire;
+import dev.waybill.tck.stub.Message;
 import java.io.ByteArrayInputStream;
 import java.io.DataInputStream;
 import java.io.IOException;

@@ -11,9 +11,9 @@ import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
-import dev.waybill.spi.WireMessage;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.RabbitServer;
+import dev.waybill.tck.stub.LossListener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -120,22 +120,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     Transport open(Supplier<Transport> connector) {
         Transport transport = connector.get();
         opened.add(() -> transport.close(Duration.ZERO));
-        transport.open(new Transport.Listener() {
-            @Override
-            public void reply(String correlationId, WireMessage reply) {
-                lost.complete(new AssertionError("An unexpected reply"));
-            }
-
-            @Override
-            public void noResponder(String correlationId) {
-                lost.complete(new AssertionError("An unexpected notice"));
-            }
-
-            @Override
-            public void lost(Throwable cause) {
-                lost.complete(cause);
-            }
-        });
+        transport.open(new LossListener(lost));
         return transport;
     }
 

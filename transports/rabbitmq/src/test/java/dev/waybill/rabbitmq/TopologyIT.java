@@ -11,6 +11,7 @@ import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
+import dev.waybill.tck.stub.Message;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -17,6 +17,7 @@ import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.Wire;
+import dev.waybill.tck.stub.Message;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;

@@ -2,10 +2,10 @@ package dev.waybill.redis;
 
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Transport;
-import dev.waybill.spi.WireMessage;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RedisServer;
+import dev.waybill.tck.stub.LossListener;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -83,22 +83,7 @@ final class Rig implements AfterEachCallback {
         Transport transport = new StreamsTransport(
                 new Redis(new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, factory)), true);
         own(() -> transport.close(Duration.ZERO));
-        transport.open(new Transport.Listener() {
-            @Override
-            public void reply(String correlationId, WireMessage reply) {
-                lost.complete(new AssertionError("An unexpected reply"));
-            }
-
-            @Override
-            public void noResponder(String correlationId) {
-                lost.complete(new AssertionError("An unexpected notice"));
-            }
-
-            @Override
-            public void lost(Throwable cause) {
-                lost.complete(cause);
-            }
-        });
+        transport.open(new LossListener(lost));
         return transport;
     }
 

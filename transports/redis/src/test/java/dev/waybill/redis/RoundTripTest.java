@@ -4,15 +4,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.Headers;
-import dev.waybill.MessagingException;
 import dev.waybill.spi.Outgoing;
-import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Wire;
 import dev.waybill.tck.app.AwkwardText;
+import dev.waybill.tck.stub.Message;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.time.Duration;
 import java.util.Map;
 import net.jqwik.api.Arbitraries;
 import net.jqwik.api.Arbitrary;
@@ -26,7 +24,8 @@ class RoundTripTest {
     @Property(seed = "1", tries = 300)
     void aFrameKeepsHeadersAndBody(
             @ForAll("headers") Map<String, String> headers, @ForAll("text") String id, @ForAll("bodies") byte[] body) {
-        Fields decoded = Frame.decode(Frame.encode(new Event(id, headers, body), Map.of()));
+        Fields decoded = Frame.decode(
+                Frame.encode(new Message(id, Outgoing.Kind.EVENT, Orders.CREATED, headers, body), Map.of()));
 
         assertHolds(decoded, Headers.of(headers).with(Wire.ID, id).with(Wire.CONTENT_TYPE, "text/plain"), body);
     }
@@ -93,72 +92,5 @@ class RoundTripTest {
         out.flush();
         RedisInputStream in = new RedisInputStream(new ByteArrayInputStream(bytes.toByteArray()));
         return Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
-    }
-
-    private static final class Event implements Outgoing {
-        private final String id;
-        private final Map<String, String> headers;
-        private final byte[] body;
-
-        Event(String id, Map<String, String> headers, byte[] body) {
-            this.id = id;
-            this.headers = headers;
-            this.body = body;
-        }
-
-        @Override
-        public Kind kind() {
-            return Kind.EVENT;
-        }
-
-        @Override
-        public String pattern() {
-            return Orders.CREATED;
-        }
-
-        @Override
-        public String id() {
-            return id;
-        }
-
-        @Override
-        public String contentType() {
-            return "text/plain";
-        }
-
-        @Override
-        public Map<String, String> headers() {
-            return headers;
-        }
-
-        @Override
-        public byte[] body() {
-            return body;
-        }
-
-        @Override
-        public boolean requiresConsumer() {
-            return false;
-        }
-
-        @Override
-        public Duration timeLeft() {
-            return Rig.PATIENCE;
-        }
-
-        @Override
-        public ReplyAddress replyTo() {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void confirm() {
-            throw new UnsupportedOperationException();
-        }
-
-        @Override
-        public void fail(MessagingException failure) {
-            throw failure;
-        }
     }
 }

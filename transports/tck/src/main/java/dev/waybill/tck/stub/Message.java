@@ -1,4 +1,4 @@
-package dev.waybill.rabbitmq;
+package dev.waybill.tck.stub;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,33 +13,46 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 
 /** An outgoing message whose fate a test can wait for. */
-final class Message implements Outgoing {
-    final CompletableFuture<Void> fate = new CompletableFuture<>();
+public final class Message implements Outgoing {
+    private static final Duration PATIENCE = Duration.ofSeconds(60);
 
-    private final String id = UUID.randomUUID().toString();
+    /** Completes with the confirm, or with the failure. */
+    public final CompletableFuture<Void> fate = new CompletableFuture<>();
+
+    private final String id;
     private final Kind kind;
     private final String pattern;
     private final Map<String, String> headers;
     private final byte[] body;
 
-    Message(Kind kind, String pattern, Map<String, String> headers, byte[] body) {
+    /** With a random id. */
+    public Message(Kind kind, String pattern, Map<String, String> headers, byte[] body) {
+        this(UUID.randomUUID().toString(), kind, pattern, headers, body);
+    }
+
+    /** With the given id. */
+    public Message(String id, Kind kind, String pattern, Map<String, String> headers, byte[] body) {
+        this.id = id;
         this.kind = kind;
         this.pattern = pattern;
         this.headers = headers;
         this.body = body;
     }
 
-    static Message event(String pattern, String text) {
+    /** An event with no headers. */
+    public static Message event(String pattern, String text) {
         return new Message(Kind.EVENT, pattern, Map.of(), text.getBytes(UTF_8));
     }
 
-    void awaitConfirm() {
-        assertThat(fate).succeedsWithin(Rig.PATIENCE);
+    /** Fails the test unless the transport confirms it within a minute. */
+    public void awaitConfirm() {
+        assertThat(fate).succeedsWithin(PATIENCE);
     }
 
-    Throwable awaitFailure() {
+    /** Fails the test unless the transport refuses it within a minute, and returns the cause. */
+    public Throwable awaitFailure() {
         return assertThat(fate)
-                .failsWithin(Rig.PATIENCE)
+                .failsWithin(PATIENCE)
                 .withThrowableOfType(ExecutionException.class)
                 .havingCause()
                 .actual();
@@ -82,7 +95,7 @@ final class Message implements Outgoing {
 
     @Override
     public Duration timeLeft() {
-        return Rig.PATIENCE;
+        return PATIENCE;
     }
 
     @Override
