@@ -1,5 +1,6 @@
 package dev.waybill;
 
+import static dev.waybill.support.Background.SOON;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -30,7 +31,6 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class ClientTest {
-    private static final Duration SOON = Duration.ofSeconds(20);
 
     final ManualTime time = new ManualTime();
 

@@ -188,9 +188,8 @@ class ConfigChecksTest {
 
     @Test
     void aUrlUnderTheWrongKeyIsNotQuoted() {
-        String report = new TestApp()
-                .with("queue.transport", "amqp://clerk:secret@localhost")
-                .failure(Shop.BEANS);
+        String report =
+                app.with("queue.transport", "amqp://clerk:secret@localhost").failure(Shop.BEANS);
 
         assertThat(report)
                 .contains("waybill.queue.transport: the value names no transport")

@@ -18,8 +18,6 @@ import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.Extension;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
@@ -30,6 +28,7 @@ import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import org.assertj.core.util.Throwables;
 import org.awaitility.Awaitility;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
@@ -112,9 +111,7 @@ public final class TestApp implements AutoCloseable {
     public String failure(Class<?>... beans) {
         Throwable failure = catchThrowable(() -> start(beans));
         assertThat(failure).as("deployment failure").isNotNull();
-        StringWriter trace = new StringWriter();
-        failure.printStackTrace(new PrintWriter(trace));
-        return trace.toString()
+        return Throwables.getStackTrace(failure)
                 .lines()
                 .filter(line -> !line.strip().startsWith("at "))
                 .collect(Collectors.joining("\n"));

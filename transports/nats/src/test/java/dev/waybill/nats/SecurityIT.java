@@ -11,13 +11,12 @@ import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.NKey;
 import io.nats.client.support.JwtUtils;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
 import java.util.logging.Level;
+import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
@@ -171,11 +170,10 @@ class SecurityIT {
     }
 
     private static void assertRefused(Application.Builder builder, String... problems) {
-        assertThatThrownBy(builder::start).satisfies(failure -> {
-            var trace = new StringWriter();
-            failure.printStackTrace(new PrintWriter(trace));
-            assertThat(trace.toString()).contains(problems).doesNotContain("s3cret");
-        });
+        assertThatThrownBy(builder::start)
+                .satisfies(failure -> assertThat(Throwables.getStackTrace(failure))
+                        .contains(problems)
+                        .doesNotContain("s3cret"));
     }
 
     private Path credsFile(NKey account) throws Exception {

@@ -14,8 +14,6 @@ import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.PostgresServer;
 import dev.waybill.tck.broker.TcpProxy;
-import java.io.PrintWriter;
-import java.io.StringWriter;
 import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -138,11 +136,10 @@ class ConnectionIT extends BankTests {
     void aRefusedLoginFailsAtOnceWithoutItsPassword() {
         Application.Builder builder = on(database.server.url().replace("user=postgres", "user=nobody&password=hunter2"))
                 .config("waybill.transport.db.connect-timeout", "1h");
-        StringWriter trace = new StringWriter();
 
-        catchThrowable(builder::start).printStackTrace(new PrintWriter(trace));
-
-        assertThat(trace.toString()).contains("could not open", "nobody").doesNotContain("hunter2");
+        assertThat(Throwables.getStackTrace(catchThrowable(builder::start)))
+                .contains("could not open", "nobody")
+                .doesNotContain("hunter2");
     }
 
     @Test

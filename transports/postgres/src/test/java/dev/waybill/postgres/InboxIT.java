@@ -100,7 +100,6 @@ class InboxIT extends BankTests {
     @Test
     void eachGroupHasItsOwnMemory() {
         application = start(receiver(false));
-        desk.work = message -> {};
         Application other = start(receiver(false).config("waybill.group", name + "-other"));
         desk.work = message -> {};
 
