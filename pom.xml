@@ -30,6 +30,7 @@
     <module>extras/asyncapi</module>
     <module>extras/opentelemetry</module>
     <module>docs</module>
+    <module>interop</module>
     <module>examples-wildfly</module>
     <module>benchmarks/soak</module>
   </modules>

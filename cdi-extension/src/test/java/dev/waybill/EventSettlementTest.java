@@ -133,7 +133,7 @@ class EventSettlementTest {
             {"id":           | x | x                          | invalid-payload
             {"id":-1}        | x | x                          | invalid-payload
             {"id":1,"pad":"0123456789012345678901234567890"} | x | x | too-large
-            {"id":1}         | waybill-version | 2            | unsupported-contract
+            {"id":1}         | waybill-version | 0            | unsupported-contract
             {"id":1}         | waybill-version | one          | unsupported-contract
             {"id":1}         | content-type | application/xml | unsupported-contract
             """)

@@ -69,17 +69,17 @@ class JsonTest {
             {"count":1.5}                        | $.count: expected a whole number
             {"count":3000000000}                 | out of range
             {"count":1e999999999}                | $.count
-            {"count":null}                       | null or missing
-            {}                                   | $.count: a required number is null or missing
-            {"count":"1"}                        | $.count
-            {"count":1,"count":2}                | Duplicate field
+            {"count":null}                       | $.count: a required value is null
+            {}                                   | $.count: a required value is null or missing
+            {"count":"1 "}                       | $.count
+            {"count":1,"count":2}                | 'count' is repeated
             {"count":1,"tiny":200}               | $.tiny
             {"count":1,"cents":1e19}             | $.cents
             {"count":1,"paid":"yes"}             | $.paid
             {"count":1,"paid":1}                 | $.paid
             {"count":1,"note":5}                 | $.note
             {"count":1,"note":"refuse"}          | refused by the constructor
-            {"count":1,"at":1700000000000}       | $.at: expected ISO-8601 text
+            {"count":1,"at":1700000000}          | $.at: expected ISO-8601 text
             {"count":1,"at":"1700000000"}        | $.at: expected ISO-8601 text
             {"count":1,"at":"01/02/2024"}        | $.at
             {"count":1,"day":19000}              | $.day
@@ -88,9 +88,9 @@ class JsonTest {
             {"count":1,"size":0}                 | $.size
             {"count":1,"all":[1,2.5]}            | $.all[1]
             {"count":1} x                        | Invalid JSON
-            {"count":1}{"count":2}               | Trailing token
+            {"count":1}{"count":2}               | text follows the value
             null                                 | The payload is null
-            ``                                   | No content
+            ``                                   | the body is empty
             """)
     void nothingIsGuessed(String json, String message) {
         assertThatThrownBy(() -> read(Line.class, json))
@@ -146,7 +146,7 @@ class JsonTest {
                 .containsExactly(2L, 1L, true);
 
         assertThatThrownBy(() -> read(Account.class, "{\"parent\":{\"open\":false,\"balance\":1},\"open\":true}"))
-                .hasMessageContaining("missing: [balance]");
+                .hasMessageContaining("$.balance: a required value is null or missing");
         assertThatThrownBy(() -> read(Account.class, "{\"balance\":1,\"open\":null}"))
                 .hasMessageContaining("$.open");
     }

@@ -1,5 +1,6 @@
 package dev.waybill.spi;
 
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A message that a {@link Source} holds until it is settled. The core compares deliveries by identity. */
@@ -9,6 +10,11 @@ public interface Delivery extends WireMessage {
 
     /** How often it came back unsettled since it was last published, retried or replayed; or an upper bound of that. */
     int returns();
+
+    /** What {@link Settled#postponedSince()} was when it was last retried. Null at first, and after a replay. */
+    default @Nullable Instant postponedSince() {
+        return Wire.postponedSince(this);
+    }
 
     /** Where the answer to a request goes. Null for an event, and if the sender gave no usable address. */
     default @Nullable ReplyAddress replyTo() {

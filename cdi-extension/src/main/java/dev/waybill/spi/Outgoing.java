@@ -23,6 +23,16 @@ public interface Outgoing {
     /** The pattern; for a reply, that of its request. */
     String pattern();
 
+    /** The exchange that its client names, or null for the transport's own. See {@link TransportFactory#hasExchanges()}. */
+    default @Nullable String exchange() {
+        return null;
+    }
+
+    /** The routing key that its client names, or else the pattern. */
+    default String routingKey() {
+        return pattern();
+    }
+
     /** The value of {@link Wire#ID}, which is also the correlation id of a request. */
     String id();
 

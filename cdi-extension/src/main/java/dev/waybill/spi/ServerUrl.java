@@ -9,7 +9,9 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,13 @@ public record ServerUrl(
         List<InetSocketAddress> hosts,
         String path) {
 
+    private static final Map<String, String> COMMON_KEYS = Map.of(
+            "username", "username",
+            "password", "password",
+            "connection_timeout", "connect-timeout",
+            "cacertfile", "tls.trust-store",
+            "certfile", "tls.key-store");
+
     /**
      * Parses a URL and decodes its escapes.
      *
@@ -37,6 +46,15 @@ public record ServerUrl(
      * @throws IllegalArgumentException with a problem that quotes nothing, since any part may be a password
      */
     public static ServerUrl parse(String url, Map<String, Integer> defaultPorts) {
+        return parse(url, defaultPorts, Map.of());
+    }
+
+    /**
+     * As {@link #parse(String, Map)}, for a broker whose other clients take parameters in the URL.
+     *
+     * @param keys for each such parameter, in lower case, the transport's key that a refusal names in its place
+     */
+    public static ServerUrl parse(String url, Map<String, Integer> defaultPorts, Map<String, String> keys) {
         String[] schemeAndRest = url.split("://", 2);
         String scheme = schemeAndRest[0].toLowerCase(Locale.ROOT);
         Integer defaultPort = defaultPorts.get(scheme);
@@ -44,18 +62,19 @@ public record ServerUrl(
             throw new IllegalArgumentException(
                     "starts with neither " + String.join(":// nor ", new TreeSet<>(defaultPorts.keySet())) + "://");
         }
-        String rest = schemeAndRest[1];
+        String rest = withoutRepeatedLogin(schemeAndRest[1], scheme);
         int at = rest.lastIndexOf('@');
         String[] login = at < 0 ? new String[0] : rest.substring(0, at).split(":", 2);
         // Some brokers' own lists repeat the scheme for each host.
         String place = rest.substring(at + 1).replaceAll("(?i),\\s*" + Pattern.quote(scheme) + "://", ",");
         if (place.contains("?") || place.contains("#")) {
-            throw new IllegalArgumentException("has parameters, which are keys of the transport here");
+            throw new IllegalArgumentException(refusalOfParameters(place, keys));
         }
         if (at >= 0 && rest.substring(0, at).matches(".*@.*,.*|.*,.*://.*")) {
-            throw new IllegalArgumentException("has credentials after its first host; give them once, at the start");
+            throw new IllegalArgumentException(
+                    "has credentials that differ between its hosts; all share one login, so give it once, before the first");
         }
-        String[] hostsAndPath = place.split("/", 2);
+        String[] hostsAndPath = withoutRepeatedPath(place).split("/", 2);
         return new ServerUrl(
                 scheme,
                 login.length > 0 ? decode(login[0]) : null,
@@ -64,6 +83,39 @@ public record ServerUrl(
                         .map(host -> host(host.strip(), defaultPort))
                         .toList(),
                 hostsAndPath.length == 2 ? decode(hostsAndPath[1]) : "");
+    }
+
+    /** Lists for other clients give each host the scheme and the credentials again. */
+    private static String withoutRepeatedLogin(String rest, String scheme) {
+        for (int at = rest.lastIndexOf('@'); at >= 0; at = rest.lastIndexOf('@', at - 1)) {
+            String login = rest.substring(0, at + 1);
+            Matcher again = Pattern.compile(",\\s*(?i:" + Pattern.quote(scheme) + "://)?" + Pattern.quote(login))
+                    .matcher(rest.substring(at + 1));
+            if (again.find()) {
+                return login + again.replaceAll(",");
+            }
+        }
+        return rest;
+    }
+
+    /** Names only parameters that it knows, since an unknown one may be part of a password. */
+    private static String refusalOfParameters(String place, Map<String, String> own) {
+        Map<String, String> keys = new TreeMap<>(COMMON_KEYS);
+        keys.putAll(own);
+        String query = place.toLowerCase(Locale.ROOT);
+        String moves = keys.entrySet().stream()
+                .filter(key -> query.contains("?" + key.getKey() + "=") || query.contains("&" + key.getKey() + "="))
+                .map(key -> ", and for " + key.getKey() + " set the transport's key " + key.getValue())
+                .collect(Collectors.joining());
+        return "has parameters, which Waybill takes as keys of the transport; remove them from the ? or # on" + moves;
+    }
+
+    /** Each host may repeat the path too, as in {@code one/sales,two/sales}. */
+    private static String withoutRepeatedPath(String place) {
+        int slash = place.indexOf('/');
+        int comma = place.indexOf(',', slash + 1);
+        String path = slash < 0 || comma < 0 ? null : place.substring(slash, comma);
+        return path != null && place.endsWith(path) ? place.replace(path + ",", ",") : place;
     }
 
     private static InetSocketAddress host(String text, int defaultPort) {

@@ -25,6 +25,16 @@ public interface TransportFactory {
         return false;
     }
 
+    /** Whether it heeds {@link Outgoing#exchange()} and {@link Outgoing#routingKey()}. */
+    default boolean hasExchanges() {
+        return false;
+    }
+
+    /** How its headers carry the attributes of a CloudEvent. */
+    default CloudEventsBinding cloudEventsBinding() {
+        return CloudEventsBinding.PLAIN;
+    }
+
     /**
      * Reads and checks the settings at deployment, with no I/O to the broker. It asks for every key that it knows, since
      * a key that nobody asked for is reported as unknown, and reports mistakes through the settings without throwing.

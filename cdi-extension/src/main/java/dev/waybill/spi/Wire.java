@@ -18,12 +18,20 @@ public final class Wire {
     public static final String VERSION = "waybill-version";
     /** The body's media type. */
     public static final String CONTENT_TYPE = "content-type";
+    /** The compression or charset of the body. A transport supplies it where the broker has a field for it. */
+    public static final String CONTENT_ENCODING = "content-encoding";
+    /** The routing key or subject under which a message reached an adopted queue. Never sent; the core supplies it. */
+    public static final String ROUTING_KEY = "waybill-routing-key";
+    /** What a sender relates the message to. A transport supplies it where the broker has a field for it. */
+    public static final String CORRELATION_ID = "waybill-correlation-id";
     /** How long a request's caller waits, in milliseconds from receipt. */
     public static final String TIMEOUT = "waybill-timeout";
     /** Marks an error reply, whose body is its message in UTF-8. */
     public static final String ERROR_CODE = "waybill-error-code";
     /** The attempt that a retry copy is for, or that a dead letter died on. */
     public static final String ATTEMPT = "waybill-attempt";
+    /** When an event was first put off without using an attempt, in milliseconds since 1970. */
+    public static final String POSTPONED_SINCE = "waybill-postponed-since";
     /** Why a dead letter died. */
     public static final String REASON = "waybill-reason";
     /** What went wrong with a dead letter, in one line. */
@@ -44,6 +52,17 @@ public final class Wire {
                 ERROR, dead.error(),
                 ATTEMPT, Integer.toString(attempt),
                 DEAD_AT, Long.toString(time.toEpochMilli()));
+    }
+
+    /** Whether a header, named in lower case, describes one stored copy, and so is not passed on to the next. */
+    public static boolean describesCopy(String name) {
+        return DEATH_HEADERS.contains(name) || name.equals(POSTPONED_SINCE);
+    }
+
+    /** The value of {@link #POSTPONED_SINCE}, or null if that is missing or no number. */
+    public static @Nullable Instant postponedSince(WithHeaders message) {
+        OptionalLong millis = number(message.header(POSTPONED_SINCE));
+        return millis.isPresent() ? Instant.ofEpochMilli(millis.getAsLong()) : null;
     }
 
     /** The value of {@link #ATTEMPT}, or 1 if that is missing or makes no sense. */

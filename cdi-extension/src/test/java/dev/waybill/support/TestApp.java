@@ -135,11 +135,15 @@ public final class TestApp implements AutoCloseable {
 
     /** Publishes as a foreign client would. Headers come as name and value in turn. */
     public void publish(String pattern, String body, String... headers) {
+        publish(pattern, body.getBytes(UTF_8), headers);
+    }
+
+    public void publish(String pattern, byte[] body, String... headers) {
         Map<String, String> map = new HashMap<>();
         for (int i = 0; i < headers.length; i += 2) {
             map.put(headers[i], headers[i + 1]);
         }
-        assertThat(broker().publish(pattern, map, body.getBytes(UTF_8))).isTrue();
+        assertThat(broker().publish(pattern, map, body)).isTrue();
     }
 
     public List<DeadLetter> awaitDead(String pattern, int count) {

@@ -8,7 +8,7 @@ import dev.waybill.PayloadCodec;
 import dev.waybill.Undeliverable;
 import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.codec.Codecs;
-import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.Contracts;

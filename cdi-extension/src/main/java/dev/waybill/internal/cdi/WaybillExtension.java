@@ -9,7 +9,7 @@ import dev.waybill.MessageClient;
 import dev.waybill.MessagePattern;
 import dev.waybill.Outbox;
 import dev.waybill.internal.client.Clients;
-import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.health.ReadinessCheck;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.runtime.Engine;

@@ -52,6 +52,16 @@ final class Call extends Envelope {
     }
 
     @Override
+    public @Nullable String exchange() {
+        return sender.plan().exchange();
+    }
+
+    @Override
+    public String routingKey() {
+        return sender.plan().routingKey();
+    }
+
+    @Override
     public boolean requiresConsumer() {
         return request || sender.plan().requireConsumer();
     }

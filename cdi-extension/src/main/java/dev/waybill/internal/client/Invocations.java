@@ -1,14 +1,22 @@
 package dev.waybill.internal.client;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.waybill.Headers;
+import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.codec.ContentTypes;
+import dev.waybill.internal.content.Body;
+import dev.waybill.internal.content.CloudEventWriter;
+import dev.waybill.internal.content.ContentEncoding;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.link.Envelope;
+import dev.waybill.internal.link.MessageIds;
 import dev.waybill.spi.Wire;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -36,7 +44,7 @@ final class Invocations {
         watch = sender == null
                 ? null
                 : context.watches().apply(operation, sender.link().plan()).orElse(null);
-        results = new Results(route, context.completions());
+        results = new Results(route, sender == null ? 0 : sender.plan().maxBuffered(), context.completions());
         contentType = ContentTypes.mediaType(operation.contract().content());
         ownHeaders = Map.of(
                 Wire.PATTERN,
@@ -60,7 +68,7 @@ final class Invocations {
         }
         boolean staged = operation.result().staged();
         try {
-            Envelope.Content content = contentOf(arguments);
+            Envelope.Content content = contentOf(arguments, sender.plan().cloudEvents());
             return watch == null
                     ? call(sender, content)
                     : WatchedCall.make(watch, content, traced -> call(sender, traced));
@@ -75,12 +83,19 @@ final class Invocations {
         }
     }
 
-    private Envelope.Content contentOf(@Nullable Object[] arguments) {
+    private Envelope.Content contentOf(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
         Codec codec = route.payload();
-        byte[] body =
-                codec == null ? NO_BODY : codec.encode(arguments[route.method().payloadIndex()]);
-        return new Envelope.Content(
-                operation.pattern(), contentType, fixedHeaders ? ownHeaders : headers(arguments), body);
+        byte[] payload =
+                codec == null ? null : codec.encode(arguments[route.method().payloadIndex()]);
+        Map<String, String> headers = fixedHeaders ? ownHeaders : headers(arguments, cloudEvents);
+        String id = MessageIds.next();
+        if (cloudEvents == null) {
+            return new Envelope.Content(
+                    id, operation.pattern(), contentType, headers, requireNonNullElse(payload, NO_BODY));
+        }
+        Map<String, String> rest = new HashMap<>(headers);
+        Body body = cloudEvents.write(operation.contract(), id, context.time().now(), rest, payload);
+        return new Envelope.Content(id, operation.pattern(), body.mediaType(), rest, body.bytes());
     }
 
     private @Nullable Object call(Sender to, Envelope.Content content) {
@@ -108,7 +123,7 @@ final class Invocations {
         }
     }
 
-    private Map<String, String> headers(@Nullable Object[] arguments) {
+    private Map<String, String> headers(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
         Draft draft = new Draft(operation.contract());
         int headersIndex = route.method().headersIndex();
         if (headersIndex >= 0 && arguments[headersIndex] instanceof Headers given) {
@@ -121,6 +136,15 @@ final class Invocations {
             }
         }
         context.filters().forEach(filter -> filter.filter(draft));
+        String encoding = draft.header(Wire.CONTENT_ENCODING);
+        Codec codec = route.payload();
+        boolean text = (codec != null && codec.isText())
+                || (cloudEvents != null && cloudEvents.mode() == CloudEventWriter.Mode.STRUCTURED);
+        if (text && encoding != null && !ContentEncoding.changesNothing(encoding)) {
+            throw new InvalidMessageException(
+                    "The header content-encoding would make handlers misread this body, which is"
+                            + " plain UTF-8; leave it out, or send the encoded bytes as binary content");
+        }
         return draft.seal(ownHeaders);
     }
 }

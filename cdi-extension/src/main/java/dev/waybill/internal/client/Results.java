@@ -9,6 +9,7 @@ import dev.waybill.MessageTimeoutException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.codec.Codec;
+import dev.waybill.internal.content.Body;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
@@ -23,9 +24,12 @@ import org.jspecify.annotations.Nullable;
 final class Results {
     private final ClientRoute route;
     private final Operation operation;
+    private final long maxReplySize;
     private final Executor completions;
 
-    Results(ClientRoute route, Executor completions) {
+    /** {@code maxReplySize} bounds what a compressed reply expands to. */
+    Results(ClientRoute route, long maxReplySize, Executor completions) {
+        this.maxReplySize = maxReplySize;
         this.route = route;
         this.operation = route.method().operation();
         this.completions = completions;
@@ -88,7 +92,7 @@ final class Results {
             }
             return optional ? Optional.empty() : null;
         }
-        Object value = codec.decode(reply.body(), replyType);
+        Object value = Body.decode(reply.body(), reply, codec, maxReplySize);
         return optional ? Optional.of(value) : value;
     }
 

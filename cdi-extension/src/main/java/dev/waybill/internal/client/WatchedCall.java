@@ -18,8 +18,8 @@ final class WatchedCall {
         SendWatch.Sending sending = watch.begin(headers);
         Object result;
         try {
-            result =
-                    call.apply(new Envelope.Content(content.pattern(), content.contentType(), headers, content.body()));
+            result = call.apply(new Envelope.Content(
+                    content.id(), content.pattern(), content.contentType(), headers, content.body()));
         } catch (RuntimeException | Error e) {
             sending.end(e);
             throw e;

@@ -11,11 +11,45 @@ public final class Codec {
     private final String description;
     private final Format format;
     private final Consumer<Object> validation;
+    private final @Nullable PayloadIds ids;
+    private final boolean text;
+    private final Type type;
+    private final EnvelopeTypes envelopes;
 
-    Codec(String content, Type type, Format format, Consumer<Object> validation) {
+    Codec(
+            String content,
+            Type type,
+            Format format,
+            Consumer<Object> validation,
+            @Nullable PayloadIds ids,
+            EnvelopeTypes envelopes) {
+        this.type = type;
+        this.ids = ids;
+        this.envelopes = envelopes;
+        this.text = ContentTypes.isText(content);
         this.description = content + " of " + type.getTypeName().replaceAll("[\\w.]+[.$]", "");
         this.format = format;
         this.validation = validation;
+    }
+
+    /** Whether it reads JSON or text, to which a content encoding applies. Any other gets the bytes as they were sent. */
+    public boolean isText() {
+        return text;
+    }
+
+    /** Whether the type takes a CloudEvent whole, and not just its data. */
+    public boolean keepsEnvelope() {
+        return envelopes.holds(type);
+    }
+
+    /** The same of a list's or array's elements. */
+    public boolean elementsKeepEnvelope() {
+        return envelopes.holdsEach(type);
+    }
+
+    /** The value of the payload's {@code @MessageId} property, if it has one. */
+    public @Nullable String idOf(Object payload) {
+        return ids == null ? null : ids.read(payload);
     }
 
     public byte[] encode(@Nullable Object value) {

@@ -3,7 +3,9 @@ package dev.waybill.internal.codec;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.waybill.JsonCustomizer;
 import dev.waybill.PayloadCodec;
+import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Names;
+import dev.waybill.internal.json.PayloadMapper;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.report.Text;
 import java.lang.reflect.Type;
@@ -20,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class Codecs {
     private final Map<String, PayloadCodec> custom = new HashMap<>();
     private final Map<Type, TypeGraph> graphs = new HashMap<>();
+    private final EnvelopeTypes envelopes = new EnvelopeTypes(this::mapper);
     private final Json json;
     private final Constraints constraints;
 
@@ -49,14 +52,22 @@ public final class Codecs {
     /** Null if there is no type, or no codec, which is reported. */
     public @Nullable Codec codec(String content, @Nullable Type type, boolean reads, Consumer<String> problems) {
         Format format = format(content, type, reads, problems);
-        return format == null || type == null
-                ? null
-                : new Codec(content, type, format, constraints.validation(graphOf(type), problems));
+        if (format == null || type == null) {
+            return null;
+        }
+        TypeGraph graph = graphOf(type);
+        return new Codec(
+                content,
+                type,
+                format,
+                constraints.validation(graph, problems),
+                PayloadIds.of(graph, problems),
+                envelopes);
     }
 
     /** The mapper whose rules name the properties of JSON payloads. */
     public ObjectMapper mapper() {
-        return json instanceof JacksonJson jackson ? jackson.mapper : StrictMapper.create();
+        return json instanceof JacksonJson jackson ? jackson.mapper : PayloadMapper.create(List.of());
     }
 
     public void close() {

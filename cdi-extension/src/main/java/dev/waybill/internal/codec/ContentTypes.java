@@ -2,6 +2,10 @@ package dev.waybill.internal.codec;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.InvalidMessageException;
+import dev.waybill.internal.report.Text;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -28,6 +32,10 @@ public final class ContentTypes {
         };
     }
 
+    public static boolean isText(String token) {
+        return token.equals(JSON) || token.equals(TEXT);
+    }
+
     /** The token of a media type. An unknown type is returned as it is, and so matches no contract. */
     public static String token(String mediaType) {
         if (mediaType.equals("application/json")) {
@@ -48,11 +56,33 @@ public final class ContentTypes {
         };
     }
 
-    static Charset charset(@Nullable String mediaType) {
+    /** The same bytes, unless the media type names another charset. */
+    public static byte[] inUtf8(byte[] bytes, @Nullable String mediaType) {
+        return charset(mediaType).equals(UTF_8) ? bytes : text(bytes, mediaType).getBytes(UTF_8);
+    }
+
+    /** Without a byte order mark. */
+    static String text(byte[] bytes, @Nullable String mediaType) {
+        Charset charset = charset(mediaType);
+        try {
+            String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+            return text.startsWith("\ufeff") ? text.substring(1) : text;
+        } catch (CharacterCodingException e) {
+            throw new InvalidMessageException(
+                    "The body is not text in " + charset + "; name its charset in the content type", e);
+        }
+    }
+
+    private static Charset charset(@Nullable String mediaType) {
         if (mediaType == null || mediaType.indexOf(';') < 0) {
             return UTF_8;
         }
         Matcher charset = CHARSET.matcher(mediaType);
-        return charset.find() ? Charset.forName(charset.group(1)) : UTF_8;
+        try {
+            return charset.find() ? Charset.forName(charset.group(1)) : UTF_8;
+        } catch (IllegalArgumentException e) {
+            throw new InvalidMessageException(
+                    "The charset '" + Text.line(charset.group(1)) + "' is unknown; send UTF-8", e);
+        }
     }
 }

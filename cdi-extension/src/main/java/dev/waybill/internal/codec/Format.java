@@ -4,8 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.PayloadCodec;
 import java.lang.reflect.Type;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and writes one Java type as one kind of content. */
@@ -35,12 +33,8 @@ interface Format {
         }
 
         @Override
-        public Object read(byte[] bytes, @Nullable String mediaType) throws CharacterCodingException {
-            String text = ContentTypes.charset(mediaType)
-                    .newDecoder()
-                    .decode(ByteBuffer.wrap(bytes))
-                    .toString();
-            return text.startsWith("\ufeff") ? text.substring(1) : text;
+        public Object read(byte[] bytes, @Nullable String mediaType) {
+            return ContentTypes.text(bytes, mediaType);
         }
     };
 

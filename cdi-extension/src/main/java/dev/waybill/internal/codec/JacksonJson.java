@@ -1,20 +1,19 @@
 package dev.waybill.internal.codec;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JavaType;
-import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.ObjectWriter;
-import com.fasterxml.jackson.databind.deser.DefaultDeserializationContext;
-import dev.waybill.InvalidMessageException;
 import dev.waybill.JsonCustomizer;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.Text;
+import dev.waybill.internal.json.JsonReader;
+import dev.waybill.internal.json.PayloadMapper;
+import dev.waybill.internal.json.ReadCheck;
+import dev.waybill.internal.json.WriteCheck;
 import java.io.IOException;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -23,12 +22,16 @@ import org.jspecify.annotations.Nullable;
 final class JacksonJson implements Json {
     private static final Set<String> HONOURED = Set.of("JsonbProperty", "JsonbTransient");
 
-    private static final int MAX_PATH = 80;
+    private static final Logger LOG = System.getLogger(JacksonJson.class.getName());
 
-    final ObjectMapper mapper = StrictMapper.create();
+    final ObjectMapper mapper;
+
+    // Many contracts share a type.
+    private final Map<JavaType, Set<String>> unreadable = new HashMap<>();
+    private final Map<JavaType, Set<String>> unwritable = new HashMap<>();
 
     JacksonJson(List<JsonCustomizer> customizers) {
-        customizers.forEach(customizer -> customizer.customize(mapper));
+        mapper = PayloadMapper.create(customizers);
     }
 
     @Override
@@ -41,8 +44,8 @@ final class JacksonJson implements Json {
             }
         });
         JavaType javaType = mapper.constructType(graph.root());
-        if (reads && !graph.isPlain()) {
-            checkReadable(javaType, problems);
+        if (!graph.isPlain()) {
+            check(javaType, reads, problems);
         }
         return new Typed(javaType);
     }
@@ -50,7 +53,7 @@ final class JacksonJson implements Json {
     /** Makes its reader and writer at first use, since most types need only one. A race makes one twice. */
     private final class Typed implements Format {
         private final JavaType type;
-        private volatile @Nullable ObjectReader reader;
+        private volatile @Nullable JsonReader reader;
         private volatile @Nullable ObjectWriter writer;
 
         Typed(JavaType type) {
@@ -71,43 +74,30 @@ final class JacksonJson implements Json {
 
         @Override
         public @Nullable Object read(byte[] bytes, @Nullable String mediaType) throws Exception {
-            ObjectReader typed = reader;
+            JsonReader typed = reader;
             if (typed == null) {
-                typed = mapper.readerFor(type);
+                typed = new JsonReader(mapper, type);
                 reader = typed;
             }
-            try {
-                return ContentTypes.charset(mediaType).equals(UTF_8)
-                        ? typed.readValue(bytes)
-                        : typed.readValue((String) Format.TEXT.read(bytes, mediaType));
-            } catch (JsonProcessingException e) {
-                throw new InvalidMessageException(explain(e), e);
-            }
+            return typed.read(ContentTypes.inUtf8(bytes, mediaType));
         }
     }
 
-    private void checkReadable(JavaType type, Consumer<String> problems) {
-        try {
-            ((DefaultDeserializationContext) mapper.getDeserializationContext())
-                    .createDummyInstance(mapper.getDeserializationConfig())
-                    .findRootValueDeserializer(type);
-        } catch (JsonMappingException | IllegalArgumentException e) {
-            problems.accept("uses " + type.toCanonical() + ", which JSON cannot be read into (" + Failures.summary(e)
-                    + "); change the type, or add a JsonCustomizer");
+    private void check(JavaType type, boolean reads, Consumer<String> problems) {
+        String uses = "uses " + type.toCanonical() + ", which JSON ";
+        Set<String> obstacles = unreadable.computeIfAbsent(type, key -> ReadCheck.of(mapper, key));
+        if (reads) {
+            obstacles.forEach(problem -> problems.accept(uses + "cannot be read into: " + problem));
+            return;
         }
-    }
-
-    private static String explain(JsonProcessingException failure) {
-        StringBuilder path = new StringBuilder("$");
-        if (failure instanceof JsonMappingException mapping) {
-            for (JsonMappingException.Reference step : mapping.getPath()) {
-                path.append(step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
-            }
+        if (!unwritable.containsKey(type) && !obstacles.isEmpty()) {
+            // It may be meant for a consumer with a class of its own. One that shares this class fails to deploy.
+            LOG.log(
+                    Level.WARNING,
+                    "No handler could read " + type.toCanonical() + " as it is sent: " + String.join(". ", obstacles));
         }
-        // A long path would crowd the cause out of the line.
-        if (path.length() > MAX_PATH) {
-            path.replace(1, path.length() - MAX_PATH, "..");
-        }
-        return Text.line("Invalid JSON at " + path + ": " + failure.getOriginalMessage());
+        unwritable
+                .computeIfAbsent(type, key -> WriteCheck.of(mapper, key))
+                .forEach(problem -> problems.accept(uses + "cannot carry: " + problem));
     }
 }

@@ -27,7 +27,7 @@ final class JsonbJson implements Json {
 
             @Override
             public @Nullable Object read(byte[] bytes, @Nullable String mediaType) throws Exception {
-                return jsonb.fromJson((String) Format.TEXT.read(bytes, mediaType), type);
+                return jsonb.fromJson(ContentTypes.text(bytes, mediaType), type);
             }
         };
     }

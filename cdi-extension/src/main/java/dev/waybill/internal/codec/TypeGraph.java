@@ -1,6 +1,7 @@
 package dev.waybill.internal.codec;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
+import dev.waybill.MessageId;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedArrayType;
 import java.lang.reflect.AnnotatedElement;
@@ -14,17 +15,51 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.ParameterizedType;
 import java.lang.reflect.Type;
 import java.lang.reflect.WildcardType;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.net.URI;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Currency;
+import java.util.Date;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
 /** Walks the classes that a payload type reaches through its properties and subtypes. */
 final class TypeGraph {
+    private static final Set<Class<?>> PLAIN = Set.of(
+            Object.class,
+            Record.class,
+            Enum.class,
+            String.class,
+            Boolean.class,
+            Character.class,
+            Byte.class,
+            Short.class,
+            Integer.class,
+            Long.class,
+            Float.class,
+            Double.class,
+            BigInteger.class,
+            BigDecimal.class,
+            UUID.class,
+            URI.class,
+            Currency.class,
+            Date.class,
+            Optional.class,
+            List.class,
+            Set.class,
+            Map.class);
+
     private final Type root;
     private final Set<Type> seen = new HashSet<>();
+    private final List<Class<?>> classes = new ArrayList<>();
     private final Map<Class<? extends Annotation>, Class<?>> found = new LinkedHashMap<>();
 
     private boolean plain = true;
@@ -38,19 +73,25 @@ final class TypeGraph {
         return root;
     }
 
+    /** The application's own classes in it. */
+    List<Class<?>> classes() {
+        return classes;
+    }
+
     /** Each annotation in use, with one class that has it. */
     Map<Class<? extends Annotation>, Class<?>> annotations() {
         return found;
     }
 
     /**
-     * Whether it is only records and enums of JDK values, with at most the standard constraints. Neither Jackson nor a
+     * Whether it is only records and enums of JDK values, with at most constraints and a message id. Neither Jackson nor a
      * validator can find such a definition wrong, so their costly look at it can wait for its first message.
      */
     boolean isPlain() {
         return plain
                 && found.keySet().stream()
-                        .allMatch(annotation -> annotation.getPackageName().equals("jakarta.validation.constraints"));
+                        .allMatch(annotation -> annotation == MessageId.class
+                                || annotation.getPackageName().equals("jakarta.validation.constraints"));
     }
 
     private void visit(@Nullable Type type) {
@@ -58,6 +99,8 @@ final class TypeGraph {
             return;
         }
         if (type instanceof ParameterizedType parameterized) {
+            plain &= parameterized.getRawType() != Map.class
+                    || parameterized.getActualTypeArguments()[0] == String.class;
             visit(parameterized.getRawType());
             Arrays.stream(parameterized.getActualTypeArguments()).forEach(this::visit);
         } else if (type instanceof GenericArrayType array) {
@@ -68,7 +111,10 @@ final class TypeGraph {
             if (named.isArray()) {
                 visit(named.getComponentType());
             } else if (named.isPrimitive() || named.getName().startsWith("java.")) {
-                plain &= named != Class.class && !Map.class.isAssignableFrom(named);
+                plain &= named.isPrimitive()
+                        || named.isEnum()
+                        || PLAIN.contains(named)
+                        || named.getPackageName().equals("java.time");
             } else {
                 plain &= named.isRecord() || named.isEnum();
                 visitClass(named);
@@ -77,6 +123,7 @@ final class TypeGraph {
     }
 
     private void visitClass(Class<?> type) {
+        classes.add(type);
         note(type, type);
         note(type.getPackage(), type);
         visit(type.getGenericSuperclass());

@@ -50,7 +50,7 @@ public final class Settings {
 
     /** Gives a key this value, whatever the configuration says. */
     public void override(String key, String value) {
-        found.put(key, value.isEmpty() ? Optional.empty() : Optional.of(new Given(key, value)));
+        found.put(key, value.isEmpty() ? Optional.empty() : Optional.of(new Given(key, value, "the test kit")));
     }
 
     /** Lets unknown keys pass, for a test that deploys only a part of its application. */
@@ -104,22 +104,22 @@ public final class Settings {
                     && value.getRawValue().contains("${")) {
                 problems.add(key, unexpanded);
             }
-            return value.getValue() == null || value.getValue().isBlank() ? null : value;
+            if (value.getValue() == null || value.getValue().isBlank()) {
+                return null;
+            }
+            return SECRET.matcher(key).matches()
+                    ? new Given(key, Secrets.asTyped(value, config), value.getSourceName())
+                    : value;
         } catch (NoSuchElementException | IllegalArgumentException e) {
             problems.add(key, unexpanded);
             return null;
         }
     }
 
-    private record Given(String getName, String getValue) implements ConfigValue {
+    private record Given(String getName, String getValue, String getSourceName) implements ConfigValue {
         @Override
         public String getRawValue() {
             return getValue;
-        }
-
-        @Override
-        public String getSourceName() {
-            return "the test kit";
         }
 
         @Override

@@ -1,6 +1,8 @@
 package dev.waybill.internal.config;
 
 import java.math.BigDecimal;
+import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.time.format.DateTimeParseException;
 import java.time.temporal.ChronoUnit;
@@ -15,6 +17,7 @@ import java.util.regex.Pattern;
 /** Parsers of config values. Each throws an IllegalArgumentException that says what it expected. */
 public final class Values {
     private static final Pattern AMOUNT = Pattern.compile("(\\d{1,15}(?:\\.\\d{1,9})?)\\s*([a-z]*)");
+    private static final Pattern QUOTED = Pattern.compile("([\"'])((?:(?!\\1).)*+)\\1");
     private static final Duration LONGEST = Duration.ofDays(3650);
     private static final Map<String, Long> MILLIS =
             Map.of("ms", 1L, "s", 1000L, "m", 60_000L, "min", 60_000L, "h", 3_600_000L, "d", 86_400_000L);
@@ -38,9 +41,14 @@ public final class Values {
 
     private Values() {}
 
-    /** Without the spaces around it, no-break spaces from a pasted page included. */
+    /**
+     * Without the spaces around it, no-break spaces from a pasted page included. Quotes around it go too: a shell or YAML
+     * would remove them, but a properties file and Docker's env file keep them.
+     */
     public static String text(String value) {
-        return value.replace('\u00a0', ' ').strip();
+        String text = value.replace('\u00a0', ' ').strip();
+        Matcher quoted = QUOTED.matcher(text);
+        return quoted.matches() ? quoted.group(2).strip() : text;
     }
 
     public static Duration duration(String value) {
@@ -54,6 +62,9 @@ public final class Values {
     public static Duration durationOrZero(String value) {
         String expected = "is no duration; write it as 250ms, 5s, 2m, 1h, 7d or ISO-8601, up to 3650d";
         String text = text(value).toLowerCase(Locale.ROOT);
+        if (text.equals("0")) {
+            return Duration.ZERO;
+        }
         try {
             Duration duration =
                     text.startsWith("p") ? Duration.parse(text) : Duration.ofMillis(amount(text, MILLIS, expected));
@@ -83,6 +94,14 @@ public final class Values {
         return Integer.parseInt(text);
     }
 
+    public static String uri(String value) {
+        try {
+            return new URI(text(value)).toString();
+        } catch (URISyntaxException e) {
+            throw new IllegalArgumentException("is no URI; write it as /shop/orders or urn:shop:orders", e);
+        }
+    }
+
     public static boolean flag(String value) {
         return switch (text(value).toLowerCase(Locale.ROOT)) {
             case "true", "yes", "on", "1" -> true;
@@ -92,7 +111,7 @@ public final class Values {
     }
 
     public static List<String> list(String value) {
-        return Arrays.stream(value.split(","))
+        return Arrays.stream(text(value).split(","))
                 .map(Values::text)
                 .filter(item -> !item.isEmpty())
                 .distinct()

@@ -135,7 +135,8 @@ final class Holdings {
     private void apply(List<Held> batch) {
         List<Settled> settled = new ArrayList<>(batch.size());
         for (Held message : batch) {
-            settled.add(new Settled(message.delivery(), requireNonNull(message.settlement())));
+            settled.add(
+                    new Settled(message.delivery(), requireNonNull(message.settlement()), message.postponedSince()));
         }
         markLost(batch, source.settle(settled), message -> true);
         int applied = 0;

@@ -11,6 +11,7 @@ import dev.waybill.InboundMessage;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.Reasons;
 import dev.waybill.internal.codec.Codec;
+import dev.waybill.internal.content.Body;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Result;
 import dev.waybill.internal.report.Failures;
@@ -135,26 +136,29 @@ final class Chain implements DeliveryChain {
                 return false;
             }
         }
-        if (once.needsIds() && requireNonNullElse(message.id(), "").isBlank()) {
-            message.rejection = new Rejection(
-                    Reasons.MISSING_ID,
-                    "The queue has an inbox, which needs the header waybill-id to tell repeats",
-                    null);
-            return false;
-        }
         try {
             Codec codec = route.payload();
             if (codec != null) {
-                message.payload = codec.decode(message.delivery().body(), message.contentType);
+                Body body = requireNonNull(message.body);
+                message.payload = codec.decode(body.bytes(), body.mediaType());
+                message.payloadId = codec.idOf(message.payload);
             }
             for (HeaderParameter header : route.method().operation().headers()) {
                 arguments[header.index()] = header.read(message);
             }
-            return true;
         } catch (InvalidMessageException e) {
             message.rejection = Rejection.invalid(Reasons.INVALID_PAYLOAD, e);
             return false;
         }
+        if (once.needsIds() && requireNonNullElse(message.id(), "").isBlank()) {
+            message.rejection = new Rejection(
+                    Reasons.MISSING_ID,
+                    "The queue has an inbox, which needs an id to tell repeats; send waybill-id, mark a payload property"
+                            + " @MessageId, or name a header in the queue's id-header",
+                    null);
+            return false;
+        }
+        return true;
     }
 
     /** Runs inside the scope, where the result's lazy parts can still load. */

@@ -1,6 +1,7 @@
 package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Reasons;
 import dev.waybill.Settlement;
@@ -10,6 +11,8 @@ import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
@@ -65,7 +68,8 @@ public final class Dispatcher implements Dispatch {
                         .contract()
                         .equals(next.route == null ? null : next.route.method().contract())
                 && isFresh(first)
-                && isFresh(next);
+                && isFresh(next)
+                && fitsABatch(next);
     }
 
     @Override
@@ -78,7 +82,9 @@ public final class Dispatcher implements Dispatch {
         }
         if (route == null) {
             watch.end();
-            outcomes.rejected(first, requireNonNull(first.rejection));
+            if (!(first.tooNew && awaitsRollout(first))) {
+                outcomes.rejected(first, requireNonNull(first.rejection));
+            }
             return;
         }
         Chain chain = null;
@@ -149,6 +155,22 @@ public final class Dispatcher implements Dispatch {
         return false;
     }
 
+    /** Leaves an event to the replicas of a newer release, if its time for that has not run out. */
+    private boolean awaitsRollout(Received message) {
+        if (plan.spec().request() || !plan.activeTransport().capabilities().redelivery()) {
+            return false;
+        }
+        Instant now = time.now();
+        Instant since = requireNonNullElse(message.delivery().postponedSince(), now);
+        // Another replica's clock may be ahead, and a sender's header far ahead.
+        Duration waited = Duration.between(since, now).abs();
+        if (waited.compareTo(plan.policy().rolloutWindow()) >= 0) {
+            return false;
+        }
+        outcomes.leftToNewerReplica(message, since, plan.postponement(waited));
+        return true;
+    }
+
     private void conclude(List<? extends Received> messages, @Nullable Chain chain, @Nullable Throwable failure) {
         for (Received message : messages) {
             if (message.rejection != null) {
@@ -172,6 +194,13 @@ public final class Dispatcher implements Dispatch {
             timeout.addSuppressed(thrown);
         }
         return timeout;
+    }
+
+    /** max-buffered counts a body as it was sent, so a batch of compressed ones could pass it a thousand times. */
+    private boolean fitsABatch(Received message) {
+        int size = requireNonNull(message.body).bytes().length;
+        return size <= message.delivery().body().length
+                || size <= plan.spec().limits().maxBuffered() / batchSize();
     }
 
     private static boolean isFresh(Received message) {

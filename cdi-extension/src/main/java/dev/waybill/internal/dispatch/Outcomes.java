@@ -14,10 +14,13 @@ import dev.waybill.Undeliverable;
 import dev.waybill.Unhandled;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.Text;
 import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Capabilities;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 
 /** The settlement table: what each ending means for the message, its caller, the observers and the log. */
@@ -29,6 +32,7 @@ final class Outcomes {
     private final Replies replies;
     private final ThrottledLog failures = new ThrottledLog(LOG);
     private final ThrottledLog rejections = new ThrottledLog(LOG);
+    private final ThrottledLog rollouts = new ThrottledLog(LOG);
     private final ThrottledLog losses = new ThrottledLog(LOG);
 
     Outcomes(QueuePlan plan, Observers observers, Replies replies) {
@@ -80,6 +84,14 @@ final class Outcomes {
                 + (why instanceof MessagingException ? Failures.summary(why) : Failures.trace(why)));
         message.failure = why;
         settle(message, new Settlement.Retry(plan.retryDelay(message.attempt())));
+    }
+
+    void leftToNewerReplica(Received message, Instant since, Duration delay) {
+        rollouts.warn(
+                () -> message + " has a newer version than this replica handles, and is offered again for up to the"
+                        + " rollout-window of " + Text.of(plan.policy().rolloutWindow()));
+        message.postponedSince = since;
+        message.settlement = new Settlement.Retry(delay);
     }
 
     void rejected(Received message, Rejection rejection) {

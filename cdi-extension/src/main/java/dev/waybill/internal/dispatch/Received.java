@@ -7,6 +7,9 @@ import dev.waybill.InboundMessage;
 import dev.waybill.Local;
 import dev.waybill.MessageContext;
 import dev.waybill.Settlement;
+import dev.waybill.internal.content.BinaryCloudEvent;
+import dev.waybill.internal.content.Body;
+import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.Text;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
@@ -14,6 +17,7 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
 /** A delivery with what dispatch learns of it. One thread has it at a time. */
@@ -23,10 +27,27 @@ public class Received implements InboundMessage, MessageContext<Object> {
 
     String pattern = "";
     int version;
-    boolean routed;
+
+    /** Whether its version is above all that this replica has. */
+    boolean tooNew;
+
+    /** Null until it is routed. */
+    @Nullable
+    QueuePlan queue;
+
+    /** What its contract reads, without any compression or envelope. */
+    @Nullable
+    Body body;
+
+    /** Those of a CloudEvent. The headers are searched for them only when one is asked for. */
+    @Nullable
+    Headers attributes;
 
     @Nullable
-    String contentType;
+    String payloadId;
+
+    @Nullable
+    Instant postponedSince;
 
     @Nullable
     Route route;
@@ -84,6 +105,11 @@ public class Received implements InboundMessage, MessageContext<Object> {
         return settlement;
     }
 
+    /** Null unless its settlement is a retry that uses no attempt. */
+    public final @Nullable Instant postponedSince() {
+        return postponedSince;
+    }
+
     @Override
     public final Object payload() {
         return requireNonNull(payload);
@@ -101,7 +127,22 @@ public class Received implements InboundMessage, MessageContext<Object> {
 
     @Override
     public final @Nullable String id() {
-        return delivery.header(Wire.ID);
+        String own = delivery.header(Wire.ID);
+        if (queue == null || isPresent(own)) {
+            return own;
+        }
+        String source = attribute("ce-source");
+        String event = attribute("ce-id");
+        if (source != null && isPresent(event)) {
+            // A source is a URI, which has no space of its own.
+            return source.replace(" ", "%20") + " " + event;
+        }
+        String idHeader = queue.policy().foreign().idHeader();
+        String named = idHeader == null ? null : header(idHeader);
+        if (isPresent(named)) {
+            return named;
+        }
+        return isPresent(payloadId) ? payloadId : own;
     }
 
     @Override
@@ -111,12 +152,29 @@ public class Received implements InboundMessage, MessageContext<Object> {
 
     @Override
     public final @Nullable String header(String name) {
-        return delivery.header(name);
+        String derived = null;
+        if (BinaryCloudEvent.isAttribute(name)) {
+            derived = attribute(name);
+        } else if (name.equalsIgnoreCase(Wire.ROUTING_KEY)) {
+            derived = routingKey();
+        }
+        return derived != null ? derived : delivery.header(name);
     }
 
     @Override
     public final Headers headers() {
-        return delivery.headers();
+        Map<String, String> derived = new HashMap<>(attributes().asMap());
+        String routingKey = routingKey();
+        if (routingKey != null) {
+            derived.put(Wire.ROUTING_KEY, routingKey);
+        }
+        if (derived.isEmpty()) {
+            return delivery.headers();
+        }
+        Map<String, String> all = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+        all.putAll(delivery.headers().asMap());
+        all.putAll(derived);
+        return Headers.of(all);
     }
 
     @Override
@@ -147,5 +205,28 @@ public class Received implements InboundMessage, MessageContext<Object> {
     @Override
     public final String toString() {
         return "'" + Text.line(pattern) + "' (id " + Text.line(id()) + ", attempt " + attempt() + ")";
+    }
+
+    private @Nullable String attribute(String name) {
+        return attributes().header(name);
+    }
+
+    private Headers attributes() {
+        if (queue == null) {
+            return Headers.empty();
+        }
+        if (attributes == null) {
+            attributes = BinaryCloudEvent.read(delivery, queue.activeTransport().cloudEventsBinding());
+        }
+        return attributes;
+    }
+
+    /** A transport gives the key of an adopted queue's message as its pattern, and keeps that in each copy. */
+    private @Nullable String routingKey() {
+        return queue == null || queue.spec().address() == null ? null : delivery.header(Wire.PATTERN);
+    }
+
+    private static boolean isPresent(@Nullable String value) {
+        return value != null && !value.isBlank();
     }
 }

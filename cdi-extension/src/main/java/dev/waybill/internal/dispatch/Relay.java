@@ -118,7 +118,11 @@ public final class Relay implements Dispatch {
         headers.remove(Wire.ID);
         String contentType = headers.remove(Wire.CONTENT_TYPE);
         return new Envelope.Content(
-                message.pattern(), contentType, headers, message.delivery().body());
+                requireNonNullElse(message.id(), ""),
+                message.pattern(),
+                contentType,
+                headers,
+                message.delivery().body());
     }
 
     private final class Forward extends Envelope {
@@ -128,7 +132,6 @@ public final class Relay implements Dispatch {
 
         Forward(Received message, Target target) {
             super(
-                    requireNonNullElse(message.id(), ""),
                     contentOf(message),
                     time,
                     time.nanoTime() + target.plan().publishTimeout().toNanos());
@@ -152,6 +155,16 @@ public final class Relay implements Dispatch {
         @Override
         public Kind kind() {
             return Kind.EVENT;
+        }
+
+        @Override
+        public @Nullable String exchange() {
+            return target.plan().exchange();
+        }
+
+        @Override
+        public String routingKey() {
+            return target.plan().routingKey();
         }
 
         @Override

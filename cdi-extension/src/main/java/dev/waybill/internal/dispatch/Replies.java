@@ -8,6 +8,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.Reasons;
 import dev.waybill.internal.codec.ContentTypes;
 import dev.waybill.internal.link.Envelope;
+import dev.waybill.internal.link.MessageIds;
 import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.time.Timekeeper;
@@ -59,7 +60,8 @@ final class Replies {
 
     private void send(Received request, @Nullable String contentType, Map<String, String> headers, byte[] body) {
         if (request.delivery().replyTo() != null) {
-            link.accept(new Reply(request, new Envelope.Content(request.pattern(), contentType, headers, body)));
+            link.accept(new Reply(
+                    request, new Envelope.Content(MessageIds.next(), request.pattern(), contentType, headers, body)));
         }
     }
 

@@ -2,28 +2,33 @@ package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.waybill.InvalidMessageException;
 import dev.waybill.Reasons;
+import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.codec.ContentTypes;
+import dev.waybill.internal.content.Body;
+import dev.waybill.internal.content.ContentEncoding;
+import dev.waybill.internal.content.ReceivedHeaders;
+import dev.waybill.internal.content.StructuredCloudEvent;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** Selects a message's contract among those of one queue. */
+/** Selects a message's contract among those of one queue, and finds the bytes that the contract is to read. */
 final class Router {
-    // Well above what a client may send, which leaves room for what brokers and tracing add.
-    private static final int MAX_HEADERS = 256;
-    private static final int MAX_HEADER_BYTES = 64 * 1024;
-
     private final Map<String, List<Route>> byPattern;
     private final String ownPattern;
+    private final QueuePlan plan;
     private final QueuePlan.Policy policy;
 
     Router(QueuePlan plan, List<Route> routes) {
+        this.plan = plan;
         byPattern = routes.stream()
                 .collect(
                         Collectors.groupingBy(route -> route.method().contract().pattern()));
@@ -33,66 +38,126 @@ final class Router {
 
     /** Gives the message a route or a rejection, once. */
     void route(Received message) {
-        if (message.routed) {
+        if (message.queue != null) {
             return;
         }
-        message.routed = true;
-        String named = present(message.header(Wire.PATTERN));
+        message.queue = plan;
+        Delivery delivery = message.delivery();
+        String named = present(delivery.header(Wire.PATTERN));
         message.pattern = named == null ? ownPattern : named;
-        int size = message.delivery().body().length;
         List<Route> routes = byPattern.get(message.pattern);
+        if (routes == null) {
+            message.pattern = policy.foreign().patternOf(message.pattern);
+            routes = byPattern.get(message.pattern);
+        }
+        int size = delivery.body().length;
         if (size > policy.maxMessageSize()) {
             message.rejection = Rejection.invalid(
                     Reasons.TOO_LARGE,
                     "The body has " + size + " bytes, and max-message-size is " + policy.maxMessageSize());
-        } else if (message.delivery().headerCount() > MAX_HEADERS
-                || message.delivery().headerBytes() > MAX_HEADER_BYTES) {
+        } else if (delivery.headerCount() > ReceivedHeaders.MAX_COUNT
+                || delivery.headerBytes() > ReceivedHeaders.MAX_BYTES) {
             message.rejection = Rejection.invalid(
                     Reasons.TOO_LARGE,
-                    "It has " + message.delivery().headerCount() + " headers of "
-                            + message.delivery().headerBytes() + " bytes, and the limits are " + MAX_HEADERS + " and "
-                            + MAX_HEADER_BYTES);
+                    "It has " + delivery.headerCount() + " headers of " + delivery.headerBytes()
+                            + " bytes, and the limits are " + ReceivedHeaders.MAX_COUNT + " and "
+                            + ReceivedHeaders.MAX_BYTES);
         } else if (routes == null) {
-            message.rejection = new Rejection(
-                    Reasons.UNHANDLED, Text.line("This queue has no handler for '" + message.pattern + "'"), null);
+            message.rejection = new Rejection(Reasons.UNHANDLED, Text.line(unhandled(message.pattern)), null);
         } else {
-            select(message, routes);
+            try {
+                select(message, routes);
+            } catch (ContentEncoding.TooLarge e) {
+                message.rejection =
+                        Rejection.invalid(Reasons.TOO_LARGE, e.getMessage() + " that max-message-size sets");
+            } catch (InvalidMessageException e) {
+                message.rejection = Rejection.invalid(Reasons.INVALID_PAYLOAD, e);
+            }
         }
     }
 
+    private String unhandled(String name) {
+        String problem = "This queue has no handler for '" + name + "'";
+        return plan.spec().address() == null
+                ? problem
+                : problem + "; if a handler should take it, list it in waybill.queue."
+                        + (ownPattern.isEmpty() ? "<pattern>" : ownPattern) + ".routing-keys";
+    }
+
     private void select(Received message, List<Route> routes) {
-        String versionText = present(message.header(Wire.VERSION));
+        Delivery delivery = message.delivery();
+        String versionText = present(delivery.header(Wire.VERSION));
         long version = versionText == null
                 ? policy.defaultVersion()
                 : Wire.number(versionText).orElse(0);
-        message.contentType = present(message.header(Wire.CONTENT_TYPE));
-        String content = message.contentType == null ? null : ContentTypes.token(message.contentType);
-        Route only = null;
-        int ofVersion = 0;
-        for (Route route : routes) {
-            Contract contract = route.method().contract();
-            if (contract.version() == version) {
-                only = route;
-                ofVersion++;
-                if (contract.content().equals(content == null ? ContentTypes.JSON : content)) {
-                    message.route = route;
-                }
-            }
+        Body body = Body.of(delivery.body(), delivery);
+        boolean enveloped = StructuredCloudEvent.isMarked(body);
+        if (enveloped) {
+            body = openEnvelope(message, body, find(routes, version, ContentTypes.JSON));
         }
-        if (content == null && ofVersion == 1) {
-            message.route = only;
-        }
-        if (message.route != null) {
-            message.version = (int) version;
+        String content = body.mediaType() == null ? null : ContentTypes.token(body.mediaType());
+        Route route = match(routes, version, content);
+        if (route == null) {
+            message.tooNew = versionText != null
+                    && routes.stream().allMatch(each -> each.method().contract().version() < version);
+            message.rejection = Rejection.invalid(
+                    Reasons.UNSUPPORTED_CONTRACT,
+                    Text.line("No handler for version " + requireNonNullElse(versionText, version) + " as "
+                            + requireNonNullElse(content, ContentTypes.JSON) + "; there are "
+                            + routes.stream()
+                                    .map(each -> each.method().contract())
+                                    .toList()));
             return;
         }
-        message.rejection = Rejection.invalid(
-                Reasons.UNSUPPORTED_CONTRACT,
-                Text.line("No handler for version " + requireNonNullElse(versionText, version) + " as "
-                        + requireNonNullElse(content, ContentTypes.JSON) + "; there are "
-                        + routes.stream()
-                                .map(route -> route.method().contract())
-                                .toList()));
+        Codec codec = route.payload();
+        if (codec != null && !enveloped && codec.isText()) {
+            if (StructuredCloudEvent.isBatch(body) && !codec.elementsKeepEnvelope()) {
+                throw new InvalidMessageException(
+                        "It is a batch of CloudEvents; send each alone, or take a list of their envelopes");
+            }
+            body = ContentEncoding.decode(body, delivery, policy.maxMessageSize());
+        }
+        message.body = body;
+        message.version = (int) version;
+        message.route = route;
+    }
+
+    private Body openEnvelope(Received message, Body marked, @Nullable Route json) {
+        Body envelope = ContentEncoding.decode(marked, message.delivery(), policy.maxMessageSize());
+        StructuredCloudEvent event = StructuredCloudEvent.read(envelope);
+        if (event == null) {
+            return envelope;
+        }
+        message.attributes = event.attributes();
+        Codec codec = json == null ? null : json.payload();
+        return codec != null && !policy.foreign().cloudEventData() && codec.keepsEnvelope() ? envelope : event.data();
+    }
+
+    private static @Nullable Route match(List<Route> routes, long version, @Nullable String content) {
+        Route exact = find(routes, version, requireNonNullElse(content, ContentTypes.JSON));
+        if (exact != null) {
+            return exact;
+        }
+        List<Route> ofVersion = routes.stream()
+                .filter(route -> route.method().contract().version() == version)
+                .toList();
+        if (ofVersion.size() != 1) {
+            return null;
+        }
+        // These two are what clients put on any string, and on any bytes.
+        boolean vague = ContentTypes.TEXT.equals(content) || ContentTypes.BINARY.equals(content);
+        Route only = ofVersion.get(0);
+        return content == null || (vague && only.method().contract().content().equals(ContentTypes.JSON)) ? only : null;
+    }
+
+    private static @Nullable Route find(List<Route> routes, long version, String content) {
+        for (Route route : routes) {
+            Contract contract = route.method().contract();
+            if (contract.version() == version && contract.content().equals(content)) {
+                return route;
+            }
+        }
+        return null;
     }
 
     private static @Nullable String present(@Nullable String value) {

@@ -13,20 +13,15 @@ public abstract class Envelope implements Outgoing {
 
     /** What is sent. */
     @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost.
-    public record Content(String pattern, @Nullable String contentType, Map<String, String> headers, byte[] body) {}
+    public record Content(
+            String id, String pattern, @Nullable String contentType, Map<String, String> headers, byte[] body) {}
 
-    private final String id;
     private final Content content;
     private final Timekeeper time;
     private final long deadline;
     private volatile boolean sent;
 
     protected Envelope(Content content, Timekeeper time, long deadline) {
-        this(MessageIds.next(), content, time, deadline);
-    }
-
-    protected Envelope(String id, Content content, Timekeeper time, long deadline) {
-        this.id = id;
         this.content = content;
         this.time = time;
         this.deadline = deadline;
@@ -34,7 +29,7 @@ public abstract class Envelope implements Outgoing {
 
     @Override
     public final String id() {
-        return id;
+        return content.id();
     }
 
     @Override

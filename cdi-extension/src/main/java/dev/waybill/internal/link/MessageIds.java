@@ -4,13 +4,13 @@ import java.util.UUID;
 import java.util.concurrent.atomic.AtomicLong;
 
 /** Unique ids in the form of a UUID, counted up from a random start because SecureRandom is slow and contended. */
-final class MessageIds {
+public final class MessageIds {
     private static final UUID START = UUID.randomUUID();
     private static final AtomicLong COUNT = new AtomicLong();
 
     private MessageIds() {}
 
-    static String next() {
+    public static String next() {
         return new UUID(START.getMostSignificantBits(), START.getLeastSignificantBits() ^ COUNT.incrementAndGet())
                 .toString();
     }

@@ -3,6 +3,7 @@ package dev.waybill.internal.memory;
 import dev.waybill.Headers;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.ReplyAddress;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** A message's place in one queue. Each return makes a new one, so an old holder's copy is fenced out. */
@@ -19,8 +20,10 @@ final class MemoryDelivery implements Delivery {
 
     private final int attempt;
     private final int returns;
+    private final @Nullable Instant postponedSince;
 
-    MemoryDelivery(MemoryMessage message, long position, int attempt, int returns) {
+    MemoryDelivery(MemoryMessage message, long position, int attempt, int returns, @Nullable Instant postponedSince) {
+        this.postponedSince = postponedSince;
         this.message = message;
         this.position = position;
         this.attempt = attempt;
@@ -28,11 +31,11 @@ final class MemoryDelivery implements Delivery {
     }
 
     MemoryDelivery released() {
-        return new MemoryDelivery(message, position, attempt, returns);
+        return new MemoryDelivery(message, position, attempt, returns, postponedSince);
     }
 
     MemoryDelivery lapsed() {
-        return new MemoryDelivery(message, position, attempt + 1, returns + 1);
+        return new MemoryDelivery(message, position, attempt + 1, returns + 1, postponedSince);
     }
 
     @Override
@@ -43,6 +46,11 @@ final class MemoryDelivery implements Delivery {
     @Override
     public int returns() {
         return returns;
+    }
+
+    @Override
+    public @Nullable Instant postponedSince() {
+        return postponedSince;
     }
 
     @Override

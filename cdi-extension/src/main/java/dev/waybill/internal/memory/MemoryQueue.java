@@ -6,6 +6,7 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Settled;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -51,7 +52,7 @@ final class MemoryQueue {
                 return false;
             }
             wasEmpty = ready.isEmpty();
-            ready.add(new MemoryDelivery(message, positions++, 1, 0));
+            ready.add(new MemoryDelivery(message, positions++, 1, 0, null));
             if (wasEmpty) {
                 touch();
             }
@@ -127,8 +128,9 @@ final class MemoryQueue {
         return delivery.until > now && leased.remove(delivery);
     }
 
-    synchronized void delay(MemoryDelivery failed, long until) {
-        MemoryDelivery retry = new MemoryDelivery(failed.message, positions++, failed.attempt() + 1, 0);
+    synchronized void delay(MemoryDelivery failed, Settled outcome, long until) {
+        MemoryDelivery retry =
+                new MemoryDelivery(failed.message, positions++, outcome.nextAttempt(), 0, outcome.postponedSince());
         retry.until = until;
         delayed.add(retry);
         touch();

@@ -79,7 +79,7 @@ final class MemorySource implements Source {
                 if (!queue.remove(delivery, now)) {
                     lost.add(delivery);
                 } else if (settled.settlement() instanceof Settlement.Retry retry) {
-                    queue.delay(delivery, now + retry.delay().toNanos());
+                    queue.delay(delivery, settled, now + retry.delay().toNanos());
                     retried = true;
                 } else if (settled.settlement() instanceof Settlement.Dead dead) {
                     deadLetters.add(delivery, dead);

@@ -1,5 +1,6 @@
 package dev.waybill.internal.plan;
 
+import dev.waybill.internal.content.CloudEventWriter;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -8,6 +9,8 @@ import org.jspecify.annotations.Nullable;
  *
  * @param transport null only if no injected client sends the pattern
  * @param timeout null for events, and for requests that no injected client sends
+ * @param exchange null for the transport's own
+ * @param cloudEvents null unless its events are sent as CloudEvents
  */
 public record ClientPlan(
         String pattern,
@@ -17,4 +20,7 @@ public record ClientPlan(
         int maxInFlight,
         long maxBuffered,
         boolean requireConsumer,
-        @Nullable QueuePlan outbox) {}
+        @Nullable QueuePlan outbox,
+        @Nullable String exchange,
+        String routingKey,
+        @Nullable CloudEventWriter cloudEvents) {}

@@ -29,7 +29,9 @@ public record QueuePlan(
             Duration handlerTimeout,
             long maxMessageSize,
             @Nullable TransportPlan inbox,
-            Duration inboxRetention) {}
+            Duration inboxRetention,
+            Duration rolloutWindow,
+            ForeignMessages foreign) {}
 
     public String name() {
         return spec.name();
@@ -47,5 +49,13 @@ public record QueuePlan(
     /** The delay after a failure on this attempt. */
     public Duration retryDelay(int attempt) {
         return spec.retryDelays().get(Math.min(attempt, spec.retryDelays().size()) - 1);
+    }
+
+    /** The delay for an event that has been put off for this long: the longest one up to a tenth of that, or the first. */
+    public Duration postponement(Duration waited) {
+        Duration tenth = waited.dividedBy(10);
+        return spec.retryDelays().stream()
+                .reduce((chosen, next) -> next.compareTo(tenth) <= 0 ? next : chosen)
+                .orElseThrow();
     }
 }

@@ -131,7 +131,9 @@ final class QueuePlanner {
                 request || handlers.isEmpty()
                         ? ignoredInbox(keys, patterns, request)
                         : transports.database(keys, "inbox"),
-                keys.get("inbox-retention", Values::duration).orElse(Duration.ofDays(7)));
+                keys.get("inbox-retention", Values::duration).orElse(Duration.ofDays(7)),
+                keys.get("rollout-window", Values::durationOrZero).orElse(Duration.ofMinutes(10)),
+                ForeignMessages.read(keys, patterns, names -> settings.inheriting(PREFIX, names)));
         return new QueuePlan(spec, transport, active, policy, handlers);
     }
 

@@ -1,6 +1,7 @@
 package dev.waybill.internal.plan;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.CloudEventsBinding;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.function.Supplier;
@@ -12,6 +13,8 @@ public record TransportPlan(
         Capabilities capabilities,
         boolean requiresPrefetch,
         boolean database,
+        boolean hasExchanges,
+        CloudEventsBinding cloudEventsBinding,
         Supplier<Transport> connector,
         Duration connectTimeout,
         boolean readiness) {

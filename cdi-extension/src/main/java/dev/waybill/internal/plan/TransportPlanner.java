@@ -131,6 +131,9 @@ final class TransportPlanner {
                             factory.capabilities(),
                             factory.requiresPrefetch(),
                             factory.isDatabase(),
+                            // So that a test overrides only the URL.
+                            factory.hasExchanges() || factory.type().equals(MEMORY),
+                            factory.cloudEventsBinding(),
                             factory.configure(configured),
                             configured.connectTimeout(),
                             readiness));

@@ -1,11 +1,11 @@
 package dev.waybill.opentelemetry;
 
+import jakarta.enterprise.context.spi.Context;
 import static java.util.Objects.requireNonNull;
-
 import dev.waybill.internal.cdi.AddOn;
 import dev.waybill.internal.cdi.SyntheticBeans;
 import dev.waybill.internal.client.SendWatch;
-import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.dispatch.Dispatch;
 import dev.waybill.internal.plan.QueuePlan;

@@ -1,6 +1,6 @@
 package dev.waybill.opentelemetry;
 
-import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.config.Libraries;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.Extension;

@@ -128,7 +128,7 @@ final class TracedDispatch implements Dispatch {
                         : Keys.withError(destination.attributes(), message.trouble()).toBuilder()
                                 .put(Keys.OUTCOME, outcome)
                                 .build());
-        if (message.settlement() instanceof Settlement.Retry) {
+        if (outcome.equals("retried")) {
             to.retries.add(1, destination.attributes());
         }
     }
@@ -139,7 +139,7 @@ final class TracedDispatch implements Dispatch {
             return message.trouble() == null ? "handled" : "failed";
         }
         if (settlement instanceof Settlement.Retry) {
-            return "retried";
+            return message.postponedSince() == null ? "retried" : "postponed";
         }
         return settlement == null ? "abandoned" : "dead";
     }

@@ -4,6 +4,9 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Headers;
 import dev.waybill.internal.codec.ContentTypes;
+import dev.waybill.internal.content.BinaryCloudEvent;
+import dev.waybill.internal.content.Body;
+import dev.waybill.internal.content.StructuredCloudEvent;
 import dev.waybill.internal.contract.ClientMethod;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.spi.Outgoing;
@@ -20,6 +23,10 @@ record Sent(Outgoing message, Payloads payloads) implements Published {
 
     @Override
     public @Nullable String header(String name) {
+        StructuredCloudEvent event = StructuredCloudEvent.read(body());
+        if (event != null && BinaryCloudEvent.isAttribute(name)) {
+            return event.attributes().header(name);
+        }
         return Headers.of(message.headers())
                 .with(Wire.ID, message.id())
                 .with(Wire.CONTENT_TYPE, requireNonNull(message.contentType()))
@@ -38,7 +45,7 @@ record Sent(Outgoing message, Payloads payloads) implements Published {
         Type declared = client.payload();
         Object value = declared == null
                 ? message.body()
-                : payloads.codec(client.operation().contract(), declared).decode(message.body(), message.contentType());
+                : payloads.codec(client.operation().contract(), declared).decode(data().bytes(), data().mediaType());
         if (!Payloads.boxed(type).isInstance(value)) {
             throw new IllegalArgumentException(client.operation().contract() + " carries a "
                     + value.getClass().getName() + ", not a " + type.getName());
@@ -48,10 +55,19 @@ record Sent(Outgoing message, Payloads payloads) implements Published {
 
     ClientMethod client() {
         Contract contract =
-                new Contract(message.pattern(), version(), ContentTypes.token(requireNonNull(message.contentType())));
+                new Contract(message.pattern(), version(), ContentTypes.token(requireNonNull(data().mediaType())));
         return payloads.clientsOf(message.pattern()).stream()
                 .filter(client -> client.operation().contract().equals(contract))
                 .findFirst()
                 .orElseThrow();
+    }
+
+    private Body body() {
+        return new Body(message.body(), message.contentType());
+    }
+
+    private Body data() {
+        StructuredCloudEvent event = StructuredCloudEvent.read(body());
+        return event == null ? body() : event.data();
     }
 }

@@ -4,8 +4,10 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Wire;
 import io.nats.client.Message;
 import io.nats.client.api.MessageInfo;
+import io.nats.client.impl.Headers;
 import io.nats.client.impl.NatsJetStreamMetaData;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -15,6 +17,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Notes why events were handed back. The server counts a retry, a release and a lapsed lease alike, as one more delivery,
@@ -29,8 +32,13 @@ final class Attempts {
      * @param sequence its place in the stream of notes, or 0 if it is not stored
      * @param deliveries the server's count when it was written
      */
-    record Note(long sequence, long deliveries, int attempt, int returns) {
-        static final Note NONE = new Note(0, 0, 1, 0);
+    record Note(
+            long sequence,
+            long deliveries,
+            int attempt,
+            int returns,
+            @Nullable Instant postponedSince) {
+        static final Note NONE = new Note(0, 0, 1, 0, null);
     }
 
     private final Link link;
@@ -42,9 +50,14 @@ final class Attempts {
     }
 
     /** The write of a note, to be run by the caller. Running it twice leaves one note. */
-    Supplier<CompletableFuture<Long>> writing(Leased event, int attempt, int returns) {
+    Supplier<CompletableFuture<Long>> writing(
+            Leased event, int attempt, int returns, @Nullable Instant postponedSince) {
         byte[] note = (event.deliveries + " " + attempt + " " + returns).getBytes(US_ASCII);
-        return () -> link.store(subject(event), null, note);
+        // A header, since a replica that does not know it would refuse a fourth number.
+        Headers headers = postponedSince == null
+                ? null
+                : new Headers().put(Wire.POSTPONED_SINCE, Long.toString(postponedSince.toEpochMilli()));
+        return () -> link.store(subject(event), headers, note);
     }
 
     /** Gives the redelivered events their notes, in one round trip. */
@@ -83,7 +96,8 @@ final class Attempts {
                         stored.getSeq(),
                         Long.parseLong(note.group(1)),
                         Integer.parseInt(note.group(2)),
-                        Integer.parseInt(note.group(3)))
+                        Integer.parseInt(note.group(3)),
+                        Wire.postponedSince(name -> HeaderText.find(stored.getHeaders(), name)))
                 : Note.NONE;
     }
 

@@ -14,7 +14,11 @@ import io.nats.client.Options;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.URISyntaxException;
+import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -70,10 +74,10 @@ final class Dialer implements ErrorListener {
         for (int i = start; i < start + servers.size(); i++) {
             InetSocketAddress server = servers.get(i % servers.size());
             host = server.getHostString();
-            String address = (host.contains(":") ? "[" + host + "]" : host) + ":" + server.getPort();
+            String address = address(host, server.getPort());
             fault = null;
             try {
-                Connection connection = Nats.connect(options(address));
+                Connection connection = Nats.connect(options(address(forUri(host), server.getPort())));
                 first.set((i + 1) % servers.size());
                 return connection;
             } catch (AuthenticationException e) {
@@ -134,6 +138,20 @@ final class Dialer implements ErrorListener {
     public void errorOccurred(Connection connection, String error) {
         if (logged.size() < 10 && logged.add(error)) {
             LOG.log(Level.WARNING, "NATS at " + host + " reports: " + Text.line(error));
+        }
+    }
+
+    private static String address(String host, int port) {
+        return (host.contains(":") ? "[" + host + "]" : host) + ":" + port;
+    }
+
+    /** The client takes only a URI, which has no room for a name such as Docker Compose's {@code shop_broker_1}. */
+    private static String forUri(String host) throws UnknownHostException {
+        try {
+            var unused = new URI(null, host, null, null);
+            return host;
+        } catch (URISyntaxException e) {
+            return InetAddress.getByName(host).getHostAddress();
         }
     }
 

@@ -96,7 +96,7 @@ final class JetStreamSource implements Source {
             if (!event.isHeld(now, lease)) {
                 lost.add(event);
             } else if (settled.settlement() instanceof Settlement.Retry retry) {
-                notes.add(attempts.writing(event, event.attempt() + 1, 0));
+                notes.add(attempts.writing(event, settled.nextAttempt(), 0, settled.postponedSince()));
                 verdicts.add(
                         new Verdict(event, ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
             } else {
@@ -119,7 +119,7 @@ final class JetStreamSource implements Source {
         for (Delivery delivery : unstarted) {
             Leased event = (Leased) delivery;
             if (event.isHeld(now, lease)) {
-                notes.add(attempts.writing(event, event.attempt(), event.returns()));
+                notes.add(attempts.writing(event, event.attempt(), event.returns(), event.postponedSince()));
                 verdicts.add(new Verdict(event, NAK));
             }
         }

@@ -1,6 +1,7 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.CloudEventsBinding;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
@@ -24,6 +25,11 @@ public final class JetStreamTransportFactory implements TransportFactory {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public CloudEventsBinding cloudEventsBinding() {
+        return CloudEventsBinding.NATS;
     }
 
     @Override

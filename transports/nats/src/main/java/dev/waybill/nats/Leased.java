@@ -2,6 +2,8 @@ package dev.waybill.nats;
 
 import dev.waybill.spi.Delivery;
 import io.nats.client.Message;
+import java.time.Instant;
+import org.jspecify.annotations.Nullable;
 
 /** An event that a consumer has handed over. The server checks no owner, so the lease is kept by this process's clock. */
 final class Leased extends Incoming implements Delivery {
@@ -28,6 +30,11 @@ final class Leased extends Incoming implements Delivery {
     @Override
     public int returns() {
         return note.returns() + lapses();
+    }
+
+    @Override
+    public @Nullable Instant postponedSince() {
+        return note.postponedSince();
     }
 
     Attempts.Note note() {

@@ -1,6 +1,7 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.CloudEventsBinding;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
@@ -22,6 +23,11 @@ public final class NatsCoreTransportFactory implements TransportFactory {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(false, false, true);
+    }
+
+    @Override
+    public CloudEventsBinding cloudEventsBinding() {
+        return CloudEventsBinding.NATS;
     }
 
     @Override

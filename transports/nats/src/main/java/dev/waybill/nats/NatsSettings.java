@@ -60,8 +60,10 @@ record NatsSettings(
     private static ServerUrl url(TransportSettings settings) {
         String form = "; write it as nats://user:password@host1:4222,host2";
         try {
-            ServerUrl url =
-                    ServerUrl.parse(settings.url(), Map.of("nats", Options.DEFAULT_PORT, "tls", Options.DEFAULT_PORT));
+            ServerUrl url = ServerUrl.parse(
+                    settings.url(),
+                    Map.of("nats", Options.DEFAULT_PORT, "tls", Options.DEFAULT_PORT),
+                    Map.of("heartbeat", "heartbeat-seconds", "token", "token"));
             if (!url.path().isEmpty()) {
                 settings.reject("url", "has a path, which means nothing to NATS" + form);
             }

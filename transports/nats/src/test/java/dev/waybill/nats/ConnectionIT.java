@@ -7,10 +7,14 @@ import dev.waybill.MessageContext;
 import dev.waybill.MessageTimeoutException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.tck.app.Application;
+import dev.waybill.tck.broker.ChildProcess;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.TcpProxy;
 import io.nats.client.api.StreamInfo;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -18,6 +22,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.io.TempDir;
 
 /** Links that fall silent, servers that die, and what is left after a stop. */
 class ConnectionIT {
@@ -35,6 +40,26 @@ class ConnectionIT {
         proxy.resume();
 
         rig.awaitFlow(shop.get(Shop.class), "after");
+    }
+
+    @Test
+    void aHostNameMayHaveUnderscores(@TempDir Path directory) throws IOException {
+        Path hosts = Files.writeString(directory.resolve("hosts"), Loopback.HOST + " shop_broker_1\n");
+        String url = "nats://shop_broker_1:" + rig.server().port();
+
+        // Only a new JVM takes another hosts file.
+        try (ChildProcess shop =
+                ChildProcess.java(Connecting.class, List.of("-Djdk.net.hosts.file=" + hosts), List.of(url))) {
+            assertThat(shop.awaitSuccess()).contains("ready: true");
+        }
+    }
+
+    public static final class Connecting {
+        public static void main(String[] url) {
+            try (Application shop = new Rig().shop(url[0]).start()) {
+                System.out.println("ready: " + shop.isReady());
+            }
+        }
     }
 
     @Test

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.Wire;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -32,25 +33,30 @@ final class Leases {
     private static final String RELEASE = """
             update waybill_message m set token = null, due_at = ready_at from unnest(?::bigint[], ?::bigint[]) held(id, token)
             where m.id = held.id and m.token = held.token returning m.id""";
+    // The time of a postponement is the first header, so that it can be cut off again without parsing the rest.
+    private static final String OWN_HEADERS =
+            "regexp_replace(m.headers, '^[{]\"" + Wire.POSTPONED_SINCE + "\":\"[0-9]+\",', '{')";
     private static final String RETRY = """
             update waybill_message m
-            set token = null, attempt = attempt + 1, returns = 0,
+            set token = null, attempt = attempt + (held.since < 0)::int, returns = 0,
+                headers = case when held.since < 0 or octet_length(m.headers) > 1000000 then %1$s
+                               else regexp_replace(%1$s, '^[[:space:]]*[{]', '{"%2$s":"' || held.since || '",') end,
                 ready_at = now() + held.millis * interval '1 millisecond', due_at = now() + held.millis * interval '1 millisecond'
-            from unnest(?::bigint[], ?::bigint[], ?::bigint[]) held(id, token, millis)
-            where m.id = held.id and m.token = held.token returning m.id""";
+            from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[]) held(id, token, millis, since)
+            where m.id = held.id and m.token = held.token returning m.id""".formatted(OWN_HEADERS, Wire.POSTPONED_SINCE);
     // The error may quote the wire, and a character that the database's encoding lacks would fail the whole batch.
     private static final String BURY = """
             with moved as (
               delete from waybill_message m
               using unnest(?::bigint[], ?::bigint[], ?::text[], ?::bytea[]) with ordinality held(id, token, reason, error, place)
               where m.id = held.id and m.token = held.token
-              returning m.id, m.queue, m.attempt, m.headers, m.body, held.reason, held.error, held.place),
+              returning m.id, m.queue, m.attempt, %s as headers, m.body, held.reason, held.error, held.place),
             buried as (
               insert into waybill_dead_letter (queue, attempt, headers, body, reason, error)
               select queue, attempt, headers, body, reason,
                      case getdatabaseencoding() when 'UTF8' then convert_from(error, 'UTF8') else encode(error, 'escape') end
               from moved order by place)
-            select id from moved""";
+            select id from moved""".formatted(OWN_HEADERS);
 
     private Leases() {}
 
@@ -70,6 +76,11 @@ final class Leases {
                 deliveries(batch, Settlement.Retry.class),
                 settlements(batch, Settlement.Retry.class)
                         .mapToLong(retry -> retry.delay().toMillis())
+                        .toArray(),
+                batch.stream()
+                        .filter(settled -> settled.settlement() instanceof Settlement.Retry)
+                        .map(Settled::postponedSince)
+                        .mapToLong(since -> since == null ? -1 : since.toEpochMilli())
                         .toArray()));
         lost.addAll(apply(
                 connection,

@@ -60,6 +60,8 @@ class AmqpMessage implements WireMessage {
     public final long headerBytes() {
         long bytes = size(Wire.ID, properties.getMessageId())
                 + size(Wire.CONTENT_TYPE, properties.getContentType())
+                + size(Wire.CONTENT_ENCODING, properties.getContentEncoding())
+                + size(Wire.CORRELATION_ID, properties.getCorrelationId())
                 + size(Wire.PATTERN, routedPattern);
         for (Map.Entry<String, Object> entry : table().entrySet()) {
             if (!ControlHeaders.includes(entry.getKey())) {
@@ -96,7 +98,8 @@ class AmqpMessage implements WireMessage {
                 all.putIfAbsent(entry.getKey(), text(entry.getValue()));
             }
         }
-        for (String name : List.of(Wire.ID, Wire.CONTENT_TYPE, Wire.PATTERN)) {
+        for (String name :
+                List.of(Wire.ID, Wire.CONTENT_TYPE, Wire.CONTENT_ENCODING, Wire.CORRELATION_ID, Wire.PATTERN)) {
             String field = field(name);
             if (field != null) {
                 all.put(name, field);
@@ -111,6 +114,12 @@ class AmqpMessage implements WireMessage {
         }
         if (Wire.ID.equalsIgnoreCase(name)) {
             return properties.getMessageId();
+        }
+        if (Wire.CONTENT_ENCODING.equalsIgnoreCase(name)) {
+            return properties.getContentEncoding();
+        }
+        if (Wire.CORRELATION_ID.equalsIgnoreCase(name)) {
+            return properties.getCorrelationId();
         }
         return Wire.PATTERN.equalsIgnoreCase(name) ? routedPattern : null;
     }

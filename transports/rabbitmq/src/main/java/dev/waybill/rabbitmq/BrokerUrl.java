@@ -11,7 +11,8 @@ import java.util.Map;
 record BrokerUrl(boolean tls, String username, String password, List<Address> addresses, String virtualHost) {
     /** Throws with a problem that quotes nothing, since any part of a malformed URL may be its password. */
     static BrokerUrl parse(String url) {
-        ServerUrl parsed = ServerUrl.parse(url, Map.of("amqp", 5672, "amqps", 5671));
+        ServerUrl parsed =
+                ServerUrl.parse(url, Map.of("amqp", 5672, "amqps", 5671), Map.of("heartbeat", "heartbeat-seconds"));
         String virtualHost = parsed.path().isEmpty() ? "/" : parsed.path();
         if (!Names.fits(virtualHost)) {
             throw new IllegalArgumentException("has a virtual host of more than 255 bytes");

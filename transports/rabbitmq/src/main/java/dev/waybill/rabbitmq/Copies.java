@@ -25,8 +25,7 @@ final class Copies {
         this.frameMax = frameMax;
     }
 
-    Publication retry(AmqpMessage original, int nextAttempt, Duration delay) {
-        Map<String, String> added = Map.of(Wire.ATTEMPT, Integer.toString(nextAttempt));
+    Publication retry(AmqpMessage original, Map<String, String> added, Duration delay) {
         BasicProperties properties = properties(original, added, Long.toString(Topology.ttl(delay)));
         return new Publication("", Names.waiting(queue, delay), true, properties, original.body());
     }
@@ -52,7 +51,7 @@ final class Copies {
         kept.keySet().removeIf(name -> {
             String lower = name.toLowerCase(Locale.ROOT);
             return ControlHeaders.includes(name)
-                    || Wire.DEATH_HEADERS.contains(lower)
+                    || Wire.describesCopy(lower)
                     || lower.equals(Letter.KEY)
                     || own.containsKey(lower);
         });

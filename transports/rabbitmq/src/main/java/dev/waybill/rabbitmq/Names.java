@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** What things are called on the broker. Helper names hold a colon, which no group or pattern can. */
 final class Names {
     static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
+    /** What permissions and the management page call the exchange with no name. */
+    static final String DEFAULT_EXCHANGE = "amq.default";
 
     private static final int MAX_BYTES = 255;
     private static final String REQUESTS = "waybill.";

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import static java.util.Objects.requireNonNullElse;
+
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
@@ -23,7 +25,9 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     private static final int PROPERTIES_BOUND = 1024;
 
     /** Throws {@link InvalidMessageException} for what the broker would answer by closing the channel or connection. */
-    static Publication of(Outgoing message, String exchange, int frameMax) {
+    static Publication of(Outgoing message, String ownExchange, int frameMax) {
+        String named = requireNonNullElse(message.exchange(), ownExchange);
+        String exchange = named.equals(Names.DEFAULT_EXCHANGE) ? "" : named;
         BasicProperties.Builder builder = new BasicProperties.Builder()
                 .messageId(shortText("id", message.id()))
                 .headers(message.headers().isEmpty() ? null : Collections.unmodifiableMap(message.headers()));
@@ -35,14 +39,14 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
             case EVENT ->
                 new Publication(
                         exchange,
-                        message.pattern(),
+                        message.routingKey(),
                         message.requiresConsumer(),
                         builder.deliveryMode(PERSISTENT).build(),
                         message.body());
             case REQUEST ->
                 new Publication(
                         exchange,
-                        message.pattern(),
+                        message.routingKey(),
                         true,
                         builder.deliveryMode(PERSISTENT)
                                 .correlationId(message.id())

@@ -10,5 +10,6 @@ record RabbitSettings(
         BrokerUrl url,
         @Nullable SSLContext tls,
         String exchange,
+        String exchangeType,
         int heartbeatSeconds,
         Duration connectTimeout) {}

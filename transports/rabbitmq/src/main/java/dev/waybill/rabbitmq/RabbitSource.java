@@ -94,7 +94,7 @@ final class RabbitSource implements Source {
             RabbitDelivery delivery = (RabbitDelivery) settled.delivery();
             if (settled.settlement() instanceof Settlement.Retry retry) {
                 originals.add(delivery);
-                theirCopies.add(copies.retry(delivery, delivery.attempt() + 1, retry.delay()));
+                theirCopies.add(copies.retry(delivery, settled.retryHeaders(), retry.delay()));
             } else if (settled.settlement() instanceof Settlement.Dead dead) {
                 originals.add(delivery);
                 theirCopies.add(copies.dead(delivery, delivery.attempt(), dead));

@@ -52,7 +52,7 @@ final class RabbitTransport implements Transport {
     public void open(Listener listener) {
         Link consuming = dialer.dial("consuming");
         Link publishing = dialer.dial("publishing");
-        Topology topology = new Topology(consuming, settings.exchange(), chores, bindings);
+        Topology topology = new Topology(consuming, settings, chores, bindings);
         topology.declareExchange();
         try {
             Sender sender = new Sender(publishing, topology, settings.exchange(), listener);

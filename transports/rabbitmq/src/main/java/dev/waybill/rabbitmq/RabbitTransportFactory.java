@@ -2,10 +2,12 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.Address;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.CloudEventsBinding;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -38,10 +40,24 @@ public final class RabbitTransportFactory implements TransportFactory {
     }
 
     @Override
+    public boolean hasExchanges() {
+        return true;
+    }
+
+    @Override
+    public CloudEventsBinding cloudEventsBinding() {
+        return CloudEventsBinding.AMQP;
+    }
+
+    @Override
     public Supplier<Transport> configure(TransportSettings settings) {
         String exchange = settings.text("exchange").orElse("waybill");
         if (exchange.isEmpty() || !Names.fits(exchange)) {
-            settings.reject("exchange", "must be the name of a topic exchange, of 1 to 255 bytes");
+            settings.reject("exchange", "must be the name of an exchange, of 1 to 255 bytes");
+        }
+        String exchangeType = settings.text("exchange-type").orElse("topic").toLowerCase(Locale.ROOT);
+        if (!exchangeType.matches("topic|direct|fanout|headers|x-[\\w-]+")) {
+            settings.reject("exchange-type", "is unknown; use topic, direct, fanout, headers, or a plugin's x- type");
         }
         int heartbeat = settings.count("heartbeat-seconds", DEFAULT_HEARTBEAT_SECONDS);
         if (heartbeat > 0xFFFF) {
@@ -67,6 +83,7 @@ public final class RabbitTransportFactory implements TransportFactory {
                 url.as(username.orElse(url.username()), password.orElse(url.password())),
                 url.tls() ? settings.tls() : null,
                 exchange,
+                exchangeType,
                 heartbeat,
                 settings.connectTimeout());
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();

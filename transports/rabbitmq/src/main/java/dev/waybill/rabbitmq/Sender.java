@@ -9,14 +9,16 @@ import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.EnumMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Sends events, requests and replies, each kind on a channel of its own, so that a closed or throttled one holds up no
- * other. One thread sends at a time.
+ * Sends events, requests and replies. Each kind has a channel of its own for each exchange, so that a closed or throttled
+ * one holds up no other. One thread sends at a time.
  */
 final class Sender {
     private static final int FITS_ANY_SOCKET_BUFFER = 4096;
@@ -26,9 +28,15 @@ final class Sender {
     private final String exchange;
     private final Transport.Listener listener;
     private final SizeLimit sizeLimit;
-    private volatile ConfirmedChannel events;
-    private volatile ConfirmedChannel requests;
+    private final Map<Lane, ConfirmedChannel> channels = new ConcurrentHashMap<>();
     private Channel replies;
+
+    /** What shares a channel. A null exchange is the transport's own. */
+    private record Lane(Outgoing.Kind kind, @Nullable String exchange) {
+        static Lane of(Outgoing message) {
+            return new Lane(message.kind(), message.exchange());
+        }
+    }
 
     Sender(Link link, Topology topology, String exchange, Transport.Listener listener) throws IOException {
         this.link = link;
@@ -36,27 +44,27 @@ final class Sender {
         this.exchange = exchange;
         this.listener = listener;
         this.sizeLimit = new SizeLimit(link);
-        this.events = new ConfirmedChannel(link);
-        this.requests = requestChannel(link, listener);
+        open(new Lane(Outgoing.Kind.EVENT, null));
+        open(new Lane(Outgoing.Kind.REQUEST, null));
         this.replies = link.channel();
     }
 
     void send(List<Outgoing> batch) {
         try {
-            // Separate channels keep no order between kinds anyway, so each kind goes in one write.
-            Map<Outgoing.Kind, List<Sent>> runs = new EnumMap<>(Outgoing.Kind.class);
+            // Separate channels keep no order between them anyway, so each lane goes in one write.
+            Map<Lane, List<Sent>> runs = new LinkedHashMap<>();
             for (Outgoing message : batch) {
                 try {
                     Publication publication = Publication.of(message, exchange, link.frameMax());
                     sizeLimit.check(message.body());
-                    runs.computeIfAbsent(message.kind(), kind -> new ArrayList<>())
+                    runs.computeIfAbsent(Lane.of(message), lane -> new ArrayList<>())
                             .add(new Sent(message, publication));
                 } catch (MessagingException e) {
                     message.fail(e);
                 }
             }
-            for (List<Sent> run : runs.values()) {
-                write(run);
+            for (Map.Entry<Lane, List<Sent>> run : runs.entrySet()) {
+                write(run.getKey(), run.getValue());
             }
         } catch (IOException | ShutdownSignalException | MessagingException e) {
             TransportUnavailableException failure = Faults.unavailable("Cannot send to RabbitMQ", e);
@@ -73,10 +81,7 @@ final class Sender {
         }
         return bytes <= FITS_ANY_SOCKET_BUFFER
                 && link.ifFree(() -> {
-                    boolean quiet = events.isQuiet()
-                            && requests.isQuiet()
-                            && replies.isOpen()
-                            && copiesConfirmed.getAsBoolean();
+                    boolean quiet = isReady(message) && replies.isOpen() && copiesConfirmed.getAsBoolean();
                     if (quiet) {
                         send(List.of(message));
                     }
@@ -85,34 +90,39 @@ final class Sender {
     }
 
     void awaitConfirms(long deadline) throws InterruptedException {
-        events.awaitConfirms(deadline);
-        requests.awaitConfirms(deadline);
+        for (ConfirmedChannel channel : channels.values()) {
+            channel.awaitConfirms(deadline);
+        }
     }
 
     void failAll(Throwable cause) {
-        events.failAll(cause);
-        requests.failAll(cause);
+        channels.values().forEach(channel -> channel.failAll(cause));
     }
 
-    /** A deleted exchange is the usual reason for a closed channel, so reopening starts with the topology. */
-    private void write(List<Sent> run) throws IOException {
-        switch (run.get(0).message.kind()) {
-            case EVENT -> {
-                if (!events.isOpen()) {
-                    topology.rebind();
-                    events = new ConfirmedChannel(link);
-                }
-                events.publish(run);
+    /** Whether the message has an open channel, and the broker has answered all that was written on any. */
+    private boolean isReady(Outgoing message) {
+        for (ConfirmedChannel channel : channels.values()) {
+            if (!channel.isQuiet()) {
+                return false;
             }
-            case REQUEST -> {
-                if (!requests.isOpen()) {
-                    topology.rebind();
-                    requests = requestChannel(link, listener);
-                }
-                requests.publish(run);
-            }
-            case REPLY -> writeReplies(run);
         }
+        return message.exchange() == null || channels.containsKey(Lane.of(message));
+    }
+
+    private void write(Lane lane, List<Sent> run) throws IOException {
+        if (lane.kind() == Outgoing.Kind.REPLY) {
+            writeReplies(run);
+            return;
+        }
+        ConfirmedChannel channel = channels.get(lane);
+        if (channel == null || !channel.isOpen()) {
+            if (lane.exchange() == null) {
+                // A deleted exchange is the usual reason for a closed channel.
+                topology.rebind();
+            }
+            channel = open(lane);
+        }
+        channel.publish(run);
     }
 
     private void writeReplies(List<Sent> run) throws IOException {
@@ -131,9 +141,12 @@ final class Sender {
         }
     }
 
-    private static ConfirmedChannel requestChannel(Link link, Transport.Listener listener) throws IOException {
+    private ConfirmedChannel open(Lane lane) throws IOException {
         ConfirmedChannel channel = new ConfirmedChannel(link);
-        channel.receiveReplies(listener);
+        if (lane.kind() == Outgoing.Kind.REQUEST) {
+            channel.receiveReplies(listener);
+        }
+        channels.put(lane, channel);
         return channel;
     }
 

@@ -31,8 +31,12 @@ final class Topology {
 
     private static final Duration REBIND_WAIT = Duration.ofMillis(500);
 
+    private static final String MISMATCH_FIX = "RabbitMQ cannot change them: set max-length or dead-letter-retention"
+            + " back, or empty and delete the queue, or set declare=false to use a work queue as it is";
+
     private final Link link;
     private final String exchange;
+    private final String exchangeType;
     private final Chores chores;
     /** AMQP cannot list queues, so these are the wait queues that a retirement looks for. */
     private final Set<Duration> delays = new CopyOnWriteArraySet<>(USUAL_DELAYS);
@@ -40,9 +44,10 @@ final class Topology {
     private final Map<String, List<String>> bindings;
 
     /** {@code bindings} has each bound queue's patterns, and a transport's successive connections share it. */
-    Topology(Link link, String exchange, Chores chores, Map<String, List<String>> bindings) {
+    Topology(Link link, RabbitSettings settings, Chores chores, Map<String, List<String>> bindings) {
         this.link = link;
-        this.exchange = exchange;
+        this.exchange = settings.exchange();
+        this.exchangeType = settings.exchangeType();
         this.chores = chores;
         this.bindings = bindings;
     }
@@ -51,15 +56,21 @@ final class Topology {
         return Math.max(1, (duration.compareTo(MAX_TTL) > 0 ? MAX_TTL : duration).toMillis());
     }
 
+    /** One that exists is used as it is, whatever its type and arguments, and whoever may configure it. */
     void declareExchange() {
         try {
-            run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, "topic", true));
-        } catch (MessagingException e) {
-            if (Faults.replyCode(e) != AMQP.ACCESS_REFUSED) {
-                throw e;
-            }
-            // A user who may only publish can still use an exchange that someone else has made.
             run("exchange", exchange, channel -> channel.exchangeDeclarePassive(exchange));
+        } catch (MessagingException missing) {
+            if (Faults.replyCode(missing) != AMQP.NOT_FOUND) {
+                throw missing;
+            }
+            try {
+                run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, exchangeType, true));
+            } catch (MessagingException e) {
+                // Someone else may yet make it, or has just done so.
+                int code = Faults.replyCode(e);
+                throw code == AMQP.ACCESS_REFUSED || code == AMQP.PRECONDITION_FAILED ? missing : e;
+            }
         }
     }
 
@@ -170,7 +181,7 @@ final class Topology {
             String words = " (" + Faults.describe(e) + "). ";
             throw switch (Faults.replyCode(e)) {
                 case AMQP.PRECONDITION_FAILED ->
-                    new MessagingException(subject + " exists with other arguments" + words + mismatchFix(kind), e);
+                    new MessagingException(subject + " exists with other arguments" + words + MISMATCH_FIX, e);
                 case AMQP.ACCESS_REFUSED ->
                     new MessagingException(
                             subject + " is closed to this user" + words
@@ -184,12 +195,5 @@ final class Topology {
                 default -> Faults.unavailable("Cannot reach " + subject, e);
             };
         }
-    }
-
-    private static String mismatchFix(String kind) {
-        return kind.equals("exchange")
-                ? "Name a durable topic exchange, or a new one, in the transport's exchange key"
-                : "RabbitMQ cannot change them: set max-length or dead-letter-retention back, or empty and delete the"
-                        + " queue, or set declare=false to use a work queue as it is";
     }
 }

@@ -57,6 +57,12 @@ class ConfigurationTest {
     }
 
     @Test
+    void aParameterIsRefusedWithTheKeyToUse() {
+        assertThat(rejected(new Settings("amqp://host?heartbeat=30")).get("url"))
+                .contains("key heartbeat-seconds");
+    }
+
+    @Test
     void everyMistakeIsReported() {
         Settings settings = new Settings("amqp://host")
                 .with("tls.trust-store", "trust.p12")

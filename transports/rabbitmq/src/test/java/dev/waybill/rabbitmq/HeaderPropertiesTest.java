@@ -46,7 +46,8 @@ class HeaderPropertiesTest {
     void typedHeadersSurviveARetryADeathAndAReplay(@ForAll("tables") Map<String, Object> table) throws IOException {
         AmqpMessage original = carried(with(table));
 
-        AmqpMessage retried = carried(copies.retry(original, 2, Rig.RETRY_DELAY).properties());
+        AmqpMessage retried = carried(copies.retry(original, Map.of(Wire.ATTEMPT, "2"), Rig.RETRY_DELAY)
+                .properties());
         AmqpMessage dead = carried(copies.dead(retried, 2, Rig.DEAD).properties());
         AmqpMessage replayed = carried(copies.replay(dead).properties());
 

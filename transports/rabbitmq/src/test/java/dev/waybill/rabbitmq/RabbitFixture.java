@@ -39,6 +39,7 @@ final class RabbitFixture extends ServerFixture<RabbitServer> {
         BasicProperties properties = new BasicProperties.Builder()
                 .messageId((String) table.remove(Wire.ID))
                 .contentType((String) table.remove(Wire.CONTENT_TYPE))
+                .contentEncoding((String) table.remove(Wire.CONTENT_ENCODING))
                 .headers(table.isEmpty() ? null : table)
                 .build();
         try (Bare bare = new Bare(server.port())) {

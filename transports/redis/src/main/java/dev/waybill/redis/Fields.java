@@ -120,7 +120,7 @@ class Fields implements WireMessage {
         // First, so that they are among those kept when the copy is read.
         added.forEach(command::add);
         for (int at = 0; at < parts.size(); at += 2) {
-            if (!Wire.DEATH_HEADERS.contains(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {
+            if (!Wire.describesCopy(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {
                 command.add(parts.get(at), parts.get(at + 1));
             }
         }

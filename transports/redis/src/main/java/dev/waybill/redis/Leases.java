@@ -53,8 +53,7 @@ final class Leases {
             StreamEntry entry = (StreamEntry) settled.delivery();
             if (settled.settlement() instanceof Settlement.Retry retry) {
                 Command command = fenced("retry", entry).add(retry.delay().toMillis());
-                singles.put(
-                        entry.copyInto(command, Map.of(Wire.ATTEMPT, Integer.toString(entry.attempt() + 1))), entry);
+                singles.put(entry.copyInto(command, settled.retryHeaders()), entry);
             } else if (settled.settlement() instanceof Settlement.Dead dead) {
                 Map<String, String> death = Wire.deathHeaders(dead, entry.attempt(), Instant.now());
                 singles.put(entry.copyInto(fenced("bury", entry), death), entry);

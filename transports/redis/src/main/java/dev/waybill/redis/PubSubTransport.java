@@ -30,7 +30,6 @@ import redis.clients.jedis.HostAndPort;
 final class PubSubTransport implements Transport {
     private static final String INBOXES = "waybill:reply:";
     private static final String REPLY_TO = "waybill-reply-to";
-    private static final String CORRELATION_ID = "waybill-correlation-id";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
     // before its request is heard, and PUBLISH counts every replica.
     private static final String HUB = Requests.TICKETS;
@@ -59,7 +58,7 @@ final class PubSubTransport implements Transport {
         };
         watch.start(opened::listen, () -> check(hub), lost);
         opened.subscribe(inbox, reply -> {
-            String correlationId = reply.header(CORRELATION_ID);
+            String correlationId = reply.header(Wire.CORRELATION_ID);
             if (correlationId != null) {
                 listener.reply(correlationId, reply);
             }
@@ -158,7 +157,7 @@ final class PubSubTransport implements Transport {
             case EVENT -> Map.of();
             case REQUEST -> Map.of(REPLY_TO, inbox);
             case REPLY ->
-                Map.of(CORRELATION_ID, requireNonNullElse(message.replyTo().correlationId(), ""));
+                Map.of(Wire.CORRELATION_ID, requireNonNullElse(message.replyTo().correlationId(), ""));
         };
     }
 

@@ -31,6 +31,8 @@ record RedisSettings(
         ThreadFactory threads) {
     private static final Map<String, Integer> PORTS = Map.of("redis", 6379, "rediss", 6379);
     private static final Map<String, Integer> SENTINEL_PORTS = Map.of("redis", 26379, "rediss", 26379);
+    private static final Map<String, String> PARAMETERS =
+            Map.of("timeout", "read-timeout-seconds", "sentinelmasterid", "sentinel.master");
     private static final int DEFAULT_TIMEOUT_SECONDS = 5;
     private static final int MAX_TIMEOUT_SECONDS = 3600;
 
@@ -52,7 +54,7 @@ record RedisSettings(
         }
         ServerUrl url;
         try {
-            url = ServerUrl.parse(settings.url(), master == null ? PORTS : SENTINEL_PORTS);
+            url = ServerUrl.parse(settings.url(), master == null ? PORTS : SENTINEL_PORTS, PARAMETERS);
             if (!url.path().matches("\\d{0,9}")) {
                 throw new IllegalArgumentException("has a path that is not a database number");
             }

@@ -117,7 +117,9 @@ interface AdministrationTests {
         if (Refusals.ofDeadLetters(stage)) {
             return;
         }
-        Replica replica = stage.service("billing", Notes.Handler.class).start();
+        Replica replica = stage.service("billing", Notes.Handler.class)
+                .queues("rollout-window", "0s")
+                .start();
         Note.texts("n", 50).stream().map(Note::new).forEach(stage.client(Notes.class)::publishV2);
         replica.awaitRejected(PATTERN, 50);
 

@@ -1,6 +1,5 @@
 package dev.waybill.tck;
 
-import static dev.waybill.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
@@ -61,7 +60,9 @@ interface DeadLetterTests {
 
     @Test
     default void badInputIsKeptWithItsBytesAndAGoodEventStillRuns(Stage stage) {
-        Replica replica = stage.service("billing", Notes.Handler.class).start();
+        Replica replica = stage.service("billing", Notes.Handler.class)
+                .queues("rollout-window", "0s")
+                .start();
         byte[] broken = {'{', '"', 't', 0, (byte) 0xff, (byte) 0xc3};
 
         stage.publishForeign(Notes.PATTERN, Map.of(), broken);
@@ -165,32 +166,5 @@ interface DeadLetterTests {
         assertThat(failing.rejected(Notes.PATTERN)).isEmpty();
         notes.send(Notes.MARKER);
         assertThat(healthy.awaitText(Notes.MARKER)).containsExactly("again", Notes.MARKER);
-    }
-
-    @Test
-    default void duringARolloutEveryNewVersionEventIsHandledOrCanBeReplayed(Stage stage) {
-        if (Refusals.ofDeadLetters(stage)) {
-            return;
-        }
-        Replica old = stage.service("billing", Notes.Handler.class).start();
-        Notes notes = stage.client(Notes.class);
-        List<String> texts = Note.texts("n", 30);
-        // Sent ahead, so that the old replica gets one however the broker shares out the rest.
-        notes.publishV2(new Note(texts.get(0)));
-        old.awaitRejected(Notes.PATTERN, 1);
-        Replica updated = stage.service("billing", Notes.Handler.class, Notes.HandlerV2.class)
-                .start();
-
-        texts.stream().skip(1).map(Note::new).forEach(notes::publishV2);
-        await().until(() -> old.journal().deaths() + updated.calls().size() >= texts.size());
-        old.stop();
-        assertThat(updated.rejected(Notes.PATTERN))
-                .extracting(Rejected::reason)
-                .containsOnly(Reasons.UNSUPPORTED_CONTRACT);
-        updated.deadLetters().replayAll(Notes.PATTERN);
-
-        assertThat(updated.awaitCalls(texts.size())).extracting(Call::version).containsOnly(2);
-        assertThat(updated.texts()).containsExactlyInAnyOrderElementsOf(texts);
-        assertThat(old.calls()).isEmpty();
     }
 }

@@ -37,6 +37,7 @@ public abstract class TransportContract
                 GenericPayloadTests,
                 ForeignMessageTests,
                 RetryTests,
+                RolloutTests,
                 DeadLetterTests,
                 ScopeTests,
                 RequestTests,

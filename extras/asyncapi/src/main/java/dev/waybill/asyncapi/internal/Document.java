@@ -46,8 +46,13 @@ final class Document {
     private void addContract(List<Use> uses) {
         Use first = uses.get(0);
         String pattern = first.contract().pattern();
-        ObjectNode channel = channel(pattern).put("address", pattern);
-        channel.withObjectProperty("messages").set(first.message(), messages.of(uses));
+        ClientPlan client = plan.clients().get(pattern);
+        ObjectNode channel = channel(pattern).put("address", client == null ? pattern : client.routingKey());
+        ObjectNode message = messages.of(uses);
+        if (client != null && client.cloudEvents() != null && uses.stream().anyMatch(use -> !use.receives())) {
+            CloudEvents.describe(message, first.contract().content(), client.cloudEvents());
+        }
+        channel.withObjectProperty("messages").set(first.message(), message);
         for (Use use : uses) {
             transportOf(use)
                     .ifPresent(transport ->

@@ -13,7 +13,7 @@ import com.github.victools.jsonschema.generator.SchemaGeneratorConfigBuilder;
 import com.github.victools.jsonschema.generator.SchemaVersion;
 import com.github.victools.jsonschema.module.jackson.JacksonModule;
 import com.github.victools.jsonschema.module.jackson.JacksonOption;
-import dev.waybill.internal.codec.Libraries;
+import dev.waybill.internal.config.Libraries;
 import java.lang.reflect.Type;
 import java.net.URI;
 import java.time.Instant;

@@ -58,7 +58,7 @@ class SmallHeapTest {
                             "too-large: It has 1 headers of 1048577 bytes, and the limits are 256 and 65536",
                             "in flight: 300 of 300 were refused")
                     .containsPattern("sent nesting: .*nesting depth \\(201\\) exceeds the maximum allowed \\(200")
-                    .containsPattern("invalid-payload: .*nesting depth \\(201\\) exceeds the maximum allowed \\(200");
+                    .containsPattern("invalid-payload: .*nesting depth passes the limit of 200");
         }
     }
 

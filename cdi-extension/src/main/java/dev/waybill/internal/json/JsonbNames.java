@@ -1,4 +1,4 @@
-package dev.waybill.internal.codec;
+package dev.waybill.internal.json;
 
 import com.fasterxml.jackson.databind.AnnotationIntrospector;
 import com.fasterxml.jackson.databind.PropertyName;

@@ -1,4 +1,4 @@
-package dev.waybill.internal.codec;
+package dev.waybill.internal.config;
 
 /** Tells which optional APIs the runtime has. */
 public final class Libraries {

@@ -1,4 +1,4 @@
-package dev.waybill.internal.codec;
+package dev.waybill.internal.json;
 
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.StreamReadConstraints;
@@ -13,59 +13,79 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.CoercionAction;
 import com.fasterxml.jackson.databind.cfg.CoercionInputShape;
+import com.fasterxml.jackson.databind.cfg.JsonNodeFeature;
 import com.fasterxml.jackson.databind.cfg.MapperConfig;
-import com.fasterxml.jackson.databind.introspect.JacksonAnnotationIntrospector;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.jsontype.PolymorphicTypeValidator;
-import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.type.LogicalType;
 import com.fasterxml.jackson.databind.type.TypeFactory;
 import com.fasterxml.jackson.databind.util.LRUMap;
 import com.fasterxml.jackson.databind.util.LookupCache;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import com.fasterxml.jackson.datatype.jsr310.JavaTimeModule;
+import dev.waybill.JsonCustomizer;
+import dev.waybill.internal.config.Libraries;
+import java.util.List;
+import java.util.Optional;
 
-/** Sets Jackson up to refuse what it would otherwise guess. Uses only API that Jackson 2.18 has. */
-final class StrictMapper {
-    private static final int MAX_DEPTH = 200;
+/** Sets Jackson up to read what has one meaning, and to refuse what it would otherwise guess. */
+public final class PayloadMapper {
+    static final int MAX_DEPTH = 200;
+    static final int MAX_NUMBER_LENGTH = 1000;
 
-    private StrictMapper() {}
+    private static final String KOTLIN_MODULE = "com.fasterxml.jackson.module.kotlin.KotlinModule";
 
-    static ObjectMapper create() {
-        JsonFactory factory = JsonFactory.builder()
+    private PayloadMapper() {}
+
+    /** A parser factory with Waybill's limits, which refuses a repeated key. */
+    public static JsonFactory factory() {
+        return JsonFactory.builder()
                 .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION, StreamReadFeature.USE_FAST_DOUBLE_PARSER)
                 .enable(StreamWriteFeature.USE_FAST_DOUBLE_WRITER)
                 .streamReadConstraints(StreamReadConstraints.builder()
                         .maxNestingDepth(MAX_DEPTH)
+                        .maxNumberLength(MAX_NUMBER_LENGTH)
                         .maxStringLength(Integer.MAX_VALUE) // max-message-size is the bound.
                         .build())
                 .streamWriteConstraints(StreamWriteConstraints.builder()
                         .maxNestingDepth(MAX_DEPTH)
                         .build())
                 .build();
+    }
+
+    public static ObjectMapper create(List<JsonCustomizer> customizers) {
+        ObjectMapper mapper = strict();
+        mapper.registerModule(ReadingRules.module(mapper));
+        customizers.forEach(customizer -> customizer.customize(mapper));
+        // Last, since Jackson keeps the first module of a kind, and a customizer may have configured its own.
+        kotlinModule().ifPresent(mapper::registerModule);
+        return mapper;
+    }
+
+    private static ObjectMapper strict() {
         // A server's own Jackson outlives the application, so its shared caches must not hold our classes.
         LookupCache<Object, JavaType> ownTypes = new LRUMap<>(16, 1000);
-        AnnotationIntrospector annotations = new JacksonAnnotationIntrospector();
+        AnnotationIntrospector annotations = new ImpliedAnnotations();
         if (Libraries.has("jakarta.json.bind.annotation.JsonbProperty")) {
             annotations = AnnotationIntrospector.pair(annotations, JsonbNames.create());
         }
-        return JsonMapper.builder(factory)
+        return JsonMapper.builder(factory())
                 .typeFactory(TypeFactory.defaultInstance().withCache(ownTypes))
                 .annotationIntrospector(annotations)
                 .polymorphicTypeValidator(new NoClassNames())
                 .addModules(new JavaTimeModule(), new Jdk8Module())
-                .addModule(new SimpleModule("waybill").setDeserializerModifier(new StrictValues()))
                 .enable(
                         DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES,
-                        DeserializationFeature.FAIL_ON_TRAILING_TOKENS,
                         DeserializationFeature.FAIL_ON_NUMBERS_FOR_ENUMS)
                 .disable(
                         DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES,
                         DeserializationFeature.ACCEPT_FLOAT_AS_INT,
                         DeserializationFeature.ADJUST_DATES_TO_CONTEXT_TIME_ZONE)
+                .enable(SerializationFeature.WRITE_DATES_WITH_ZONE_ID)
                 .disable(
                         SerializationFeature.WRITE_DATES_AS_TIMESTAMPS,
                         SerializationFeature.WRITE_DURATIONS_AS_TIMESTAMPS)
+                .disable(JsonNodeFeature.STRIP_TRAILING_BIGDECIMAL_ZEROES)
                 .disable(MapperFeature.ALLOW_COERCION_OF_SCALARS)
                 .defaultLeniency(false)
                 .withCoercionConfig(
@@ -76,7 +96,20 @@ final class StrictMapper {
                 .build();
     }
 
-    /** Denies a class name from the wire before it is loaded. */
+    private static Optional<com.fasterxml.jackson.databind.Module> kotlinModule() {
+        try {
+            return Optional.of(
+                    Class.forName(KOTLIN_MODULE, true, Thread.currentThread().getContextClassLoader())
+                            .asSubclass(com.fasterxml.jackson.databind.Module.class)
+                            .getConstructor()
+                            .newInstance());
+        } catch (ReflectiveOperationException | LinkageError absent) {
+            // Deployment names the module if a payload needs it.
+            return Optional.empty();
+        }
+    }
+
+    /** Denies every type whose subtype a message would name by class, before any message is read. */
     private static final class NoClassNames extends PolymorphicTypeValidator.Base {
         private static final long serialVersionUID = 1L;
 
@@ -85,9 +118,10 @@ final class StrictMapper {
             return Validity.DENIED;
         }
 
+        /** That leaves only the names that Jackson deduces from its own list of subtypes. */
         @Override
         public Validity validateSubClassName(MapperConfig<?> config, JavaType base, String name) {
-            return Validity.DENIED;
+            return Validity.ALLOWED;
         }
     }
 }

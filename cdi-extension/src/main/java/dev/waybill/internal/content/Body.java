@@ -1,0 +1,32 @@
+package dev.waybill.internal.content;
+
+import dev.waybill.WithHeaders;
+import dev.waybill.internal.codec.Codec;
+import dev.waybill.spi.Wire;
+import org.jspecify.annotations.Nullable;
+
+/** Bytes, with the media type that says how to read them if the sender gave one. */
+@SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost.
+public record Body(byte[] bytes, @Nullable String mediaType) {
+    public static Body of(byte[] bytes, WithHeaders message) {
+        String type = message.header(Wire.CONTENT_TYPE);
+        if (type == null || type.isBlank()) {
+            type = message.header(BinaryCloudEvent.DATA_CONTENT_TYPE);
+            type = type == null ? null : PercentEncoding.decode(type);
+        }
+        return new Body(bytes, type == null || type.isBlank() ? null : type.strip());
+    }
+
+    /** The payload of a message that has only one possible contract, as a reply has. */
+    public static Object decode(byte[] bytes, WithHeaders message, Codec codec, long maxSize) {
+        Body body = of(bytes, message);
+        if (codec.isText() || StructuredCloudEvent.isMarked(body)) {
+            body = ContentEncoding.decode(body, message, maxSize);
+        }
+        StructuredCloudEvent event = StructuredCloudEvent.read(body);
+        if (event != null && !codec.keepsEnvelope()) {
+            body = event.data();
+        }
+        return codec.decode(body.bytes(), body.mediaType());
+    }
+}
