@@ -4,10 +4,13 @@ import org.jspecify.annotations.Nullable;
 
 /** What is known of a received message apart from its body. */
 public interface MessageMetadata extends WithHeaders {
-    /** The message's pattern; that of its queue, if the sender named none. */
+    /** The message's pattern; that of its handler, if the sender named none or used another routing key. */
     String pattern();
 
-    /** The sender's id, the same on every attempt. Null if a foreign sender set none. */
+    /**
+     * The sender's id, the same on every attempt. If it set none: the source and id of a CloudEvent, the queue's
+     * {@code id-header}, the decoded payload's {@link MessageId}, or else null.
+     */
     @Nullable
     String id();
 

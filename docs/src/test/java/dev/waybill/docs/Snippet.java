@@ -11,6 +11,7 @@ final class Snippet extends SimpleJavaFileObject {
     private static final String IMPORTS = """
             import static java.nio.charset.StandardCharsets.*;
             import static org.junit.jupiter.api.Assertions.*;
+            import com.fasterxml.jackson.annotation.*;
             import dev.waybill.*;
             import dev.waybill.docs.Unshown.*;
             import dev.waybill.testkit.*;
@@ -19,6 +20,7 @@ final class Snippet extends SimpleJavaFileObject {
             import jakarta.inject.*;
             import jakarta.validation.constraints.*;
             import java.lang.reflect.Type;
+            import java.math.*;
             import java.nio.charset.*;
             import java.sql.*;
             import java.time.*;

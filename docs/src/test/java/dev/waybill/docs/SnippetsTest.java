@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;
 import java.io.StringWriter;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import javax.tools.ToolProvider;
@@ -28,5 +29,17 @@ class SnippetsTest {
 
         assertThat(snippets).isNotEmpty();
         assertThat(compiled).withFailMessage(errors::toString).isTrue();
+    }
+
+    /** Spring is not on this class path. */
+    @Test
+    void theSpringSnippetsAreFromTheApplicationThatIsTested() throws IOException {
+        String tested =
+                Files.readString(Page.ROOT.resolve("interop/src/test/java/dev/waybill/interop/SpringShop.java"));
+
+        assertThat(Page.named("migrating").find(FencedCodeBlock.class))
+                .filteredOn(block -> block.getInfo().equals("java spring"))
+                .isNotEmpty()
+                .allSatisfy(block -> assertThat(tested).containsIgnoringWhitespaces(block.getLiteral()));
     }
 }

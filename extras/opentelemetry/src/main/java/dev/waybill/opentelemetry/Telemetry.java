@@ -1,7 +1,7 @@
 package dev.waybill.opentelemetry;
 
-import jakarta.enterprise.context.spi.Context;
 import static java.util.Objects.requireNonNull;
+
 import dev.waybill.internal.cdi.AddOn;
 import dev.waybill.internal.cdi.SyntheticBeans;
 import dev.waybill.internal.client.SendWatch;

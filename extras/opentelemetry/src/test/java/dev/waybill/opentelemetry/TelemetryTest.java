@@ -152,6 +152,16 @@ class TelemetryTest {
     }
 
     @Test
+    void anEventThatWaitsForANewerReplicaIsPostponedAndNoRetry() {
+        broker.publish("job", Map.of(Wire.VERSION, "2"), new byte[0]);
+
+        patiently().until(() -> !recorder.spans.getFinishedSpanItems().isEmpty());
+        assertThat(recorder.spans.getFinishedSpanItems().get(0).getAttributes().get(Keys.OUTCOME))
+                .isEqualTo("postponed");
+        assertThat(recorder.value("waybill.retries")).isNull();
+    }
+
+    @Test
     void aBatchLinksToItsSenders() {
         IntStream.range(0, 4).forEach(calls::bulk);
         List<String> senders = recorder.spans.getFinishedSpanItems().stream()

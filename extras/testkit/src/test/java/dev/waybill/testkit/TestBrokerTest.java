@@ -105,6 +105,18 @@ class TestBrokerTest {
     Consumers consumers;
 
     @Test
+    void aPublishedCloudEventShowsItsDataAndAttributes() {
+        broker.stub("price.get", Order.class, order -> 5L);
+
+        broker.send("orders.placed", new Order(7));
+        broker.awaitQuiet();
+
+        Published billed = broker.published("orders.billed").get(0);
+        assertThat(billed.payload(Bill.class)).isEqualTo(new Bill(7, 5));
+        assertThat(billed.header("ce-type")).isEqualTo("orders.billed");
+    }
+
+    @Test
     void aHandlerCallsAStubAndItsEventIsRecorded() {
         broker.stub("price.get", Order.class, order -> order.id() * 100L);
 

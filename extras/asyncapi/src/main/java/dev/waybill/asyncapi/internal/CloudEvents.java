@@ -1,12 +1,12 @@
 package dev.waybill.asyncapi.internal;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.waybill.internal.codec.ContentTypes;
 import dev.waybill.internal.content.BinaryCloudEvent;
 import dev.waybill.internal.content.CloudEventWriter;
-import dev.waybill.internal.codec.ContentTypes;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.waybill.internal.content.StructuredCloudEvent;
+import java.util.List;
 
 /** Describes a message that its client sends as a CloudEvent. */
 final class CloudEvents {
