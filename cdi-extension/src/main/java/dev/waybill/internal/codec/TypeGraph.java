@@ -84,7 +84,7 @@ final class TypeGraph {
     }
 
     /**
-     * Whether it is only records and enums of JDK values, with at most constraints and a message id. Neither Jackson nor a
+     * Whether it is only records, enums and plain beans of JDK values, with at most constraints and a message id. Neither Jackson nor a
      * validator can find such a definition wrong, so their costly look at it can wait for its first message.
      */
     boolean isPlain() {
@@ -116,7 +116,7 @@ final class TypeGraph {
                         || PLAIN.contains(named)
                         || named.getPackageName().equals("java.time");
             } else {
-                plain &= named.isRecord() || named.isEnum();
+                plain &= named.isRecord() || named.isEnum() || JavaBeans.isPlain(named);
                 visitClass(named);
             }
         }

@@ -35,6 +35,9 @@ final class Booleans extends DelegatingDeserializer {
 
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
+        if (parser.currentToken().isBoolean()) {
+            return parser.hasToken(JsonToken.VALUE_TRUE);
+        }
         if (parser.hasToken(JsonToken.VALUE_STRING) || (numeric && parser.hasToken(JsonToken.VALUE_NUMBER_INT))) {
             String text = parser.getText();
             if (text.equalsIgnoreCase("true") || (numeric && text.equals("1"))) {

@@ -2,6 +2,7 @@ package dev.waybill.internal.json;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.io.NumberInput;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.fasterxml.jackson.core.util.JsonParserDelegate;
 import java.io.IOException;
@@ -49,7 +50,10 @@ final class DecimalParser extends JsonParserDelegate {
     }
 
     private boolean isDouble() throws IOException {
-        if (!always && isShort()) {
+        if (!always
+                && (isShort()
+                        || NumberOutput.toString(NumberInput.parseDouble(getText(), true), true)
+                                .equals(getText()))) {
             return true;
         }
         BigDecimal written = getDecimalValue();

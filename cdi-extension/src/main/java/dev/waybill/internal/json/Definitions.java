@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.util.ClassUtil;
 import dev.waybill.internal.report.Text;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** What the checks of reading and writing both ask about a type's definition. */
@@ -57,9 +58,7 @@ final class Definitions {
 
     /** The deserializer inside Waybill's rules. */
     static @Nullable JsonDeserializer<?> innermost(@Nullable JsonDeserializer<?> deserializer) {
-        boolean wraps = deserializer instanceof ObjectRules
-                || deserializer instanceof SubtypeNames
-                || deserializer instanceof WatchedProperty;
+        boolean wraps = deserializer instanceof SubtypeNames || deserializer instanceof WatchedProperty;
         return deserializer != null && wraps ? innermost(deserializer.getDelegatee()) : deserializer;
     }
 
@@ -67,6 +66,13 @@ final class Definitions {
         return part != null
                 && part.getClass().getName().startsWith("com.fasterxml.jackson.")
                 && !(part instanceof StdDelegatingDeserializer);
+    }
+
+    static boolean isJdkValue(JavaType type) {
+        return type.isPrimitive()
+                || (type.isFinal()
+                        && Set.of("java.lang", "java.time")
+                                .contains(type.getRawClass().getPackageName()));
     }
 
     static boolean holdsValues(JavaType type) {

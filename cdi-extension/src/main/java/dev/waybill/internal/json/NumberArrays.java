@@ -41,7 +41,14 @@ final class NumberArrays extends DelegatingDeserializer {
                 array = resized(array, length, Math.max(16, 2 * length));
             }
             try {
-                store(array, length, (Number) numbers.deserialize(parser, context));
+                // Long vectors are mostly of these two, whose boxes would cost a tenth of the time.
+                if (array instanceof double[] doubles && parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+                    doubles[length] = numbers.finite(parser.getDoubleValue());
+                } else if (array instanceof float[] floats && parser.hasToken(JsonToken.VALUE_NUMBER_FLOAT)) {
+                    floats[length] = (float) numbers.finite(parser.getFloatValue());
+                } else {
+                    store(array, length, (Number) numbers.deserialize(parser, context));
+                }
             } catch (JsonProcessingException e) {
                 throw JsonMappingException.wrapWithPath(e, array, length);
             }

@@ -77,12 +77,22 @@ final class Numbers extends DelegatingDeserializer {
     @Override
     public Object deserialize(JsonParser parser, DeserializationContext context) throws IOException {
         JsonToken token = parser.currentToken();
+        // The usual cases, without a second call through Jackson's many deserializers.
+        if (token == JsonToken.VALUE_NUMBER_INT && boxed == Integer.class) {
+            return parser.getIntValue();
+        }
+        if (token == JsonToken.VALUE_NUMBER_INT && boxed == Long.class) {
+            return parser.getLongValue();
+        }
+        if (token == JsonToken.VALUE_NUMBER_FLOAT && boxed == Double.class) {
+            return finite(parser.getDoubleValue());
+        }
         if (token == JsonToken.VALUE_STRING) {
             String text = parser.getText();
             return isNumber(text) ? fromText(text) : _delegatee.deserialize(parser, context);
         }
         if (!whole) {
-            return finite(_delegatee.deserialize(parser, context));
+            return inRange(_delegatee.deserialize(parser, context));
         }
         // Jackson reads 128 to 255 as negative bytes.
         return token == JsonToken.VALUE_NUMBER_FLOAT || (boxed == Byte.class && token == JsonToken.VALUE_NUMBER_INT)
@@ -103,9 +113,9 @@ final class Numbers extends DelegatingDeserializer {
             return new BigDecimal(text);
         }
         if (boxed == Float.class) {
-            return finite(Float.valueOf(text));
+            return inRange(Float.valueOf(text));
         }
-        return finite(boxed == Double.class ? Double.valueOf(text) : OptionalDouble.of(Double.parseDouble(text)));
+        return inRange(boxed == Double.class ? Double.valueOf(text) : OptionalDouble.of(Double.parseDouble(text)));
     }
 
     private Object exact(BigDecimal number) throws Refusal {
@@ -120,10 +130,17 @@ final class Numbers extends DelegatingDeserializer {
         }
     }
 
-    private Object finite(Object value) throws Refusal {
-        if ((value instanceof Double wide && wide.isInfinite())
-                || (value instanceof Float narrow && narrow.isInfinite())
-                || (value instanceof OptionalDouble maybe && Double.isInfinite(maybe.orElse(0)))) {
+    private Object inRange(Object value) throws Refusal {
+        if (value instanceof OptionalDouble maybe) {
+            finite(maybe.orElse(0));
+        } else if (value instanceof Double || value instanceof Float) {
+            finite(((Number) value).doubleValue());
+        }
+        return value;
+    }
+
+    double finite(double value) throws Refusal {
+        if (Double.isInfinite(value)) {
             throw new Refusal(outOfRange(boxed));
         }
         return value;

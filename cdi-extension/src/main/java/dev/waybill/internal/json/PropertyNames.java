@@ -44,6 +44,8 @@ final class PropertyNames {
     private final boolean ignoresUnknown;
     private @Nullable String subtypeKey;
     private boolean writesOtherNames;
+    /** A bit for each first letter, which spares most unknown names the folding. */
+    private long initials;
 
     private PropertyNames(Class<?> type, boolean takesAnyName, boolean ignoresUnknown) {
         this.type = type;
@@ -76,6 +78,7 @@ final class PropertyNames {
         names.others.addAll(type.getIgnoredPropertyNames());
         JsonTypeInfo.Value subtypes = annotations.findPolymorphicTypeInfo(config, type.getClassInfo());
         names.subtypeKey = subtypes == null ? null : SubtypeNames.key(subtypes);
+        names.initials |= initial(requireNonNullElse(names.subtypeKey, ""));
         return names;
     }
 
@@ -144,7 +147,7 @@ final class PropertyNames {
     }
 
     boolean isMisspelled(String name) {
-        if (takesAnyName || has(name)) {
+        if (takesAnyName || (initials & initial(name)) == 0 || has(name)) {
             return false;
         }
         String folded = fold(name);
@@ -202,6 +205,7 @@ final class PropertyNames {
 
     private void add(String name, String property) {
         exact.putIfAbsent(name, property);
+        initials |= initial(name);
         byFolded.computeIfAbsent(fold(name), folded -> new TreeSet<>()).add(property);
     }
 
@@ -215,11 +219,16 @@ final class PropertyNames {
             others.add(name);
         } else {
             byFolded.putIfAbsent(fold(name), flag);
+            initials |= initial(name);
             writesOtherNames = true;
         }
     }
 
     private static boolean isSeparator(char c) {
         return c == '_' || c == '-';
+    }
+
+    private static long initial(String name) {
+        return name.isEmpty() ? 0 : 1L << (Character.toLowerCase(name.charAt(0)) % Long.SIZE);
     }
 }

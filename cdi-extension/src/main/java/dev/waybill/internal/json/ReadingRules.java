@@ -70,7 +70,7 @@ final class ReadingRules extends BeanDeserializerModifier {
             PropertyNames known = names.get(type);
             return known == null || bean.getValueInstantiator().canCreateUsingDelegate()
                     ? standard
-                    : new SubtypeNames(new ObjectRules(bean, known, requireNonNull(missing.get(type))));
+                    : new ObjectRules(bean, known, requireNonNull(missing.get(type)));
         }
         if (!Definitions.isJacksons(standard)) {
             return standard;

@@ -12,7 +12,6 @@ import com.fasterxml.jackson.databind.deser.std.DelegatingDeserializer;
 import com.fasterxml.jackson.databind.introspect.AnnotatedClass;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
 import com.fasterxml.jackson.databind.jsontype.impl.AsPropertyTypeDeserializer;
-import com.fasterxml.jackson.databind.util.NameTransformer;
 import java.io.IOException;
 import java.lang.reflect.Modifier;
 import java.util.LinkedHashMap;
@@ -21,7 +20,7 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lets the key that names an object's subtype be spelled as freely as any other. */
-final class SubtypeNames extends DelegatingDeserializer {
+class SubtypeNames extends DelegatingDeserializer {
     private static final long serialVersionUID = 1L;
 
     SubtypeNames(JsonDeserializer<?> standard) {
@@ -61,12 +60,6 @@ final class SubtypeNames extends DelegatingDeserializer {
     @Override
     protected JsonDeserializer<?> newDelegatingInstance(JsonDeserializer<?> standard) {
         return new SubtypeNames(standard);
-    }
-
-    @Override
-    @SuppressWarnings("unchecked") // Every deserializer gives an Object.
-    public JsonDeserializer<Object> unwrappingDeserializer(NameTransformer transformer) {
-        return (JsonDeserializer<Object>) _delegatee.unwrappingDeserializer(transformer);
     }
 
     @Override

@@ -79,7 +79,7 @@ final class TimeText {
     }
 
     /** A cheap look, which spares the usual text the regular expression. */
-    private static boolean isIso(String text) {
+    static boolean isIso(String text) {
         int length = text.length();
         if (length < DATE_LENGTH || text.charAt(4) != '-' || text.charAt(7) != '-') {
             return false;

@@ -132,6 +132,10 @@ final class Times extends DelegatingDeserializer {
         boolean counted = MOMENTS.contains(type) || type == java.sql.Date.class || type == Duration.class;
         if (parser.hasToken(JsonToken.VALUE_STRING) && !format.patterned()) {
             String text = parser.getText();
+            if (type == Instant.class && text.endsWith("Z") && TimeText.isIso(text)) {
+                // The usual time of an event, which Jackson would first pass through a regular expression.
+                return Instant.parse(text);
+            }
             return counted && text.indexOf(':') < 0 && Numbers.isNumber(text)
                     ? fromNumber(new BigDecimal(text), !text.matches("-?\\d+"), context)
                     : fromText(text, parser, context);

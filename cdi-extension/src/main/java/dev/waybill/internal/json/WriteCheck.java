@@ -86,7 +86,7 @@ public final class WriteCheck {
             visit(type.getContentType(), property);
             return;
         }
-        if (type.isJavaLangObject()) {
+        if (type.isJavaLangObject() || Definitions.isJdkValue(type)) {
             return;
         }
         TypeSerializer subtypes = property != null && property.getTypeSerializer() != null
