@@ -13,7 +13,9 @@ final class MemoryMessage implements WireMessage {
     private final String pattern;
     private final @Nullable String id;
     private final @Nullable String contentType;
-    private final Map<String, String> others;
+    /** Names and values in turn. A few are searched faster than in a map, above all for a name that is not there. */
+    private final String[] others;
+
     private final byte[] body;
     private final @Nullable ReplyAddress replyTo;
     private final long sentAt;
@@ -29,7 +31,7 @@ final class MemoryMessage implements WireMessage {
         this.pattern = pattern;
         this.id = id;
         this.contentType = contentType;
-        this.others = others;
+        this.others = flatten(others);
         this.body = body;
         this.replyTo = replyTo;
         this.sentAt = sentAt;
@@ -61,21 +63,24 @@ final class MemoryMessage implements WireMessage {
         if (contentType != null && name.equalsIgnoreCase(Wire.CONTENT_TYPE)) {
             return contentType;
         }
-        String exact = others.get(name);
-        if (exact != null) {
-            return exact;
-        }
-        for (Map.Entry<String, String> header : others.entrySet()) {
-            if (header.getKey().equalsIgnoreCase(name)) {
-                return header.getValue();
+        String found = null;
+        for (int i = 0; i < others.length; i += 2) {
+            if (others[i].equals(name)) {
+                return others[i + 1];
+            }
+            if (found == null && others[i].equalsIgnoreCase(name)) {
+                found = others[i + 1];
             }
         }
-        return null;
+        return found;
     }
 
     @Override
     public Headers headers() {
-        Map<String, String> all = new HashMap<>(others);
+        Map<String, String> all = new HashMap<>();
+        for (int i = 0; i < others.length; i += 2) {
+            all.put(others[i], others[i + 1]);
+        }
         if (id != null) {
             all.put(Wire.ID, id);
         }
@@ -87,11 +92,25 @@ final class MemoryMessage implements WireMessage {
 
     @Override
     public int headerCount() {
-        return others.size();
+        return others.length / 2;
     }
 
     @Override
     public long headerBytes() {
-        return Wire.size(others);
+        long size = 0;
+        for (String text : others) {
+            size += text.length();
+        }
+        return size;
+    }
+
+    private static String[] flatten(Map<String, String> headers) {
+        String[] flat = new String[2 * headers.size()];
+        int next = 0;
+        for (Map.Entry<String, String> header : headers.entrySet()) {
+            flat[next++] = header.getKey();
+            flat[next++] = header.getValue();
+        }
+        return flat;
     }
 }

@@ -31,6 +31,7 @@ public record ForeignMessages(
     /** {@code own} gives the keys of one pattern, since patterns that share a queue each list their routing keys. */
     static ForeignMessages read(Section keys, List<String> patterns, Function<List<String>, Section> own) {
         Map<String, String> routingKeys = new HashMap<>();
+        // Read, so that the key for all queues is not reported as unknown.
         var unused = own.apply(List.of()).get("routing-keys", Values::list);
         for (String pattern : patterns) {
             Section section = own.apply(List.of(pattern));

@@ -111,6 +111,8 @@ class WireIT {
                         "2020-01-02T03:04:05Z",
                         "flags",
                         "[true]",
+                        Wire.CORRELATION_ID,
+                        "c1",
                         Wire.ATTEMPT,
                         "2"));
         Rig.settle(source, retried, Rig.DEAD);
