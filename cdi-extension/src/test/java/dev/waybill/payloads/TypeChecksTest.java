@@ -71,6 +71,32 @@ class TypeChecksTest {
         }
     }
 
+    /** Lombok's getter for this field writes {@code email}. */
+    public static final class Contact {
+        private final String eMail;
+
+        public Contact(String eMail) {
+            this.eMail = eMail;
+        }
+
+        public String getEMail() {
+            return eMail;
+        }
+    }
+
+    /** Its parameter's name is of no help, as without the compiler's -parameters. */
+    public static final class Amount {
+        private final long cents;
+
+        public Amount(long arg0) {
+            cents = arg0;
+        }
+
+        public long getCents() {
+            return cents;
+        }
+    }
+
     public static class Flag {
         private Boolean isGift;
 
@@ -91,6 +117,8 @@ class TypeChecksTest {
         assertRoundTrip(new Value("a", true));
         assertRoundTrip(new Single("a"));
         assertRoundTrip(flag);
+        assertRoundTrip(new Amount(5));
+        assertRoundTrip(new Contact("a@b"));
         assertRoundTrip(new Counts(Map.of(new Sku("a"), 1), Map.of()));
         assertThat(read(Value.class, "{'isGift':true}")).extracting("isGift").isEqualTo(true);
         assertThat(read(Single.class, "'a'")).extracting("id").isEqualTo("a");
@@ -238,8 +266,17 @@ class TypeChecksTest {
             @JsonInclude(Include.NON_DEFAULT) @JsonProperty(defaultValue = "5")
             int points) {}
 
+    public static final class Parsed {
+        public final int length;
+
+        public Parsed(String text) {
+            length = text.length();
+        }
+    }
+
     static Stream<Arguments> unwritable() {
         return Stream.of(
+                Arguments.of(Parsed.class, "written as an object but read from a bare value"),
                 Arguments.of(Renaming.class, "if it is 'name', give both one name"),
                 Arguments.of(Getterless.class, "Getterless.cents is read but never written; add a getter"),
                 Arguments.of(Hidden.class, "no properties to write"),

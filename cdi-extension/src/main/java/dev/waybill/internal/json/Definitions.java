@@ -85,11 +85,11 @@ final class Definitions {
     }
 
     static boolean canMake(BeanDeserializerBase bean) {
-        return bean.getValueInstantiator().canInstantiate() || takesScalars(bean);
+        return bean.getValueInstantiator().canInstantiate() || takesWholeValue(bean);
     }
 
     /** Whether it has a creator that takes the whole value. */
-    static boolean takesScalars(BeanDeserializerBase bean) {
+    static boolean takesWholeValue(BeanDeserializerBase bean) {
         ValueInstantiator maker = bean.getValueInstantiator();
         return maker.canCreateUsingDelegate()
                 || maker.canCreateUsingArrayDelegate()

@@ -13,14 +13,21 @@ import com.fasterxml.jackson.databind.jsontype.NamedType;
 import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Constructor;
 import java.lang.reflect.Executable;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Takes from the class file what Jackson 2 would need annotations for: constructor parameters, and permitted subtypes. */
 final class ImpliedAnnotations extends JacksonAnnotationIntrospector {
     private static final long serialVersionUID = 1L;
+    // Jackson puts all leading capitals in lower case.
+    private static final Pattern GETTER = Pattern.compile("(?:get|is)(\\p{Lu}+)(.*)");
 
     @Override
     public @Nullable String findImplicitPropertyName(AnnotatedMember member) {
@@ -30,9 +37,7 @@ final class ImpliedAnnotations extends JacksonAnnotationIntrospector {
                 && parameter.getOwner().getAnnotated() instanceof Executable creator
                 && takesProperties(creator)) {
             Parameter declared = creator.getParameters()[parameter.getIndex()];
-            if (declared.isNamePresent()) {
-                return declared.getName();
-            }
+            return onlyProperty(creator).orElse(declared.isNamePresent() ? declared.getName() : null);
         }
         return annotated;
     }
@@ -56,6 +61,32 @@ final class ImpliedAnnotations extends JacksonAnnotationIntrospector {
                 && !creator.isAnnotationPresent(JsonCreator.class)
                 && !creator.getParameters()[parameter.getIndex()].isAnnotationPresent(JsonProperty.class)
                 && takesProperties(creator);
+    }
+
+    /**
+     * The name under which a class of one field, with one constructor for it, writes that field. Under any other name, or
+     * none, Jackson would take the constructor for one that reads a bare value.
+     */
+    private static Optional<String> onlyProperty(Executable creator) {
+        Class<?> type = creator.getDeclaringClass();
+        List<Field> fields = Stream.of(type.getDeclaredFields())
+                .filter(field -> !Modifier.isStatic(field.getModifiers()) && !field.isSynthetic())
+                .toList();
+        if (fields.size() != 1
+                || creator.isAnnotationPresent(JsonCreator.class)
+                || type.getDeclaredConstructors().length != 1
+                || !List.of(creator.getParameterTypes())
+                        .equals(List.of(fields.get(0).getType()))) {
+            return Optional.empty();
+        }
+        String field = fields.get(0).getName();
+        return Stream.of(type.getMethods())
+                .filter(method -> method.getParameterCount() == 0)
+                .map(method -> GETTER.matcher(method.getName()))
+                .filter(getter -> getter.matches()
+                        && (field.equalsIgnoreCase(getter.group(1) + getter.group(2)) || field.equals(getter.group())))
+                .map(getter -> getter.group(1).toLowerCase(Locale.ROOT) + getter.group(2))
+                .findFirst();
     }
 
     /** A name would turn a creator of one argument, which takes the whole value, into one that takes a property. */

@@ -209,16 +209,16 @@ final class PropertyNames {
         byFolded.computeIfAbsent(fold(name), folded -> new TreeSet<>()).add(property);
     }
 
-    /** The getter {@code isGift()} writes {@code gift}, though its field or parameter is read as {@code isGift}. */
+    /** The getters of {@code isGift} and {@code eMail} write {@code gift} and {@code email}, which must be read back. */
     private void addUnread(String name) {
         if (exact.containsKey(name)) {
             return;
         }
-        Set<String> flag = byFolded.get("is" + fold(name));
-        if (flag == null) {
+        Set<String> read = byFolded.getOrDefault(fold(name), byFolded.get("is" + fold(name)));
+        if (read == null) {
             others.add(name);
         } else {
-            byFolded.putIfAbsent(fold(name), flag);
+            byFolded.putIfAbsent(fold(name), read);
             initials |= initial(name);
             writesOtherNames = true;
         }

@@ -153,7 +153,7 @@ public final class ReadCheck {
         if (rules == null) {
             return;
         }
-        if (rules.names().isEmpty() && !Definitions.takesScalars(bean) && Definitions.hasState(config, type)) {
+        if (rules.names().isEmpty() && !Definitions.takesWholeValue(bean) && Definitions.hasState(config, type)) {
             problems.add(Definitions.name(type) + " has fields but no properties, so nothing would be read into it; "
                     + Definitions.EXPOSE_FIELDS);
         }

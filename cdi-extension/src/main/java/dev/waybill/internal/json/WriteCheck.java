@@ -21,6 +21,7 @@ import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.deser.BeanDeserializerBase;
 import com.fasterxml.jackson.databind.deser.CreatorProperty;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
+import com.fasterxml.jackson.databind.deser.ValueInstantiator;
 import com.fasterxml.jackson.databind.deser.std.EnumDeserializer;
 import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
@@ -139,7 +140,7 @@ public final class WriteCheck {
         } else if (serializer instanceof JsonValueSerializer
                 && Definitions.innermost(reading.deserializerOf(type)) instanceof BeanDeserializerBase read
                 && Definitions.canMake(read)
-                && !Definitions.takesScalars(read)) {
+                && !Definitions.takesWholeValue(read)) {
             problems.add(Definitions.name(type) + " is written as its @JsonValue but read as an object; mark the"
                     + " constructor that takes that value @JsonCreator(mode = DELEGATING)");
         }
@@ -165,8 +166,12 @@ public final class WriteCheck {
         if (deserializer instanceof EnumDeserializer) {
             problems.add(Definitions.name(type) + " is written as an object but read by name; give it a @JsonCreator");
         }
-        if (rules != null && read != null && !Definitions.takesScalars(read)) {
+        if (rules != null && read != null && !Definitions.takesWholeValue(read)) {
             compare(type, written, read, rules.names());
+        } else if (read != null && !readsObjects(read.getValueInstantiator())) {
+            problems.add(
+                    Definitions.name(type) + " is written as an object but read from a bare value; mark the getter of"
+                            + " that value @JsonValue, or name the constructor's parameter with @JsonProperty");
         }
         for (BeanPropertyWriter property : written.values()) {
             if (!Definitions.convertsWhenWriting(config, property)) {
@@ -174,6 +179,13 @@ public final class WriteCheck {
                 visit(requireNonNullElse(property.getSerializationType(), property.getType()), property);
             }
         }
+    }
+
+    private static boolean readsObjects(ValueInstantiator maker) {
+        return maker.canCreateUsingDefault()
+                || maker.canCreateFromObjectWith()
+                || maker.canCreateUsingDelegate()
+                || maker.canCreateUsingArrayDelegate();
     }
 
     private void collect(
