@@ -49,6 +49,13 @@ final class DecimalParser extends JsonParserDelegate {
         return isDouble() ? (Number) getDoubleValue() : getDecimalValue();
     }
 
+    /** In an older Jackson, a parser that has given a BigDecimal makes the double from that, and so drops the sign of zero. */
+    @Override
+    public double getDoubleValue() throws IOException {
+        double value = delegate.getDoubleValue();
+        return value == 0 && hasToken(JsonToken.VALUE_NUMBER_FLOAT) && getText().startsWith("-") ? -0.0 : value;
+    }
+
     private boolean isDouble() throws IOException {
         if (!always
                 && (isShort()

@@ -37,7 +37,8 @@ final class ReadingRules extends BeanDeserializerModifier {
     static SimpleModule module(ObjectMapper mapper) {
         ReadingRules rules = new ReadingRules(mapper);
         mapper.addHandler(new UnknownProperties(rules.names)).addHandler(new EnumNames(mapper));
-        SimpleModule module = new SimpleModule("waybill").setDeserializerModifier(rules);
+        SimpleModule module =
+                new SimpleModule("waybill").setDeserializerModifier(rules).setSerializerModifier(new EarlyMoments());
         Times.register(module, mapper);
         ExactDecimals.registerForTrees(module);
         return module;
