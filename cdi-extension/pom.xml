@@ -30,6 +30,11 @@
       <artifactId>jackson-datatype-jdk8</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.ow2.asm</groupId>
+      <artifactId>asm-commons</artifactId>
+      <version>9.11.1</version>
+    </dependency>
+    <dependency>
       <groupId>jakarta.enterprise</groupId>
       <artifactId>jakarta.enterprise.cdi-api</artifactId>
       <scope>provided</scope>
@@ -54,6 +59,18 @@
     <dependency>
       <groupId>jakarta.json.bind</groupId>
       <artifactId>jakarta.json.bind-api</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.enterprise.concurrent</groupId>
+      <artifactId>jakarta.enterprise.concurrent-api</artifactId>
+      <version>3.0.3</version>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>jakarta.servlet</groupId>
+      <artifactId>jakarta.servlet-api</artifactId>
+      <version>6.0.0</version>
       <scope>provided</scope>
     </dependency>
 
@@ -112,7 +129,7 @@
   </dependencies>
 
   <profiles>
-    <!-- Runs the same tests again on two more CDI containers. -->
+    <!-- Runs the same tests again on two more CDI containers, and those of payloads on the oldest Jackson that is supported. -->
     <profile>
       <id>integration</id>
       <build>
@@ -137,6 +154,32 @@
                       <groupId>org.jboss.weld.se</groupId>
                       <artifactId>weld-se-core</artifactId>
                       <version>6.0.4.Final</version>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                </configuration>
+              </execution>
+              <execution>
+                <id>oldest-jackson</id>
+                <phase>integration-test</phase>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <reportNameSuffix>oldest-jackson</reportNameSuffix>
+                  <includes>
+                    <include>**/payloads/*Test*</include>
+                  </includes>
+                  <classpathDependencyExcludes>com.fasterxml.jackson.*:*</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>com.fasterxml.jackson.datatype</groupId>
+                      <artifactId>jackson-datatype-jsr310</artifactId>
+                      <version>2.18.4</version>
+                    </additionalClasspathDependency>
+                    <additionalClasspathDependency>
+                      <groupId>com.fasterxml.jackson.datatype</groupId>
+                      <artifactId>jackson-datatype-jdk8</artifactId>
+                      <version>2.18.4</version>
                     </additionalClasspathDependency>
                   </additionalClasspathDependencies>
                 </configuration>

@@ -64,7 +64,10 @@ class EventSettlementTest {
         script.step = message -> {
             throw new IOException("card 4111 declined");
         };
-        app.with("queue.autostart", "false").with("queue.max-attempts", "8").start(Shop.BEANS);
+        app.with("log.exception-messages", "false")
+                .with("queue.autostart", "false")
+                .with("queue.max-attempts", "8")
+                .start(Shop.BEANS);
         create(1);
 
         for (int seconds : List.of(1, 2, 4, 8, 16, 30, 30)) {

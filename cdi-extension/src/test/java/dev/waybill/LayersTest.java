@@ -31,7 +31,7 @@ class LayersTest {
             internal("consume", "client"),
             internal("deadletter"),
             internal("runtime"),
-            internal("health"),
+            internal("health", "server"),
             internal("cdi"));
 
     private static List<String> internal(String... names) {
@@ -69,7 +69,7 @@ class LayersTest {
     void onlyTheOuterRowsKnowTheContainer() {
         noClasses()
                 .that()
-                .resideOutsideOfPackages("dev.waybill", "..cdi", "..health")
+                .resideOutsideOfPackages("dev.waybill", "..cdi", "..health", "..server")
                 .should()
                 .dependOnClassesThat()
                 .resideInAnyPackage("jakarta.enterprise..", "jakarta.inject..", "org.eclipse.microprofile.health..")

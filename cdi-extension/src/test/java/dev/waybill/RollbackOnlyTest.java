@@ -3,7 +3,6 @@ package dev.waybill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
-import com.arjuna.ats.jta.cdi.TransactionExtension;
 import dev.waybill.support.Script;
 import dev.waybill.support.TestApp;
 import jakarta.enterprise.context.ApplicationScoped;
@@ -11,7 +10,6 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Stereotype;
 import jakarta.inject.Inject;
 import jakarta.transaction.RollbackException;
-import jakarta.transaction.TransactionManager;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
 import java.lang.annotation.Retention;
@@ -27,12 +25,7 @@ class RollbackOnlyTest {
     static final TransactionSynchronizationRegistry REGISTRY = new TransactionSynchronizationRegistryImple();
 
     @AutoClose
-    final TestApp app = new TestApp()
-            .with(TransactionSynchronizationRegistry.class, REGISTRY)
-            .with(TransactionManager.class, com.arjuna.ats.jta.TransactionManager.transactionManager())
-            .with(new TransactionExtension())
-            .with("queue.retry-delay", "1ms")
-            .with("queue.max-attempts", "2");
+    final TestApp app = new TestApp().withJta().with("queue.retry-delay", "1ms").with("queue.max-attempts", "2");
 
     /** The payload of each event is the number of its attempts that roll back. */
     static void work(MessageContext<Integer> message) {

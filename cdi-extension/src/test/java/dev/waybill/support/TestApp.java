@@ -5,6 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.awaitility.Awaitility.await;
 
+import com.arjuna.ats.internal.jta.transaction.arjunacore.TransactionSynchronizationRegistryImple;
+import com.arjuna.ats.jta.cdi.TransactionExtension;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
 import dev.waybill.internal.cdi.WaybillExtension;
@@ -18,6 +20,9 @@ import jakarta.enterprise.inject.se.SeContainer;
 import jakarta.enterprise.inject.se.SeContainerInitializer;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import jakarta.enterprise.inject.spi.Extension;
+import jakarta.transaction.TransactionManager;
+import jakarta.transaction.TransactionSynchronizationRegistry;
+import jakarta.transaction.UserTransaction;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.time.Duration;
@@ -88,6 +93,14 @@ public final class TestApp implements AutoCloseable {
     public TestApp with(Extension extension) {
         extensions.add(extension);
         return this;
+    }
+
+    /** Adds Narayana, with its interceptors for {@code @Transactional}. */
+    public TestApp withJta() {
+        return with(TransactionSynchronizationRegistry.class, new TransactionSynchronizationRegistryImple())
+                .with(TransactionManager.class, com.arjuna.ats.jta.TransactionManager.transactionManager())
+                .with(UserTransaction.class, com.arjuna.ats.jta.UserTransaction.userTransaction())
+                .with(new TransactionExtension());
     }
 
     public TestApp start(Class<?>... beans) {

@@ -3,6 +3,7 @@ package dev.waybill.internal.cdi;
 import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
 import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.report.Problems;
@@ -25,6 +26,7 @@ public interface AddOn {
             Timekeeper time,
             Supplier<Scope> scopes,
             Observers observers,
+            FailureLog failures,
             Supplier<Codecs> codecs,
             Supplier<Engine> engine) {}
 

@@ -7,6 +7,7 @@ import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.report.Failures;
 import jakarta.enterprise.inject.spi.AnnotatedParameter;
 import jakarta.enterprise.inject.spi.Bean;
+import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
@@ -28,17 +29,16 @@ final class BeanInvoker implements Route.Invoker {
     private final Function<Scope, Object> target;
     private final List<Argument> beanArguments = new ArrayList<>();
 
-    BeanInvoker(HandlerMethod handler, Discovery.HandlerBean owner, Beans beans, Consumer<String> problems) {
-        Method declared = handler.operation().method();
-
+    BeanInvoker(HandlerMethod handler, HandlerBean owner, Beans beans, Consumer<String> problems) {
+        Method declared = handler.implementation();
         Method callable = declared;
         if (owner.bean().getTypes().stream()
                 .map(Types::raw)
                 .noneMatch(handler.operation().owner()::equals)) {
             // An EJB with business interfaces, or a @Typed bean, can be called only through those.
-            callable = viewOf(owner.bean(), declared).orElse(declared);
+            callable = viewOf(owner.bean(), declared).orElse(handler.operation().method());
         }
-        if (owner.session() && !Modifier.isPublic(declared.getModifiers())) {
+        if (owner.kind() == HandlerBean.Kind.SESSION && !Modifier.isPublic(declared.getModifiers())) {
             problems.accept("is on an EJB, which exposes only public methods; make it public");
         }
         method = callable;
@@ -49,7 +49,7 @@ final class BeanInvoker implements Route.Invoker {
                     + handler.operation().parameterType(index).getTypeName() + ")";
             Supplier<Function<Scope, Object>> reference = () -> beans.reference(HandlerParameter.of(
                     owner.bean(),
-                    parameter(owner, declared, index),
+                    parameter(owner, handler.operation().method(), index, beans.manager()),
                     handler.operation().parameterType(index),
                     beans.manager()));
             beanArguments.add(new Argument(index, resolve(reference, what, problems)));
@@ -94,13 +94,14 @@ final class BeanInvoker implements Route.Invoker {
         return bean.getTypes().stream()
                 .filter(type -> method.getDeclaringClass().isAssignableFrom(Types.raw(type)))
                 .reduce((a, b) -> Types.raw(a).isAssignableFrom(Types.raw(b)) ? b : a)
-                .orElseThrow(() -> new IllegalStateException("no type of the bean has this method"));
+                .orElseThrow(() ->
+                        new IllegalStateException("no type of the bean has this method; list its class in @Typed"));
     }
 
-    private static AnnotatedParameter<?> parameter(Discovery.HandlerBean owner, Method method, int index) {
-        return owner.type().getMethods().stream()
-                .filter(annotated -> annotated.getJavaMember().equals(method))
-                .findFirst()
+    /** A class's annotated type leaves out the abstract methods of its interfaces. */
+    private static AnnotatedParameter<?> parameter(HandlerBean owner, Method method, int index, BeanManager manager) {
+        return owner.annotated(method)
+                .or(() -> HandlerBean.find(manager.createAnnotatedType(method.getDeclaringClass()), method))
                 .orElseThrow()
                 .getParameters()
                 .get(index);

@@ -4,6 +4,7 @@ import dev.waybill.internal.dispatch.Scope;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Any;
+import jakarta.enterprise.inject.Specializes;
 import jakarta.enterprise.inject.UnsatisfiedResolutionException;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.Bean;
@@ -13,6 +14,7 @@ import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
@@ -24,8 +26,10 @@ public final class Beans {
 
     private final BeanManager manager;
     private final List<CreationalContext<?>> longLived = new CopyOnWriteArrayList<>();
+    private final Map<Bean<?>, Integer> priorities;
 
-    Beans(BeanManager manager) {
+    Beans(BeanManager manager, Map<Bean<?>, Integer> priorities) {
+        this.priorities = priorities;
         this.manager = manager;
     }
 
@@ -36,7 +40,7 @@ public final class Beans {
     /** All beans of a type, by priority and then by name. */
     List<Bean<?>> all(Class<?> type) {
         return manager.getBeans(type, Any.Literal.INSTANCE).stream()
-                .sorted(Comparator.comparingInt(Beans::priority)
+                .sorted(Comparator.<Bean<?>>comparingInt(bean -> priority(bean).orElse(UNRANKED))
                         .thenComparing(bean -> bean.getBeanClass().getName()))
                 .toList();
     }
@@ -55,8 +59,12 @@ public final class Beans {
                 .map(bean -> instance(bean, DataSource.class));
     }
 
-    static boolean hasPriority(Bean<?> bean) {
-        return bean.getBeanClass().isAnnotationPresent(Priority.class);
+    static boolean isWaybills(Bean<?> bean) {
+        return bean.getBeanClass().getPackageName().matches("dev\\.waybill\\..*internal.*");
+    }
+
+    boolean hasPriority(Bean<?> bean) {
+        return priority(bean).isPresent();
     }
 
     /** The contextual reference for each delivery. A dependent bean is made then, and dies with the scope. */
@@ -98,8 +106,13 @@ public final class Beans {
         return context;
     }
 
-    private static int priority(Bean<?> bean) {
-        Priority priority = bean.getBeanClass().getAnnotation(Priority.class);
-        return priority == null ? UNRANKED : priority.value();
+    /** That of a specialized class too, or a subclass would switch off a guard that applies to every handler. */
+    private Optional<Integer> priority(Bean<?> bean) {
+        Class<?> type = bean.getBeanClass();
+        while (!type.isAnnotationPresent(Priority.class) && type.isAnnotationPresent(Specializes.class)) {
+            type = type.getSuperclass();
+        }
+        Optional<Priority> ofClass = Optional.ofNullable(type.getAnnotation(Priority.class));
+        return Optional.ofNullable(priorities.get(bean)).or(() -> ofClass.map(Priority::value));
     }
 }

@@ -1,14 +1,12 @@
 package dev.waybill.internal.cdi;
 
 import dev.waybill.EventsEnqueued;
+import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
 import dev.waybill.internal.dispatch.Scope;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.ThrottledLog;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.NotificationOptions;
 import jakarta.enterprise.inject.spi.BeanManager;
-import java.lang.System.Logger;
 import java.lang.reflect.Type;
 import java.util.Map;
 import java.util.Set;
@@ -17,20 +15,19 @@ import java.util.function.Supplier;
 
 /** Fires Waybill's events, each in a request context of its own. */
 final class CdiObservers implements Observers {
-    private static final Logger LOG = System.getLogger(CdiObservers.class.getName());
-
     private final BeanManager manager;
     private final Map<Class<?>, Boolean> heard = new ConcurrentHashMap<>();
     private final Event<Object> events;
     private final Supplier<Scope> scopes;
     private final Set<Type> synchronous;
-    private final ThrottledLog failures = new ThrottledLog(LOG);
+    private final FailureLog failures;
 
     /**
      * @param synchronous the types that synchronous observers name. An observer of Object is not taken as one of ours,
      *     or it would make unhandled events vanish.
      */
-    CdiObservers(BeanManager manager, Supplier<Scope> scopes, Set<Type> synchronous) {
+    CdiObservers(BeanManager manager, Supplier<Scope> scopes, Set<Type> synchronous, FailureLog failures) {
+        this.failures = failures;
         this.manager = manager;
         this.events = manager.getEvent();
         this.scopes = scopes;
@@ -71,7 +68,7 @@ final class CdiObservers implements Observers {
     }
 
     private void report(Object event, Throwable failure) {
-        failures.warn(
-                () -> "An observer of " + event.getClass().getSimpleName() + " failed: " + Failures.trace(failure));
+        String source = "An observer of " + event.getClass().getSimpleName();
+        failures.failed(source, () -> source + " failed", failure);
     }
 }

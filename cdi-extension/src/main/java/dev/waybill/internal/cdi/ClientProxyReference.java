@@ -45,7 +45,7 @@ final class ClientProxyReference implements Function<Scope, Object> {
     }
 
     /** The cases that the CDI specification lists under "Unproxyable bean types", and interfaces, whose class is unknown. */
-    private static boolean mayBeUnproxyable(Class<?> type) {
+    static boolean mayBeUnproxyable(Class<?> type) {
         return Modifier.isFinal(type.getModifiers())
                 || type.isSealed()
                 || Arrays.stream(type.getDeclaredConstructors())

@@ -10,17 +10,23 @@ import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.config.Settings;
+import dev.waybill.internal.config.Values;
+import dev.waybill.internal.contract.ClientMethod;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.memory.MemoryTransportFactory;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.Planner;
 import dev.waybill.internal.report.Problems;
+import dev.waybill.internal.report.StackTraces;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.runtime.Participant;
 import dev.waybill.internal.runtime.Wiring;
+import dev.waybill.internal.server.WildFlyState;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.SystemTimekeeper;
 import dev.waybill.internal.time.Timekeeper;
@@ -28,7 +34,6 @@ import dev.waybill.internal.transaction.Jta;
 import dev.waybill.internal.transaction.ManagedTransactions;
 import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.TransportFactory;
-import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -38,6 +43,8 @@ import java.util.Map;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.ConfigProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -52,18 +59,27 @@ final class Deployment {
     private @Nullable Codecs codecs;
     private volatile @Nullable Engine engine;
 
-    Deployment(BeanManager manager) {
-        beans = new Beans(manager);
+    Deployment(Beans beans) {
+        this.beans = beans;
     }
 
     /** Null if there are problems. */
     @Nullable
-    Engine build(Discovery discovery, Set<Type> observed, boolean nudged, Problems problems) {
+    Engine build(
+            Discovery discovery,
+            List<ClientBean<?>> clientBeans,
+            Set<Type> observed,
+            boolean nudged,
+            Problems problems) {
         Timekeeper time = beans.instance(Timekeeper.class).orElse(systemTime);
         Supplier<Scope> scopes = new RequestScopes(beans.manager());
-        CdiObservers observers = new CdiObservers(beans.manager(), scopes, observed);
-        Contracts contracts = discovery.contracts(beans.manager(), problems);
+        List<HandlerDiscovery.Handler> found = discovery.handlers(beans.manager(), problems);
+        Contracts contracts = discovery.contracts(found, problems);
         Settings settings = new Settings(ConfigProvider.getConfig(loader), problems);
+        boolean messages =
+                settings.root().get("log.exception-messages", Values::flag).orElse(true);
+        FailureLog failures = new FailureLog(time, messages ? StackTraces.WITH_MESSAGES : StackTraces.WITHOUT_MESSAGES);
+        CdiObservers observers = new CdiObservers(beans.manager(), scopes, observed, failures);
         AddOn.Context context = new AddOn.Context(
                 beans,
                 contracts,
@@ -73,10 +89,12 @@ final class Deployment {
                 time,
                 scopes,
                 observers,
+                failures,
                 () -> requireNonNull(codecs),
                 () -> requireNonNull(engine));
-        List<Participant> participants = beans.instances(AddOn.class).stream()
-                .flatMap(addOn -> addOn.deploy(context).stream())
+        List<Participant> participants = Stream.concat(
+                        WildFlyState.find(context.engine(), time).stream(),
+                        beans.instances(AddOn.class).stream().flatMap(addOn -> addOn.deploy(context).stream()))
                 .toList();
         Plan plan = new Planner(settings, factories(time), threads.platform("broker"), beans::named, problems)
                 .plan(contracts, observers.observes(Undeliverable.class));
@@ -89,9 +107,17 @@ final class Deployment {
                 problems);
         Routes routes = new Routes(beans, codecs, problems);
         Map<Contract, Route> handlers = new HashMap<>();
-        contracts
-                .handlers()
-                .forEach(handler -> handlers.put(handler.contract(), routes.of(handler, discovery.beanOf(handler))));
+        Set<HandlerMethod> behindInbox = plan.queues().stream()
+                .filter(queue -> queue.policy().transactional())
+                .flatMap(queue -> queue.handlers().stream())
+                .collect(Collectors.toSet());
+        for (HandlerDiscovery.Handler handler : found) {
+            HandlerMethod method = handler.method();
+            handlers.put(method.contract(), routes.of(method, handler.owner(), behindInbox.contains(method)));
+        }
+        Map<Class<?>, List<ClientMethod>> byClient = contracts.clients().stream()
+                .collect(Collectors.groupingBy(method -> method.operation().owner()));
+        clientBeans.forEach(client -> client.check(byClient, problems));
         List<ClientRoute> clients = contracts.clients().stream().map(routes::of).toList();
         if (problems.isEmpty()) {
             Wiring wiring = new Wiring(
@@ -100,6 +126,7 @@ final class Deployment {
                     beans.instances(ClientFilter.class),
                     scopes,
                     observers,
+                    failures,
                     new Transactions(this::findJta),
                     nudged ? observers::nudge : null);
             engine = new Engine(plan, wiring, participants, threads, time);

@@ -1,5 +1,6 @@
 package dev.waybill.internal.cdi;
 
+import dev.waybill.CallerGuard;
 import dev.waybill.DeliveryGuard;
 import dev.waybill.DeliveryMiddleware;
 import dev.waybill.internal.client.ClientRoute;
@@ -33,25 +34,28 @@ final class Routes {
         this.codecs = codecs;
         this.problems = problems;
         globalMiddleware = beans.all(DeliveryMiddleware.class).stream()
-                .filter(Beans::hasPriority)
+                .filter(beans::hasPriority)
                 .toList();
         globalGuards = beans.all(DeliveryGuard.class).stream()
-                .filter(Beans::hasPriority)
+                .filter(beans::hasPriority)
                 .toList();
     }
 
-    Route of(HandlerMethod handler, Discovery.HandlerBean owner) {
+    Route of(HandlerMethod handler, HandlerBean owner, boolean inbox) {
         Operation operation = handler.operation();
         Consumer<String> report = problem -> problems.add(operation.name(), problem);
         String content = operation.contract().content();
-        List<Function<Scope, DeliveryMiddleware>> middleware =
-                chain(DeliveryMiddleware.class, globalMiddleware, handler.middleware(), report);
+        Set<Bean<?>> middleware = chain(globalMiddleware, handler.middleware(), report);
+        // Only the application's own can begin a transaction, activate a scope or log a caller in.
+        boolean wrapped = middleware.stream().anyMatch(bean -> !Beans.isWaybills(bean));
+        new HandlerAnnotationCheck(handler, owner, beans.manager(), report)
+                .run(inbox, wrapped, problem -> problems.addUnsupported(operation.name(), problem));
         return new Route(
                 handler,
                 new BeanInvoker(handler, owner, beans, report),
-                !middleware.isEmpty() || TransactionalHandlers.isBound(owner.type(), operation.method()),
-                middleware,
-                chain(DeliveryGuard.class, globalGuards, handler.guards(), report),
+                wrapped || TransactionalHandlers.isBound(owner, handler.implementation()),
+                references(DeliveryMiddleware.class, middleware, report),
+                guards(handler, owner, wrapped, report),
                 codecs.codec(content, handler.payload(), true, report),
                 codecs.codec(content, operation.result().value(), false, report));
     }
@@ -66,25 +70,59 @@ final class Routes {
                 codecs.codec(content, operation.result().value(), true, report));
     }
 
+    private List<Function<Scope, DeliveryGuard>> guards(
+            HandlerMethod handler, HandlerBean owner, boolean middleware, Consumer<String> report) {
+        Set<Bean<?>> named = chain(globalGuards, handler.guards(), report);
+        List<Function<Scope, DeliveryGuard>> guards = new ArrayList<>(references(DeliveryGuard.class, named, report));
+        AccessRule.of(handler, owner).ifPresent(rule -> {
+            if (owner.kind() == HandlerBean.Kind.SESSION) {
+                // The container enforces it, against a caller that only middleware can log in.
+                if (!middleware) {
+                    report.accept(
+                            "has " + rule.annotation() + " on a session bean, whose container knows no caller of a"
+                                    + " message; move the handler to a CDI bean with a CallerGuard, or mark it @PermitAll");
+                }
+            } else if (named.stream().anyMatch(guard -> guard.getTypes().contains(CallerGuard.class))) {
+                guards.add(scope -> rule);
+            } else {
+                report.accept("has " + rule.annotation() + ", and no guard supplies its callers; name a CallerGuard in"
+                        + " @Guard, or mark the handler @PermitAll");
+            }
+        });
+        return List.copyOf(guards);
+    }
+
     /** Global beans, then named ones; a bean that is both runs once. */
-    private <T> List<Function<Scope, T>> chain(
-            Class<T> kind, List<Bean<?>> global, List<Class<? extends T>> named, Consumer<String> report) {
+    private Set<Bean<?>> chain(List<Bean<?>> global, List<? extends Class<?>> named, Consumer<String> report) {
         Set<Bean<?>> chain = new LinkedHashSet<>(global);
-        List<Function<Scope, T>> references = new ArrayList<>();
-        try {
-            for (Class<? extends T> type : named) {
+        for (Class<?> type : named) {
+            try {
                 Bean<?> bean = beans.manager().resolve(beans.manager().getBeans(type, Any.Literal.INSTANCE));
                 if (bean == null) {
                     report.accept("names " + type.getName() + ", which is no bean; give that class a scope");
                 } else {
                     chain.add(bean);
                 }
+            } catch (RuntimeException e) {
+                report.accept(unresolved(type, e));
             }
-            chain.forEach(bean -> references.add(beans.reference(bean, kind).andThen(kind::cast)));
-        } catch (RuntimeException e) {
-            report.accept("has a " + kind.getSimpleName() + " that cannot be resolved (" + Failures.summary(e)
-                    + "); see that exactly one proxyable bean matches");
         }
-        return List.copyOf(references);
+        return chain;
+    }
+
+    private <T> List<Function<Scope, T>> references(Class<T> kind, Set<Bean<?>> chain, Consumer<String> report) {
+        try {
+            return chain.stream()
+                    .map(bean -> beans.reference(bean, kind).<T>andThen(kind::cast))
+                    .toList();
+        } catch (RuntimeException e) {
+            report.accept(unresolved(kind, e));
+            return List.of();
+        }
+    }
+
+    private static String unresolved(Class<?> type, RuntimeException failure) {
+        return "has a " + type.getSimpleName() + " that cannot be resolved (" + Failures.summary(failure)
+                + "); see that exactly one proxyable bean matches";
     }
 }

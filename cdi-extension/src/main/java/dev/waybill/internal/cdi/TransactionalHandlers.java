@@ -1,55 +1,64 @@
 package dev.waybill.internal.cdi;
 
 import dev.waybill.EventPattern;
+import dev.waybill.internal.config.Libraries;
+import dev.waybill.internal.contract.Annotations;
+import dev.waybill.internal.contract.HandlerDeclaration;
 import jakarta.enterprise.inject.spi.Annotated;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
-import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
-import java.util.Collection;
-import java.util.HashSet;
+import java.lang.reflect.Modifier;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /** Finds the event handlers around which the container may begin a transaction, so that no other is intercepted. */
 final class TransactionalHandlers {
-    // By name, since both APIs are optional.
-    private static final Set<String> DEMARCATING = Set.of(
-            "jakarta.transaction.Transactional",
-            "jakarta.ejb.Stateless",
-            "jakarta.ejb.Stateful",
-            "jakarta.ejb.Singleton");
+    private static final String[] DEMARCATING = {
+        StandardNames.TRANSACTIONAL, "jakarta.ejb.Stateless", "jakarta.ejb.Stateful", "jakarta.ejb.Singleton"
+    };
+    private static final boolean HAS_EJBS = Libraries.has("jakarta.ejb.Stateless");
 
     private TransactionalHandlers() {}
 
-    static <T> void bind(ProcessAnnotatedType<T> event) {
+    static <T> void bind(ProcessAnnotatedType<T> event, List<HandlerDeclaration> handlers, BeanManager manager) {
         AnnotatedType<T> type = event.getAnnotatedType();
-        if (!type.getJavaClass().isInterface()
-                && type.getMethods().stream().anyMatch(method -> needsBinding(type, method))) {
+        if (type.getJavaClass().isInterface() || type.isAnnotationPresent(jakarta.decorator.Decorator.class)) {
+            return;
+        }
+        Set<Method> events = handlers.stream()
+                .filter(handler -> handler.annotated().isAnnotationPresent(EventPattern.class))
+                .map(HandlerDeclaration::implementation)
+                .collect(Collectors.toSet());
+        boolean wholeClass = demarcates(type) || mayBeInDescriptor(type, manager);
+        Predicate<AnnotatedMethod<? super T>> needsBinding =
+                method -> events.contains(method.getJavaMember()) && (wholeClass || demarcates(method));
+        if (type.getMethods().stream().anyMatch(needsBinding)) {
             event.configureAnnotatedType()
-                    .filterMethods(method -> needsBinding(type, method))
+                    .filterMethods(needsBinding)
                     .forEach(method -> method.add(new RollbackInterceptor.BindingLiteral()));
         }
     }
 
-    static boolean isBound(AnnotatedType<?> type, Method handler) {
-        return type.getMethods().stream()
-                .anyMatch(method -> method.getJavaMember().equals(handler)
-                        && method.isAnnotationPresent(RollbackInterceptor.Binding.class));
+    static boolean isBound(HandlerBean owner, Method handler) {
+        return owner.annotationsOf(handler).stream().anyMatch(RollbackInterceptor.Binding.class::isInstance);
     }
 
-    private static boolean needsBinding(Annotated type, AnnotatedMethod<?> method) {
-        return method.isAnnotationPresent(EventPattern.class)
-                && (demarcates(method.getAnnotations(), new HashSet<>())
-                        || demarcates(type.getAnnotations(), new HashSet<>()));
+    private static boolean demarcates(Annotated place) {
+        return Annotations.of(place.getAnnotations()).find(DEMARCATING).isPresent();
     }
 
-    /** Looks inside each annotation too, since a stereotype or another binding may carry {@code @Transactional}. */
-    private static boolean demarcates(Collection<Annotation> annotations, Set<Class<?>> seen) {
-        return annotations.stream()
-                .map(Annotation::annotationType)
-                .anyMatch(type -> DEMARCATING.contains(type.getName())
-                        || (seen.add(type) && demarcates(List.of(type.getAnnotations()), seen)));
+    /** The container names the session beans of an ejb-jar.xml only later, when no interceptor can be bound. */
+    private static boolean mayBeInDescriptor(AnnotatedType<?> type, BeanManager manager) {
+        Class<?> javaClass = type.getJavaClass();
+        return HAS_EJBS
+                && Modifier.isPublic(javaClass.getModifiers())
+                && !ClientProxyReference.mayBeUnproxyable(javaClass)
+                && type.getAnnotations().stream()
+                        .noneMatch(annotation -> manager.isNormalScope(annotation.annotationType()));
     }
 }

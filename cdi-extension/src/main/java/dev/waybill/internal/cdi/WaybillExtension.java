@@ -2,25 +2,25 @@ package dev.waybill.internal.cdi;
 
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
-import dev.waybill.EventPattern;
 import dev.waybill.EventsEnqueued;
 import dev.waybill.Inbox;
-import dev.waybill.MessageClient;
-import dev.waybill.MessagePattern;
 import dev.waybill.Outbox;
-import dev.waybill.internal.client.Clients;
 import dev.waybill.internal.config.Libraries;
+import dev.waybill.internal.contract.HandlerDeclaration;
 import dev.waybill.internal.health.ReadinessCheck;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.runtime.Status;
+import dev.waybill.internal.server.RestJsonChoice;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.BeforeDestroyed;
 import jakarta.enterprise.context.Dependent;
+import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Shutdown;
 import jakarta.enterprise.event.Startup;
+import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
@@ -32,13 +32,14 @@ import jakarta.enterprise.inject.spi.DeploymentException;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.ObserverMethod;
 import jakarta.enterprise.inject.spi.ProcessAnnotatedType;
+import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessInjectionPoint;
-import jakarta.enterprise.inject.spi.ProcessManagedBean;
 import jakarta.enterprise.inject.spi.ProcessObserverMethod;
-import jakarta.enterprise.inject.spi.WithAnnotations;
 import jakarta.enterprise.util.TypeLiteral;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
@@ -51,6 +52,7 @@ public class WaybillExtension implements Extension {
 
     private final Discovery discovery = new Discovery();
     private final Set<Type> observed = ConcurrentHashMap.newKeySet();
+    private final List<ClientBean<?>> clients = new ArrayList<>();
     private volatile boolean nudged;
     private volatile @Nullable Deployment deployment;
     private volatile @Nullable Engine engine;
@@ -62,28 +64,29 @@ public class WaybillExtension implements Extension {
         }
     }
 
-    <T> void type(
-            @Observes @WithAnnotations({EventPattern.class, MessagePattern.class, MessageClient.class})
-                    ProcessAnnotatedType<T> event) {
-        discovery.type(event.getAnnotatedType().getJavaClass());
+    // Last, to see a @Transactional that another extension adds. Of every type, since a pattern may sit on an
+    // interface.
+    <T> void type(@Observes @Priority(LAST) ProcessAnnotatedType<T> event, BeanManager manager) {
+        List<HandlerDeclaration> handlers = discovery.type(event.getAnnotatedType());
+        if (!handlers.isEmpty()) {
+            TransactionalHandlers.bind(event, handlers, manager);
+        }
     }
 
-    // Last, to see a @Transactional that another extension adds.
-    <T> void bindInterceptor(
-            @Observes @Priority(LAST) @WithAnnotations(EventPattern.class) ProcessAnnotatedType<T> event) {
-        TransactionalHandlers.bind(event);
-    }
-
-    <T> void bean(@Observes ProcessManagedBean<T> event) {
-        discovery.bean(event);
+    void bean(@Observes ProcessBean<?> event, BeanManager manager) {
+        discovery.bean(event, manager);
     }
 
     void injectionPoint(@Observes ProcessInjectionPoint<?, ?> event) {
         discovery.injectionPoint(event.getInjectionPoint().getType());
     }
 
-    void observer(@Observes ProcessObserverMethod<?, ?> event) {
-        ObserverMethod<?> observer = event.getObserverMethod();
+    <T> void observer(@Observes ProcessObserverMethod<T, ?> event) {
+        ObserverMethod<T> observer = event.getObserverMethod();
+        TransactionPhase phase = observer.getTransactionPhase();
+        if (phase == TransactionPhase.AFTER_FAILURE || phase == TransactionPhase.AFTER_COMPLETION) {
+            event.configureObserverMethod().notifyWith(fired -> observeOutcome(() -> observer.notify(fired)));
+        }
         boolean unqualified = observer.getObservedQualifiers().stream()
                 .allMatch(qualifier -> qualifier instanceof Any || qualifier instanceof Default);
         if (observer.getObservedType().equals(EventsEnqueued.class)) {
@@ -93,10 +96,9 @@ public class WaybillExtension implements Extension {
         }
     }
 
-    void addBeans(@Observes AfterBeanDiscovery event) {
+    void addBeans(@Observes AfterBeanDiscovery event, BeanManager manager) {
         for (Class<?> client : discovery.clientInterfaces()) {
-            Object proxy = Clients.proxy(client, () -> engine().clients());
-            add(event, client, Dependent.class, () -> proxy);
+            clients.add(ClientBean.add(event, client, () -> engine().clients(), manager));
         }
         add(event, Consumers.class, ApplicationScoped.class, () -> engine().consumers());
         add(event, DeadLetters.class, ApplicationScoped.class, () -> engine().deadLetters());
@@ -108,13 +110,20 @@ public class WaybillExtension implements Extension {
 
     void check(@Observes AfterDeploymentValidation event, BeanManager manager) {
         Problems problems = new Problems();
-        Deployment checked = new Deployment(manager);
+        Deployment checked = new Deployment(new Beans(manager, discovery.priorities()));
         deployment = checked;
-        engine = checked.build(discovery, observed, nudged, problems);
+        engine = checked.build(discovery, clients, observed, nudged, problems);
         if (!problems.isEmpty()) {
             close();
             // Thrown, since OpenWebBeans leaves an added problem out of its own exception.
             throw new DeploymentException(problems.report());
+        }
+    }
+
+    // Unlike a servlet initializer, this is called whatever the web.xml says.
+    void webStarts(@Observes @Priority(FIRST) @Initialized(ApplicationScoped.class) Object context) {
+        if (context.getClass().getName().equals("io.undertow.servlet.spec.ServletContextImpl")) {
+            RestJsonChoice.correct(context);
         }
     }
 
@@ -157,6 +166,15 @@ public class WaybillExtension implements Extension {
             throw new IllegalStateException("Waybill is not deployed yet; use it from a Startup observer or later");
         }
         return built;
+    }
+
+    /** Lets the observer of a rollback publish, which the code inside that transaction may not. */
+    private void observeOutcome(Runnable observer) {
+        if (engine == null) {
+            observer.run();
+        } else {
+            engine().transactions().managed().observeOutcome(observer);
+        }
     }
 
     private void stopConsuming() {

@@ -27,12 +27,15 @@ public final class Clients {
      * What all clients share.
      *
      * @param completions where stages complete
+     * @param background threads that have no transaction
      * @param onConfirm hears the pattern of each confirmed event, and must not block
      */
     public record Context(
             Correlations correlations,
             List<ClientFilter> filters,
+            boolean propagatesHeaders,
             Executor completions,
+            Executor background,
             Consumer<String> onConfirm,
             Transactions transactions,
             BiFunction<Operation, TransportPlan, Optional<SendWatch>> watches,

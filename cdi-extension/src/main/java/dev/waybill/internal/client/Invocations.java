@@ -15,6 +15,7 @@ import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.link.Envelope;
 import dev.waybill.internal.link.MessageIds;
+import dev.waybill.internal.threads.PropagatedHeaders;
 import dev.waybill.spi.Wire;
 import java.util.HashMap;
 import java.util.Map;
@@ -54,6 +55,7 @@ final class Invocations {
         fixedHeaders = !operation.request()
                 && operation.headers().isEmpty()
                 && route.method().headersIndex() < 0
+                && !context.propagatesHeaders()
                 && context.filters().isEmpty();
     }
 
@@ -68,10 +70,13 @@ final class Invocations {
         }
         boolean staged = operation.result().staged();
         try {
-            Envelope.Content content = contentOf(arguments, sender.plan().cloudEvents());
-            return watch == null
-                    ? call(sender, content)
-                    : WatchedCall.make(watch, content, traced -> call(sender, traced));
+            Codec codec = route.payload();
+            byte[] payload =
+                    codec == null ? null : codec.encode(arguments[route.method().payloadIndex()]);
+            EventIds retried = operation.request() ? null : EventIds.current();
+            return retried == null
+                    ? make(sender, MessageIds.next(), payload, arguments)
+                    : retried.send(route.method(), payload, arguments, id -> make(sender, id, payload, arguments));
         } catch (RuntimeException e) {
             if (!staged) {
                 throw e;
@@ -83,12 +88,17 @@ final class Invocations {
         }
     }
 
-    private Envelope.Content contentOf(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
-        Codec codec = route.payload();
-        byte[] payload =
-                codec == null ? null : codec.encode(arguments[route.method().payloadIndex()]);
+    private @Nullable Object make(Sender to, String id, byte @Nullable [] payload, @Nullable Object[] arguments) {
+        Envelope.Content content = contentOf(id, payload, arguments, to.plan().cloudEvents());
+        return watch == null ? call(to, content) : WatchedCall.make(watch, content, traced -> call(to, traced));
+    }
+
+    private Envelope.Content contentOf(
+            String id,
+            byte @Nullable [] payload,
+            @Nullable Object[] arguments,
+            @Nullable CloudEventWriter cloudEvents) {
         Map<String, String> headers = fixedHeaders ? ownHeaders : headers(arguments, cloudEvents);
-        String id = MessageIds.next();
         if (cloudEvents == null) {
             return new Envelope.Content(
                     id, operation.pattern(), contentType, headers, requireNonNullElse(payload, NO_BODY));
@@ -125,6 +135,7 @@ final class Invocations {
 
     private Map<String, String> headers(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
         Draft draft = new Draft(operation.contract());
+        PropagatedHeaders.current().forEach(draft::setChecked);
         int headersIndex = route.method().headersIndex();
         if (headersIndex >= 0 && arguments[headersIndex] instanceof Headers given) {
             given.asMap().forEach(draft::setHeader);

@@ -11,6 +11,9 @@ import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.TransactionalStore;
 import java.sql.Connection;
 import java.sql.SQLException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
 
 /** Writes one pattern's events to its outbox, in the caller's transaction if there is one. */
 final class OutboxWriter {
@@ -26,6 +29,22 @@ final class OutboxWriter {
     }
 
     void write(Outgoing event) {
+        Transactions transactions = context.transactions();
+        if (transactions.handover() != null || !transactions.managed().hasEnded()) {
+            write(event, transactions.current());
+            return;
+        }
+        // A JTA datasource gives no connection to a thread whose transaction has ended, and JTA has no portable way to
+        // suspend one.
+        try {
+            CompletableFuture.runAsync(() -> write(event, null), context.background())
+                    .join();
+        } catch (CompletionException e) {
+            throw e.getCause() instanceof RuntimeException cause ? cause : e;
+        }
+    }
+
+    private void write(Outgoing event, @Nullable Enlistment transaction) {
         database.open();
         TransactionalStore store = database.transport().store();
         Runnable committed = () -> {
@@ -34,7 +53,6 @@ final class OutboxWriter {
             context.onConfirm().accept(queue.pattern());
         };
         try {
-            Enlistment transaction = context.transactions().current();
             append(store, event, transaction != null);
             if (transaction == null) {
                 committed.run();

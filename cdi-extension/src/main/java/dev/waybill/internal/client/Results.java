@@ -11,6 +11,7 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.content.Body;
 import dev.waybill.internal.contract.Operation;
+import dev.waybill.internal.threads.PropagatedHeaders;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
 import java.util.Optional;
@@ -65,7 +66,8 @@ final class Results {
             call.outcome().whenComplete(complete);
             return stage;
         }
-        call.outcome().whenComplete((reply, failure) -> completions.execute(() -> complete.accept(reply, failure)));
+        Executor callbacks = PropagatedHeaders.carriedTo(completions);
+        call.outcome().whenComplete((reply, failure) -> callbacks.execute(() -> complete.accept(reply, failure)));
         stage.whenComplete((result, failure) -> {
             if (!call.outcome().isDone()) {
                 call.cancel();

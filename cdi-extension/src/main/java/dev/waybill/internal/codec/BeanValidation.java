@@ -1,10 +1,11 @@
 package dev.waybill.internal.codec;
 
-import dev.waybill.InvalidMessageException;
 import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.InvalidValue;
 import dev.waybill.internal.report.Text;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintViolation;
+import jakarta.validation.ElementKind;
 import jakarta.validation.Path;
 import jakarta.validation.TraversableResolver;
 import jakarta.validation.Validation;
@@ -18,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.StringJoiner;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -103,13 +105,37 @@ final class BeanValidation implements Constraints {
         } else if (value != null) {
             Set<ConstraintViolation<Object>> violations = checker.validate(value);
             if (!violations.isEmpty()) {
-                throw new InvalidMessageException(Text.line(violations.stream()
-                        .map(violation -> path + violation.getPropertyPath() + " " + violation.getMessage())
-                        .sorted()
-                        .limit(MAX_REPORTED)
-                        .collect(Collectors.joining("; ", "Invalid payload: ", ""))));
+                throw new InvalidValue(
+                        list(violations, each -> path + each.getPropertyPath() + " " + each.getMessage()),
+                        list(violations, each -> path + withoutValues(each)),
+                        null);
             }
         }
+    }
+
+    private static String list(
+            Set<ConstraintViolation<Object>> violations, Function<ConstraintViolation<Object>, String> words) {
+        return Text.line(violations.stream()
+                .map(words)
+                .sorted()
+                .limit(MAX_REPORTED)
+                .collect(Collectors.joining("; ", "Invalid payload: ", "")));
+    }
+
+    /** A constraint's message may quote the value, and a path's own text has the keys of maps. */
+    private static String withoutValues(ConstraintViolation<Object> violation) {
+        StringJoiner names = new StringJoiner(".");
+        for (Path.Node node : violation.getPropertyPath()) {
+            if (node.getKind() == ElementKind.PROPERTY) {
+                names.add(node.getName());
+            }
+        }
+        return names.setEmptyValue("the object") + " breaks @"
+                + violation
+                        .getConstraintDescriptor()
+                        .getAnnotation()
+                        .annotationType()
+                        .getSimpleName();
     }
 
     /** All of a payload goes on the wire. Asking JPA whether each property is loaded would cost more than the rest of a delivery. */

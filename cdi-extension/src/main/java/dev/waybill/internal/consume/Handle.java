@@ -24,6 +24,7 @@ final class Handle implements EventConsumer {
     private State state = State.IDLE;
     private List<QueueRun> runs = List.of();
     private Runnable stopRuns = () -> {};
+    private boolean looping;
     private volatile int readers;
 
     Handle(List<ServedQueue> queues, Handles owner) {
@@ -37,14 +38,13 @@ final class Handle implements EventConsumer {
             return;
         }
         queues.forEach(queue -> queue.link().open());
-        List<QueueRun> loops = queues.stream()
-                .map(queue -> new QueueRun(queue, new Tally(), () -> false))
-                .toList();
+        List<QueueRun> loops;
         synchronized (this) {
-            if (!mayStart() || !begin(State.STARTED, loops, () -> loops.forEach(QueueRun::stop))) {
+            if (!mayStart() || !begin(State.STARTED, List.of(), () -> {})) {
                 return;
             }
-            loops.forEach(loop -> read(loop::loop));
+            followPause();
+            loops = runs;
         }
         for (int i = 0; i < loops.size(); i++) {
             loops.get(i).awaitTried(queues.get(i).link().plan().connectTimeout());
@@ -71,6 +71,7 @@ final class Handle implements EventConsumer {
             if (!begin(State.DRAINING, drain.runs(), drain::stop)) {
                 checkIdle();
             }
+            followPause();
             // On a thread of its own, so that no read joins the caller's transaction.
             read(() -> {
                 try {
@@ -106,6 +107,22 @@ final class Handle implements EventConsumer {
         }
     }
 
+    /** Ends its reading as a stop does, or begins it again once the handlers from before the pause have finished. */
+    synchronized void followPause() {
+        if (isPaused()) {
+            looping = false;
+            stopRuns.run();
+        } else if (state == State.STARTED && !looping && quiet()) {
+            List<QueueRun> loops = queues.stream()
+                    .map(queue -> new QueueRun(queue, new Tally(), () -> false))
+                    .toList();
+            looping = true;
+            runs = loops;
+            stopRuns = () -> loops.forEach(QueueRun::stop);
+            loops.forEach(loop -> read(loop::loop));
+        }
+    }
+
     boolean awaitQuiet(Duration limit) {
         return changed.await(this::quiet, limit);
     }
@@ -115,10 +132,23 @@ final class Handle implements EventConsumer {
     }
 
     synchronized List<QueueStatus> status() {
-        return state == State.STARTED ? runs.stream().map(QueueRun::status).toList() : List.of();
+        return state == State.STARTED && (looping || !quiet())
+                ? runs.stream().map(QueueRun::status).toList()
+                : List.of();
     }
 
-    private boolean quiet() {
+    private boolean isPaused() {
+        return switch (owner.pause()) {
+            case NONE -> false;
+            case EVENT_LOOPS ->
+                state == State.STARTED
+                        && queues.stream()
+                                .noneMatch(queue -> queue.plan().spec().request());
+            case ALL -> true;
+        };
+    }
+
+    boolean quiet() {
         return readers == 0;
     }
 
@@ -164,6 +194,7 @@ final class Handle implements EventConsumer {
             } finally {
                 count(-1);
                 changed.wake();
+                owner.readerEnded();
             }
         });
         count(1);
@@ -173,6 +204,8 @@ final class Handle implements EventConsumer {
         readers = readers + change;
         if (quiet() && state == State.STOPPED) {
             owner.forget(this);
+        } else if (quiet()) {
+            followPause();
         }
     }
 }

@@ -2,6 +2,7 @@ package dev.waybill.internal.consume;
 
 import dev.waybill.Consumers;
 import dev.waybill.EventConsumer;
+import dev.waybill.internal.threads.Signal;
 import dev.waybill.internal.time.Deadline;
 import dev.waybill.internal.time.Timekeeper;
 import java.lang.System.Logger;
@@ -12,6 +13,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
+import java.util.stream.Collectors;
 
 /** Makes consumer handles, and knows those at work, so that readiness and shutdown reach them. */
 public final class Handles implements Consumers {
@@ -22,6 +24,8 @@ public final class Handles implements Consumers {
     private final Executor readers;
     private final Timekeeper time;
     private final Set<Handle> working = new HashSet<>();
+    private final Signal changed = new Signal();
+    private volatile Pause pause = Pause.NONE;
     private boolean stopped;
 
     public Handles(ActiveQueues queues, Executor readers, Timekeeper time) {
@@ -40,12 +44,28 @@ public final class Handles implements Consumers {
     }
 
     public void autostart() {
-        new Handle(
-                        queues.all().stream()
-                                .filter(queue -> queue.plan().policy().autostart())
-                                .toList(),
-                        this)
-                .start();
+        queues.all().stream()
+                .filter(queue -> queue.plan().policy().autostart())
+                // Requests first, since an event's handler may make one.
+                .collect(Collectors.partitioningBy(queue -> !queue.plan().spec().request()))
+                .values()
+                .forEach(ofOneKind -> new Handle(ofOneKind, this).start());
+    }
+
+    /** Running handlers finish, and messages that have not started go back to their queues. It does not wait. */
+    public void setPause(Pause next) {
+        pause = next;
+        snapshot().forEach(Handle::followPause);
+        changed.wake();
+    }
+
+    public Pause pause() {
+        return pause;
+    }
+
+    /** Waits until no handler runs, or the pause is lifted. */
+    public void awaitPaused() {
+        changed.await(() -> pause != Pause.ALL || snapshot().stream().allMatch(Handle::quiet));
     }
 
     public List<QueueStatus> status() {
@@ -75,6 +95,10 @@ public final class Handles implements Consumers {
         }
         Deadline last = Deadline.after(AFTER_INTERRUPT);
         late.forEach(handle -> handle.awaitQuiet(last.left()));
+    }
+
+    void readerEnded() {
+        changed.wake();
     }
 
     Executor readers() {

@@ -26,8 +26,8 @@ final class Slot implements Watch {
     }
 
     @Override
-    public synchronized boolean isCut() {
-        return cut != Cut.NONE;
+    public synchronized Cut cut() {
+        return cut;
     }
 
     synchronized void enforce(long now, long timeoutNanos) {

@@ -2,6 +2,7 @@ package dev.waybill.internal.contract;
 
 import dev.waybill.DeliveryGuard;
 import dev.waybill.DeliveryMiddleware;
+import java.lang.reflect.Method;
 import java.lang.reflect.Type;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,11 +10,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked handler.
  *
+ * @param implementation the method that runs, which may override that of the operation
  * @param payload the payload's type, or null if the method takes no message
  * @param beanParameters the positions of the parameters that the container supplies
  */
 public record HandlerMethod(
         Operation operation,
+        Method implementation,
         Shape shape,
         @Nullable Type payload,
         List<Integer> beanParameters,

@@ -2,7 +2,6 @@ package dev.waybill.internal.contract;
 
 import dev.waybill.Batch;
 import dev.waybill.Guard;
-import dev.waybill.MessageClient;
 import dev.waybill.MessageContext;
 import dev.waybill.Middleware;
 import dev.waybill.internal.contract.HandlerMethod.Shape;
@@ -16,16 +15,14 @@ import java.lang.reflect.Type;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
-/** Finds and checks the handlers of a class. */
+/** Checks a handler, and reads what its parameters and annotations ask for. */
 public final class HandlerReader {
     private final Problems problems;
     private final Predicate<Parameter> qualified;
@@ -36,34 +33,10 @@ public final class HandlerReader {
         this.qualified = qualified;
     }
 
-    /** As with observers, a method that is overridden without the annotation is no handler. */
-    public static List<Method> methodsOf(Class<?> owner) {
-        List<Method> found = new ArrayList<>();
-        Set<List<Object>> overriding = new HashSet<>();
-        for (Class<?> type : hierarchy(owner)) {
-            for (Method method : type.getDeclaredMethods()) {
-                if (!method.isSynthetic()
-                        && overriding.add(signature(owner, method))
-                        && Operation.isAnnotated(method)) {
-                    found.add(method);
-                }
-            }
-        }
-        Arrays.stream(owner.getMethods())
-                .filter(method -> method.isDefault() && !method.isSynthetic() && Operation.isAnnotated(method))
-                .filter(method -> !method.getDeclaringClass().isAnnotationPresent(MessageClient.class))
-                .forEach(found::add);
-        found.sort(Comparator.comparing(Method::toString));
-        return found;
-    }
-
-    public List<HandlerMethod> read(Class<?> owner) {
-        return methodsOf(owner).stream().map(method -> read(owner, method)).toList();
-    }
-
-    private HandlerMethod read(Class<?> owner, Method method) {
+    public HandlerMethod read(Class<?> owner, HandlerDeclaration declaration) {
+        Method method = declaration.annotated();
         Consumer<String> report = problem -> problems.add(Operation.nameOf(owner, method), problem);
-        checkModifiers(owner, method, report);
+        checkModifiers(owner, declaration.implementation(), report);
         Operation operation = Operation.read(owner, method, report);
         operation.headers().forEach(header -> Names.checkHeader(header.name()).ifPresent(report));
 
@@ -83,13 +56,15 @@ public final class HandlerReader {
                 .filter(index -> !operation.isHeader(index))
                 .boxed()
                 .toList();
+        List<AnnotatedElement> places = places(owner, declaration);
         return new HandlerMethod(
                 operation,
+                declaration.implementation(),
                 shape,
                 payload,
                 beans,
-                declared(owner, method, Middleware.class, Middleware::value),
-                declared(owner, method, Guard.class, Guard::value));
+                declared(places, Middleware.class, Middleware::value),
+                declared(places, Guard.class, Guard::value));
     }
 
     private Shape shapeOf(Operation operation) {
@@ -117,34 +92,25 @@ public final class HandlerReader {
         }
     }
 
-    /** Superclasses first, so that a subclass adds to their guards and cannot hide them. */
-    private static <A extends Annotation, V> List<V> declared(
-            Class<?> owner, Method method, Class<A> annotation, Function<A, V> value) {
-        List<AnnotatedElement> places = new ArrayList<>(hierarchy(owner));
+    /** Superclasses first, so that a subclass adds to their guards and cannot hide them. Stereotypes count as places. */
+    private static List<AnnotatedElement> places(Class<?> owner, HandlerDeclaration declaration) {
+        List<AnnotatedElement> places = new ArrayList<>(HandlerDeclaration.hierarchy(owner));
         Collections.reverse(places);
-        if (method.getDeclaringClass().isInterface()) {
-            places.add(method.getDeclaringClass());
-        }
-        places.add(method);
+        places.addAll(List.of(
+                declaration.annotated().getDeclaringClass(), declaration.annotated(), declaration.implementation()));
+        return places.stream()
+                .distinct()
+                .flatMap(place -> Stream.concat(
+                        Annotations.on(place).stream().<AnnotatedElement>map(Annotation::annotationType),
+                        Stream.of(place)))
+                .toList();
+    }
+
+    private static <A extends Annotation, V> List<V> declared(
+            List<AnnotatedElement> places, Class<A> annotation, Function<A, V> value) {
         return places.stream()
                 .flatMap(place -> Arrays.stream(place.getDeclaredAnnotationsByType(annotation)))
                 .map(value)
                 .toList();
-    }
-
-    private static List<Class<?>> hierarchy(Class<?> owner) {
-        List<Class<?>> types = new ArrayList<>();
-        for (Class<?> type = owner; type != null && type != Object.class; type = type.getSuperclass()) {
-            types.add(type);
-        }
-        return types;
-    }
-
-    private static List<Object> signature(Class<?> owner, Method method) {
-        List<Object> signature = new ArrayList<>(List.of(method.getName()));
-        for (Type parameter : method.getGenericParameterTypes()) {
-            signature.add(Types.raw(Types.resolve(parameter, owner)));
-        }
-        return signature;
     }
 }

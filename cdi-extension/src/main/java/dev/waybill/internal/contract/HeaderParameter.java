@@ -1,8 +1,8 @@
 package dev.waybill.internal.contract;
 
 import dev.waybill.Header;
-import dev.waybill.InvalidMessageException;
 import dev.waybill.WithHeaders;
+import dev.waybill.internal.report.InvalidValue;
 import java.lang.invoke.MethodType;
 import java.lang.reflect.Type;
 import java.math.BigDecimal;
@@ -53,7 +53,7 @@ public record HeaderParameter(
             if (optional) {
                 return Optional.empty();
             }
-            throw new InvalidMessageException("The header '" + name + "' is missing");
+            throw new InvalidValue("The header '" + name + "' is missing");
         }
         Object value = type == String.class ? text : parse(text);
         return optional ? Optional.of(value) : value;
@@ -76,7 +76,7 @@ public record HeaderParameter(
             return parser.apply(text.strip());
         } catch (IllegalArgumentException e) {
             // No cause, since it would quote the value.
-            throw new InvalidMessageException("The header '" + name + "' is no valid " + type.getSimpleName());
+            throw new InvalidValue("The header '" + name + "' is no valid " + type.getSimpleName());
         }
     }
 

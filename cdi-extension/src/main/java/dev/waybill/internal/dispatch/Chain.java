@@ -6,7 +6,6 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.Batch;
 import dev.waybill.DeliveryChain;
 import dev.waybill.DeliveryGuard;
-import dev.waybill.DeliveryMiddleware;
 import dev.waybill.InboundMessage;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.Reasons;
@@ -31,6 +30,8 @@ final class Chain implements DeliveryChain {
     private final Scope scope;
     private final Once once;
     private final Watch watch;
+    private final Outcomes outcomes;
+    private @Nullable Throwable logged;
     private int position;
     private boolean invoked;
 
@@ -45,7 +46,8 @@ final class Chain implements DeliveryChain {
     /** The encoded reply; null for one with no value. */
     byte @Nullable [] reply;
 
-    Chain(Route route, List<? extends Received> messages, Scope scope, Once once, Watch watch) {
+    Chain(Route route, List<? extends Received> messages, Scope scope, Once once, Watch watch, Outcomes outcomes) {
+        this.outcomes = outcomes;
         this.watch = watch;
         this.once = once;
         this.route = route;
@@ -60,16 +62,31 @@ final class Chain implements DeliveryChain {
 
     @Override
     public void proceed() throws Exception {
-        if (position == route.middleware().size()) {
-            handle();
-            return;
-        }
-        DeliveryMiddleware next = route.middleware().get(position).apply(scope);
-        position++;
+        int step = position++;
         try {
-            next.around(this);
+            if (step == route.middleware().size()) {
+                handle();
+            } else {
+                route.middleware().get(step).apply(scope).around(this);
+            }
+        } catch (Exception | Error e) {
+            log(e);
+            throw e;
         } finally {
             position--;
+        }
+    }
+
+    boolean hasLogged(Throwable failure) {
+        return Failures.chain(failure).anyMatch(cause -> cause.equals(logged));
+    }
+
+    /** Before the middleware around it unwinds, and takes its MDC along. */
+    private void log(Throwable failure) {
+        Watch.Cut cut = watch.cut();
+        if (cut != Watch.Cut.ABANDONED && inboxFailure == null && !hasLogged(failure)) {
+            logged = failure;
+            outcomes.log(messages, cut == Watch.Cut.TIMED_OUT ? outcomes.timeout(failure) : failure);
         }
     }
 
@@ -111,7 +128,7 @@ final class Chain implements DeliveryChain {
         }
         invoked = true;
         reply = encode(route.invoker().invoke(arguments, scope));
-        if (watch.isCut()) {
+        if (watch.cut() != Watch.Cut.NONE) {
             // Its work may be half done, and a transaction around it must not commit.
             throw new InterruptedException("The handler returned after it was interrupted");
         }
@@ -124,6 +141,7 @@ final class Chain implements DeliveryChain {
             return admits(message, arguments);
         } catch (RuntimeException | Error e) {
             message.guardFailure = e;
+            outcomes.log(List.of(message), e);
             return false;
         }
     }

@@ -7,7 +7,6 @@ import dev.waybill.Reasons;
 import dev.waybill.Settlement;
 import dev.waybill.internal.link.Envelope;
 import dev.waybill.internal.plan.QueuePlan;
-import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
@@ -16,7 +15,6 @@ import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +37,7 @@ public final class Dispatcher implements Dispatch {
             List<Route> routes,
             Supplier<Scope> scopes,
             Observers observers,
+            FailureLog failures,
             Consumer<Envelope> replies,
             Once once,
             Timekeeper time) {
@@ -46,7 +45,7 @@ public final class Dispatcher implements Dispatch {
         this.router = new Router(plan, routes);
         this.scopes = scopes;
         this.once = once;
-        this.outcomes = new Outcomes(plan, observers, new Replies(replies, time));
+        this.outcomes = new Outcomes(plan, observers, new Replies(replies, time), failures);
         this.time = time;
         this.batches = routes.stream().anyMatch(Route::takesBatches);
     }
@@ -91,7 +90,7 @@ public final class Dispatcher implements Dispatch {
         Throwable failure = null;
         Watch.Cut cut = Watch.Cut.NONE;
         try (Scope scope = scopes.get()) {
-            chain = new Chain(route, messages, scope, once, watch);
+            chain = new Chain(route, messages, scope, once, watch, outcomes);
             try {
                 chain.proceed();
             } finally {
@@ -101,13 +100,19 @@ public final class Dispatcher implements Dispatch {
             failure = e;
             cut = chain == null ? watch.end() : cut;
         }
+        if (cut == Watch.Cut.ABANDONED) {
+            return;
+        }
+        boolean reported =
+                chain != null && (chain.inboxFailure != null || (failure != null && chain.hasLogged(failure)));
         if (cut == Watch.Cut.TIMED_OUT) {
             // Even if the handler returned: it may have swallowed the interrupt and left its work undone.
-            failure = timeout(failure);
+            failure = outcomes.timeout(failure);
         }
-        if (cut != Watch.Cut.ABANDONED) {
-            conclude(messages, chain, failure);
+        if (failure != null && !reported) {
+            outcomes.log(messages, failure);
         }
+        conclude(messages, chain, failure);
     }
 
     @Override
@@ -185,15 +190,6 @@ public final class Dispatcher implements Dispatch {
                 outcomes.returned(message, requireNonNull(chain));
             }
         }
-    }
-
-    private Throwable timeout(@Nullable Throwable thrown) {
-        TimeoutException timeout = new TimeoutException("The handler ran past its handler-timeout of "
-                + Text.of(plan.policy().handlerTimeout()));
-        if (thrown != null) {
-            timeout.addSuppressed(thrown);
-        }
-        return timeout;
     }
 
     /** max-buffered counts a body as it was sent, so a batch of compressed ones could pass it a thousand times. */

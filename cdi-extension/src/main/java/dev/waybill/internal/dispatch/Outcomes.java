@@ -14,6 +14,8 @@ import dev.waybill.Undeliverable;
 import dev.waybill.Unhandled;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.InvalidValue;
+import dev.waybill.internal.report.StackTraces;
 import dev.waybill.internal.report.Text;
 import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Capabilities;
@@ -21,7 +23,10 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
 
 /** The settlement table: what each ending means for the message, its caller, the observers and the log. */
 final class Outcomes {
@@ -30,12 +35,13 @@ final class Outcomes {
     private final QueuePlan plan;
     private final Observers observers;
     private final Replies replies;
-    private final ThrottledLog failures = new ThrottledLog(LOG);
-    private final ThrottledLog rejections = new ThrottledLog(LOG);
+    private final FailureLog failures;
+    private final ThrottledLog inboxFaults = new ThrottledLog(LOG);
     private final ThrottledLog rollouts = new ThrottledLog(LOG);
     private final ThrottledLog losses = new ThrottledLog(LOG);
 
-    Outcomes(QueuePlan plan, Observers observers, Replies replies) {
+    Outcomes(QueuePlan plan, Observers observers, Replies replies, FailureLog failures) {
+        this.failures = failures;
         this.plan = plan;
         this.observers = observers;
         this.replies = replies;
@@ -57,6 +63,30 @@ final class Outcomes {
         }
     }
 
+    /** A request's error reply is an answer, and no failure. */
+    void log(List<? extends Received> messages, Throwable failure) {
+        if (plan.spec().request()
+                && Failures.find(failure, ReplyException.class).isPresent()) {
+            return;
+        }
+        Received first = messages.get(0);
+        int others = messages.size() - 1;
+        failures.failed(
+                first.handlerName(),
+                () -> "The handler of " + first + (others == 0 ? "" : " and " + others + " more in its batch")
+                        + " failed, in " + first.handlerName(),
+                failure);
+    }
+
+    Throwable timeout(@Nullable Throwable thrown) {
+        TimeoutException timeout = new TimeoutException("The handler ran past its handler-timeout of "
+                + Text.of(plan.policy().handlerTimeout()));
+        if (thrown != null) {
+            timeout.addSuppressed(thrown);
+        }
+        return timeout;
+    }
+
     /** {@code alone} is false in a batch, where the failure may be a neighbour's. */
     void failed(Received message, Throwable failure, boolean alone) {
         if (plan.spec().request()) {
@@ -71,7 +101,6 @@ final class Outcomes {
             settlement = new Settlement.Dead(Reasons.ATTEMPTS_EXHAUSTED, Failures.summary(failure));
         } else {
             settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
-            failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
         }
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, settlement));
@@ -80,8 +109,8 @@ final class Outcomes {
 
     /** Its handler did not run, so it stays whatever its attempt. */
     void postponed(Received message, Exception why) {
-        failures.warn(() -> message + " waits for its inbox: "
-                + (why instanceof MessagingException ? Failures.summary(why) : Failures.trace(why)));
+        inboxFaults.warn(() -> message + " waits for its inbox: "
+                + (why instanceof MessagingException ? Failures.summary(why) : StackTraces.WITHOUT_MESSAGES.full(why)));
         message.failure = why;
         settle(message, new Settlement.Retry(plan.retryDelay(message.attempt())));
     }
@@ -102,7 +131,9 @@ final class Outcomes {
             observers.fire(new InvalidPayload(message, rejection.reason(), rejection.invalid()));
         }
         if (plan.spec().request()) {
-            rejections.warn(() -> "The request " + message + " was answered with " + rejection.reason());
+            failures.warn(
+                    List.of(plan.name(), rejection.reason()),
+                    () -> "The request " + message + " was answered with " + rejection.reason() + why(message));
             replies.error(message, rejection);
             message.settlement = Settlement.ACK;
         } else if (unhandled && observers.observes(Unhandled.class)) {
@@ -114,8 +145,9 @@ final class Outcomes {
 
     void stored(Received message, Settlement.Dead death) {
         if (LOG.isLoggable(Level.WARNING)) {
-            String trace = message.failure == null ? "" : ": " + Failures.trace(message.failure);
-            LOG.log(Level.WARNING, message + " is a dead letter of " + plan.name() + ", " + death.reason() + trace);
+            LOG.log(
+                    Level.WARNING,
+                    message + " is a dead letter of " + plan.name() + ", " + death.reason() + why(message));
         }
         observers.fire(new DeadLettered(message, death.reason(), death.error()));
     }
@@ -123,6 +155,15 @@ final class Outcomes {
     void undeliverable(Received message, Settlement settlement) {
         losses.warn(() -> message + " is undeliverable, as the " + plan.transport() + " cannot keep it");
         observers.fire(new Undeliverable(message, settlement));
+    }
+
+    /** The rest of a log line. A rejection's own detail may quote the message, so it stays with the dead letter. */
+    private String why(Received message) {
+        String where = message.route == null ? "" : ", in " + message.handlerName();
+        if (message.rejection != null && message.rejection.invalid() instanceof InvalidValue invalid) {
+            return where + ": " + invalid.withoutValues();
+        }
+        return message.failure == null ? where : where + ": " + failures.line(message.failure);
     }
 
     private void requestFailed(Received message, Throwable failure) {
@@ -135,7 +176,6 @@ final class Outcomes {
                     requireNonNullElse(answer.get().getMessage(), ""));
             return;
         }
-        failures.warn(() -> "The handler of " + message + " failed: " + Failures.trace(failure));
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
         replies.error(message, Rejection.HANDLER_FAILED);

@@ -48,10 +48,15 @@ public final class Relay implements Dispatch {
     private final Timekeeper time;
     private final ThrottledLog delays = new ThrottledLog(LOG);
 
-    public Relay(QueuePlan plan, Function<String, @Nullable Target> targets, Observers observers, Timekeeper time) {
+    public Relay(
+            QueuePlan plan,
+            Function<String, @Nullable Target> targets,
+            Observers observers,
+            FailureLog failures,
+            Timekeeper time) {
         this.plan = plan;
         this.targets = targets;
-        this.outcomes = new Outcomes(plan, observers, new Replies(reply -> {}, time));
+        this.outcomes = new Outcomes(plan, observers, new Replies(reply -> {}, time), failures);
         this.time = time;
     }
 

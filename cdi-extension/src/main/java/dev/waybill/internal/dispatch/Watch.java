@@ -8,8 +8,8 @@ public interface Watch {
         ABANDONED
     }
 
-    /** Whether the handler has been told to give up. */
-    boolean isCut();
+    /** Why the handler has been told to give up, if it has. */
+    Cut cut();
 
     /** Says that the handler has returned: no interrupt comes after this, and none is left set. */
     Cut end();

@@ -8,7 +8,6 @@ import com.fasterxml.jackson.databind.JavaType;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
-import dev.waybill.InvalidMessageException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +56,7 @@ public final class JsonReader {
                 return read(secondPass, document);
             }
         } catch (JsonProcessingException e) {
-            throw new InvalidMessageException(ReadErrors.explain(e, mapper.getDeserializationConfig()), e);
+            throw ReadErrors.invalid(e, mapper.getDeserializationConfig());
         }
     }
 

@@ -16,6 +16,7 @@ import com.fasterxml.jackson.databind.exc.MismatchedInputException;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.exc.ValueInstantiationException;
 import dev.waybill.internal.report.Failures;
+import dev.waybill.internal.report.InvalidValue;
 import dev.waybill.internal.report.Text;
 import java.io.IOException;
 import java.util.Collection;
@@ -42,11 +43,15 @@ public final class ReadErrors {
 
     /** For a failure that involves no payload type. */
     public static String explain(JsonProcessingException failure) {
-        return line(failure, syntaxProblem(failure).orElseGet(failure::getOriginalMessage));
+        return line(failure, true, syntaxProblem(failure).orElseGet(failure::getOriginalMessage));
     }
 
-    static String explain(JsonProcessingException failure, DeserializationConfig config) {
-        return line(failure, syntaxProblem(failure).orElseGet(() -> mappingProblem(failure, config)));
+    static InvalidValue invalid(JsonProcessingException failure, DeserializationConfig config) {
+        Optional<String> own = syntaxProblem(failure).or(() -> mappingProblem(failure, config));
+        return new InvalidValue(
+                line(failure, true, own.orElseGet(() -> applicationsWords(failure))),
+                line(failure, false, own.orElse("the payload's type refused it")),
+                failure);
     }
 
     /** Whether no other spelling of a name could make the document valid. */
@@ -57,11 +62,13 @@ public final class ReadErrors {
                         || failure.getCause() instanceof StreamConstraintsException;
     }
 
-    private static String line(JsonProcessingException failure, String problem) {
+    /** A map's keys are data, like its values. */
+    private static String line(JsonProcessingException failure, boolean withKeys, String problem) {
         StringBuilder path = new StringBuilder("$");
         if (failure instanceof JsonMappingException mapping) {
             for (JsonMappingException.Reference step : mapping.getPath()) {
-                path.append(step.getFieldName() != null ? "." + step.getFieldName() : "[" + step.getIndex() + "]");
+                String name = !withKeys && step.getFrom() instanceof Map ? "*" : step.getFieldName();
+                path.append(name != null ? "." + name : "[" + step.getIndex() + "]");
             }
         }
         // A long path would crowd the cause out of the line.
@@ -111,25 +118,33 @@ public final class ReadErrors {
                 + " commas, leading zeros, NaN or bare words";
     }
 
-    private static String mappingProblem(JsonProcessingException failure, DeserializationConfig config) {
-        if (failure instanceof ValueInstantiationException made && made.getCause() != null) {
-            return made.getType().getRawClass().getSimpleName() + " refused it: " + Failures.summary(made.getCause());
+    private static Optional<String> mappingProblem(JsonProcessingException failure, DeserializationConfig config) {
+        if (failure instanceof Refusal) {
+            return Optional.of(failure.getOriginalMessage());
         }
         if (failure instanceof InvalidTypeIdException unnamed) {
-            return SubtypeNames.expected(unnamed.getBaseType(), config);
+            return Optional.of(SubtypeNames.expected(unnamed.getBaseType(), config));
         }
         if (failure instanceof UnrecognizedPropertyException) {
-            return "the type has no such property, and a JsonCustomizer refuses unknown ones; leave it out";
+            return Optional.of(
+                    "the type has no such property, and a JsonCustomizer refuses unknown ones; leave it out");
         }
         if (failure instanceof InvalidNullException) {
-            return "the value is null or missing, which the type does not allow; send one";
+            return Optional.of("the value is null or missing, which the type does not allow; send one");
         }
         if (failure instanceof MismatchedInputException mismatch
                 && mismatch.getTargetType() != null
                 && isJacksonsOwn(mismatch)) {
-            return mismatch(mismatch, config);
+            return Optional.of(mismatch(mismatch, config));
         }
-        return failure.getOriginalMessage();
+        return Optional.empty();
+    }
+
+    /** Those of a constructor or deserializer, which may quote a value. */
+    private static String applicationsWords(JsonProcessingException failure) {
+        return failure instanceof ValueInstantiationException made && made.getCause() != null
+                ? made.getType().getRawClass().getSimpleName() + " refused it: " + Failures.summary(made.getCause())
+                : failure.getOriginalMessage();
     }
 
     private static String mismatch(MismatchedInputException failure, DeserializationConfig config) {

@@ -78,7 +78,10 @@ public final class Link {
         return plan;
     }
 
-    /** Connects and declares the queues, unless that has been done. The broker gets {@code connect-timeout} to appear. */
+    /**
+     * Connects and declares the queues, unless that has been done. The broker gets {@code connect-timeout} to appear. One
+     * that is not required gets a single attempt, and is then awaited in the background.
+     */
     public void open() {
         if (opened) {
             return;
@@ -172,6 +175,11 @@ public final class Link {
                 if (closed) {
                     throw unavailable();
                 }
+                if (!plan.required()) {
+                    outages.warn(() -> "Going on without the " + plan + " until it is up: " + trouble);
+                    executor.execute(this::connectWhenUp);
+                    return;
+                }
                 if (deadline.passed() || Thread.currentThread().isInterrupted()) {
                     throw new TransportUnavailableException(
                             "The " + plan + " could not connect within its connect-timeout of "
@@ -230,6 +238,10 @@ public final class Link {
         outages.warn(() -> "The " + plan + " lost its connection, and is reconnecting: " + trouble);
         listener.lost(this);
         lost.close(Duration.ZERO);
+        connectWhenUp();
+    }
+
+    private void connectWhenUp() {
         Backoff backoff = new Backoff();
         while (!closing.await(() -> closed, backoff.next())
                 && !Thread.currentThread().isInterrupted()) {

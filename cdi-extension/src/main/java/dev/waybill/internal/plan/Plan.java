@@ -11,6 +11,7 @@ public record Plan(
         Duration grace,
         ThreadKind threads,
         JsonLibrary json,
+        List<String> propagatedHeaders,
         List<TransportPlan> transports,
         List<QueuePlan> queues,
         Map<String, ClientPlan> clients) {

@@ -5,6 +5,7 @@ import dev.waybill.internal.config.Section;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.config.Values;
 import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.contract.Names;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.threads.ThreadKind;
 import dev.waybill.internal.threads.Threads;
@@ -58,6 +59,7 @@ public final class Planner {
                 root.get("grace", Values::durationOrZero).orElse(Duration.ofSeconds(20)),
                 threads(root),
                 root.get("json", Values.keyword(JsonLibrary.class)).orElse(JsonLibrary.JACKSON),
+                propagatedHeaders(root),
                 transports.plans(),
                 List.copyOf(queues),
                 clients);
@@ -71,5 +73,13 @@ public final class Planner {
             root.reject("threads", "needs JDK 21 or later; use 'platform', or a newer JDK");
         }
         return kind;
+    }
+
+    private static List<String> propagatedHeaders(Section root) {
+        List<String> names = root.get("propagate-headers", Values::list).orElse(List.of());
+        for (String name : names) {
+            Names.checkUserHeader(name).ifPresent(problem -> root.reject("propagate-headers", "is wrong: " + problem));
+        }
+        return names;
     }
 }

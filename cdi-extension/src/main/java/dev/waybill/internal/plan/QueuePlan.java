@@ -20,7 +20,11 @@ public record QueuePlan(
         Policy policy,
         List<HandlerMethod> handlers) {
 
-    /** What only the core needs to know of a queue. */
+    /**
+     * What only the core needs to know of a queue.
+     *
+     * @param transactional whether it names an inbox, even one on {@code memory}, which records nothing
+     */
     public record Policy(
             boolean autostart,
             int defaultVersion,
@@ -29,6 +33,7 @@ public record QueuePlan(
             Duration handlerTimeout,
             long maxMessageSize,
             @Nullable TransportPlan inbox,
+            boolean transactional,
             Duration inboxRetention,
             Duration rolloutWindow,
             ForeignMessages foreign) {}

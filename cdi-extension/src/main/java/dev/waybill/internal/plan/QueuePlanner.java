@@ -131,6 +131,9 @@ final class QueuePlanner {
                 request || handlers.isEmpty()
                         ? ignoredInbox(keys, patterns, request)
                         : transports.database(keys, "inbox"),
+                !request
+                        && !handlers.isEmpty()
+                        && keys.get("inbox", Values::text).isPresent(),
                 keys.get("inbox-retention", Values::duration).orElse(Duration.ofDays(7)),
                 keys.get("rollout-window", Values::durationOrZero).orElse(Duration.ofMinutes(10)),
                 ForeignMessages.read(keys, patterns, names -> settings.inheriting(PREFIX, names)));

@@ -17,6 +17,7 @@ public record TransportPlan(
         CloudEventsBinding cloudEventsBinding,
         Supplier<Transport> connector,
         Duration connectTimeout,
+        boolean required,
         boolean readiness) {
 
     public static final String DEFAULT = "default";

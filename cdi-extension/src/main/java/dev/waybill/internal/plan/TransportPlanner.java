@@ -26,7 +26,7 @@ final class TransportPlanner {
     private static final String PREFIX = "waybill.transport";
     private static final String MEMORY = "memory";
     private static final List<String> COMMON_KEYS =
-            List.of("url", "type", "connect-timeout", "username", "password", "readiness");
+            List.of("url", "type", "connect-timeout", "username", "password", "required", "readiness");
 
     /** Waybill's own transports, so that a missing jar can be named. */
     private record Artifact(String name, List<String> types, List<String> urlPrefixes) {}
@@ -109,6 +109,7 @@ final class TransportPlanner {
         Section keys = settings.own(PREFIX, configuredName);
         ConfiguredTransport configured = new ConfiguredTransport(name, keys, threads, namedBeans);
         Optional<String> type = keys.get("type", value -> Values.text(value).toLowerCase(Locale.ROOT));
+        boolean required = keys.get("required", Values::flag).orElse(true);
         boolean readiness = keys.get("readiness", Values::flag).orElse(true);
         String url = configured.url().toLowerCase(Locale.ROOT);
         if (url.isEmpty() && keys.isSet("datasource")) {
@@ -136,6 +137,7 @@ final class TransportPlanner {
                             factory.cloudEventsBinding(),
                             factory.configure(configured),
                             configured.connectTimeout(),
+                            required,
                             readiness));
         }
     }

@@ -1,16 +1,12 @@
 package dev.waybill.internal.report;
 
-import java.util.Arrays;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.StringJoiner;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Reads exceptions from code that Waybill does not own. */
 public final class Failures {
     private static final int MAX_CAUSES = 20;
-    private static final int MAX_FRAMES = 30;
 
     private Failures() {}
 
@@ -35,23 +31,13 @@ public final class Failures {
         return Text.line(repeats ? outer : outer + "; caused by " + named(root));
     }
 
-    /** Classes and stack frames without messages, which so often quote a payload. */
-    public static String trace(Throwable failure) {
-        StringJoiner trace = new StringJoiner("\nCaused by: ");
-        chain(failure)
-                .forEach(cause -> trace.add(Arrays.stream(cause.getStackTrace())
-                        .limit(MAX_FRAMES)
-                        .map(frame -> "\n\tat " + frame)
-                        .collect(Collectors.joining("", cause.getClass().getName(), ""))));
-        return trace.toString();
-    }
-
     private static String named(Throwable failure) {
         String name = failure.getClass().getSimpleName();
         return failure.getMessage() == null ? name : name + ": " + failure.getMessage();
     }
 
-    private static Stream<Throwable> chain(Throwable failure) {
+    /** The failure and its causes, outermost first. */
+    public static Stream<Throwable> chain(Throwable failure) {
         return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
     }
 }

@@ -15,10 +15,11 @@ public final class Text {
 
     /** One line of at most 256 characters, with no control characters. */
     public static String line(@Nullable String text) {
-        if (text == null) {
-            return "(none)";
-        }
-        String cut = text.length() > LIMIT ? text.substring(0, LIMIT - 3) + "..." : text;
+        return text == null ? "(none)" : line(text, LIMIT);
+    }
+
+    static String line(String text, int limit) {
+        String cut = text.length() > limit ? text.substring(0, limit - 3) + "..." : text;
         return UNPRINTABLE.matcher(cut).replaceAll(" ");
     }
 

@@ -10,6 +10,7 @@ import dev.waybill.internal.client.Correlations;
 import dev.waybill.internal.client.Nudges;
 import dev.waybill.internal.consume.ActiveQueues;
 import dev.waybill.internal.consume.Handles;
+import dev.waybill.internal.consume.Pause;
 import dev.waybill.internal.deadletter.DeadLetterAdmin;
 import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.Plan;
@@ -56,6 +57,7 @@ public final class Engine {
 
     public Engine(Plan plan, Wiring wiring, List<Participant> participants, Threads threads, Timekeeper time) {
         this.participants = participants;
+        ledger.enter(wiring.failures(), grace -> wiring.failures().close());
         participants.forEach(participant -> ledger.enter(participant, participant::close));
         this.plan = plan;
         this.threads = threads;
@@ -93,7 +95,9 @@ public final class Engine {
                 new Clients.Context(
                         correlations,
                         wiring.filters(),
+                        !plan.propagatedHeaders().isEmpty(),
                         new Spillover(threads.application()),
+                        threads.internal(),
                         onConfirm,
                         transactions,
                         (operation, transport) -> instrument.map(watching -> watching.sends(operation, transport)),
@@ -159,6 +163,18 @@ public final class Engine {
         StartupTable.log(plan);
     }
 
+    /** Follows the state of the server. It does not wait. */
+    public void setPause(Pause pause) {
+        handles.setPause(pause);
+        participants.forEach(participant -> participant.setSuspended(pause == Pause.ALL));
+    }
+
+    /** Waits until nothing runs any more, or the pause is lifted. */
+    public void awaitPaused() {
+        handles.awaitPaused();
+        participants.forEach(Participant::awaitSuspended);
+    }
+
     /** Stops intake and waits for running handlers. Clients still work afterwards. Begins the grace period. */
     public synchronized Deadline stopConsuming() {
         if (stopBy == null) {
@@ -184,12 +200,13 @@ public final class Engine {
                 : Status.notReady(now.name().toLowerCase(Locale.ROOT));
     }
 
-    /** On a pool of its own, an inbox would commit apart from the handler's JTA work. */
+    /** On a pool of its own, an inbox would commit apart from the handler's JTA work. One that is down is checked at its first use. */
     private void checkInboxes() {
         for (QueuePlan queue : plan.activeQueues()) {
             TransportPlan inbox = queue.policy().inbox();
             if (inbox != null
                     && transactions.managed().available()
+                    && requireNonNull(links.get(inbox.name())).trouble().isEmpty()
                     && !requireNonNull(links.get(inbox.name()))
                             .transport()
                             .store()

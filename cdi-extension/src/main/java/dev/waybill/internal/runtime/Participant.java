@@ -9,6 +9,12 @@ public interface Participant {
     /** Runs after the transports have opened, and before any queue is consumed. Throwing fails the deployment. */
     default void start() {}
 
+    /** Takes no new work while the server is suspended. It does not wait. */
+    default void setSuspended(boolean suspended) {}
+
+    /** Waits until running work has finished, or the server is resumed. */
+    default void awaitSuspended() {}
+
     /** Takes no new work, without waiting. */
     default void stopIntake() {}
 

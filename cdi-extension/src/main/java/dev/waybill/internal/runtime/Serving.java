@@ -1,10 +1,13 @@
 package dev.waybill.internal.runtime;
 
+import java.lang.annotation.Target;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.internal.consume.ServedQueue;
 import dev.waybill.internal.dispatch.Dispatch;
 import dev.waybill.internal.dispatch.Dispatcher;
+import dev.waybill.internal.dispatch.HeaderPropagation;
 import dev.waybill.internal.dispatch.InboxTransaction;
 import dev.waybill.internal.dispatch.Once;
 import dev.waybill.internal.dispatch.Relay;
@@ -17,6 +20,7 @@ import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.internal.transaction.ManagedTransactions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -32,8 +36,9 @@ record Serving(
         Timekeeper time) {
     ServedQueue serve(QueuePlan queue) {
         Link link = link(queue.activeTransport());
-        Dispatch dispatch =
-                queue.isOutbox() ? new Relay(queue, this::target, wiring.observers(), time) : handlers(queue, link);
+        Dispatch dispatch = queue.isOutbox()
+                ? new Relay(queue, this::target, wiring.observers(), wiring.failures(), time)
+                : handlers(queue, link);
         return new ServedQueue(
                 queue,
                 link,
@@ -46,15 +51,35 @@ record Serving(
         List<Route> routes = queue.handlers().stream()
                 .map(handler -> requireNonNull(wiring.routes().get(handler.contract())))
                 .toList();
-        TransportPlan inbox = queue.policy().inbox();
-        Once once = inbox == null
-                ? Once.UNCHECKED
-                : new InboxTransaction(
-                        queue.spec().group(), queue.policy().inboxRetention(), link(inbox), wiring.transactions());
+        Once once = inbox(queue);
         if (!queue.spec().request() && routes.stream().anyMatch(Route::mayBeTransactional)) {
             once = new RollbackCheck(once, wiring.transactions());
         }
-        return new Dispatcher(queue, routes, wiring.scopes(), wiring.observers(), link::send, once, time);
+        Dispatch dispatch = new Dispatcher(
+                queue, routes, wiring.scopes(), wiring.observers(), wiring.failures(), link::send, once, time);
+        return plan.propagatedHeaders().isEmpty()
+                ? dispatch
+                : new HeaderPropagation(plan.propagatedHeaders(), dispatch);
+    }
+
+    private Once inbox(QueuePlan queue) {
+        TransportPlan inbox = queue.policy().inbox();
+        if (inbox != null) {
+            return new InboxTransaction(
+                    queue.spec().group(), queue.policy().inboxRetention(), link(inbox), wiring.transactions());
+        }
+        if (!queue.policy().transactional()) {
+            return Once.UNCHECKED;
+        }
+        // On memory no id is recorded, but a test should still see its handler's transaction.
+        return (messages, handler) -> {
+            ManagedTransactions managed = wiring.transactions().managed();
+            if (managed.available()) {
+                managed.run(() -> handler.handle(messages));
+            } else {
+                handler.handle(messages);
+            }
+        };
     }
 
     private Relay.@Nullable Target target(String pattern) {

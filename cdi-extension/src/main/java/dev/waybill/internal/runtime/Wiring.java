@@ -4,6 +4,7 @@ import dev.waybill.ClientFilter;
 import dev.waybill.EventsEnqueued;
 import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.contract.Contract;
+import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.dispatch.Scope;
@@ -25,5 +26,6 @@ public record Wiring(
         List<ClientFilter> filters,
         Supplier<Scope> scopes,
         Observers observers,
+        FailureLog failures,
         Transactions transactions,
         @Nullable Consumer<EventsEnqueued> nudge) {}

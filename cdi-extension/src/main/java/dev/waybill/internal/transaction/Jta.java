@@ -7,6 +7,7 @@ import jakarta.transaction.Status;
 import jakarta.transaction.Synchronization;
 import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.UserTransaction;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
 import java.util.function.IntConsumer;
@@ -15,6 +16,9 @@ import org.jspecify.annotations.Nullable;
 
 /** JTA, from the container's beans or from JNDI. */
 public final class Jta implements ManagedTransactions {
+    /** The key of the transaction whose outcome the thread is observing. */
+    private static final ThreadLocal<@Nullable Object> OBSERVED = new ThreadLocal<>();
+
     private final TransactionSynchronizationRegistry registry;
     private final Supplier<UserTransaction> demarcation;
 
@@ -47,7 +51,7 @@ public final class Jta implements ManagedTransactions {
     @Override
     public @Nullable Enlistment current() {
         int status = registry.getTransactionStatus();
-        if (status == Status.STATUS_NO_TRANSACTION || status == Status.STATUS_COMMITTED) {
+        if (status == Status.STATUS_NO_TRANSACTION || hasEnded(status)) {
             return null;
         }
         if (status != Status.STATUS_ACTIVE) {
@@ -80,6 +84,22 @@ public final class Jta implements ManagedTransactions {
     }
 
     @Override
+    public boolean hasEnded() {
+        return hasEnded(registry.getTransactionStatus());
+    }
+
+    @Override
+    public void observeOutcome(Runnable observer) {
+        Object outer = OBSERVED.get();
+        OBSERVED.set(registry.getTransactionKey());
+        try {
+            observer.run();
+        } finally {
+            OBSERVED.set(outer);
+        }
+    }
+
+    @Override
     public void run(Work work) throws Exception {
         if (registry.getTransactionKey() != null) {
             runInside(work);
@@ -98,6 +118,15 @@ public final class Jta implements ManagedTransactions {
             throw e;
         }
         transaction.commit();
+    }
+
+    /** A rollback counts only for its observers: a timeout gives the same status to code that knows nothing of it. */
+    private boolean hasEnded(int status) {
+        return switch (status) {
+            case Status.STATUS_NO_TRANSACTION, Status.STATUS_ACTIVE -> false;
+            case Status.STATUS_COMMITTED -> true;
+            default -> OBSERVED.get() != null && Objects.equals(OBSERVED.get(), registry.getTransactionKey());
+        };
     }
 
     /** Middleware has begun the transaction, and would end one that is marked for rollback without a word. */

@@ -22,6 +22,16 @@ public interface ManagedTransactions {
         }
 
         @Override
+        public boolean hasEnded() {
+            return false;
+        }
+
+        @Override
+        public void observeOutcome(Runnable observer) {
+            observer.run();
+        }
+
+        @Override
         public void run(Work work) {
             throw new IllegalStateException("There is no JTA");
         }
@@ -41,6 +51,12 @@ public interface ManagedTransactions {
     /** The failure to report if this thread has a transaction that can only roll back, or else null. */
     @Nullable
     Exception rollback();
+
+    /** Whether the thread still has a transaction whose outcome is known. Events then go out on their own. */
+    boolean hasEnded();
+
+    /** Runs an observer that is told of a transaction's outcome, which may be a rollback. */
+    void observeOutcome(Runnable observer);
 
     /** Does the work in the thread's transaction, or else in a new one, which it commits unless the work throws. */
     void run(Work work) throws Exception;

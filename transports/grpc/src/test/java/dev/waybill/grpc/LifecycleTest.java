@@ -9,7 +9,10 @@ import static org.awaitility.Awaitility.await;
 import dev.waybill.EventPattern;
 import dev.waybill.grpc.counter.CounterGrpc;
 import dev.waybill.grpc.counter.Item;
+import dev.waybill.internal.cdi.WaybillExtension;
+import dev.waybill.internal.consume.Pause;
 import dev.waybill.internal.memory.MemoryBroker;
+import dev.waybill.internal.runtime.Engine;
 import dev.waybill.tck.broker.Loopback;
 import io.grpc.Grpc;
 import io.grpc.InsecureChannelCredentials;
@@ -21,6 +24,8 @@ import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.health.v1.HealthGrpc;
 import io.grpc.reflection.v1.ServerReflectionGrpc;
 import io.grpc.reflection.v1.ServerReflectionRequest;
+import io.grpc.stub.StreamObserver;
+import jakarta.annotation.security.RolesAllowed;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.inject.Inject;
 import java.io.IOException;
@@ -58,6 +63,13 @@ class LifecycleTest {
     }
 
     @GrpcService
+    @RolesAllowed("admin")
+    static class Secured extends CounterGrpc.CounterImplBase {
+        @Override
+        public void one(Item request, StreamObserver<Item> answer) {}
+    }
+
+    @GrpcService
     static class Again extends CounterGrpc.CounterImplBase {}
 
     @GrpcService
@@ -77,9 +89,10 @@ class LifecycleTest {
                 .with("grpc.server.reflectoin", true)
                 .with("grpc.client.self.target", "http://host:1");
 
-        assertThatThrownBy(() -> rig.start(Again.class, NoService.class))
+        assertThatThrownBy(() -> rig.start(Again.class, NoService.class, Secured.class))
                 .hasMessageContainingAll(
                         "duplicate gRPC service 'test.Counter'",
+                        "Secured: has @RolesAllowed, which nothing enforces on a gRPC call",
                         "NoService: has @GrpcService but is no service",
                         "java.lang.String: is neither a generated stub",
                         "waybill.grpc.client.unconfigured.target: is missing",
@@ -210,5 +223,29 @@ class LifecycleTest {
             assertThat(stop).succeedsWithin(SOON);
             assertThat(rig.seen.notes).contains("still open");
         }
+    }
+
+    @Test
+    void aSuspendedServerFinishesItsCallsAndRefusesNewOnes() throws Exception {
+        Engine engine = rig.start().application.get(WaybillExtension.class).engine();
+        Future<Item> running = rig.stubs.future.one(item("blocks"));
+        rig.awaitNote("blocked");
+
+        engine.setPause(Pause.ALL);
+
+        CompletableFuture<Void> paused = CompletableFuture.runAsync(engine::awaitPaused);
+        assertThat(rig.failureOf("new").getCode()).isEqualTo(Status.Code.UNAVAILABLE);
+        await().until(() -> HealthGrpc.newBlockingStub(outside)
+                        .check(HealthCheckRequest.getDefaultInstance())
+                        .getStatus()
+                == ServingStatus.NOT_SERVING);
+        assertThat(paused).isNotDone();
+        rig.seen.gate.countDown();
+        assertThat(paused).succeedsWithin(SOON);
+        assertThat(running.get().getText()).isEqualTo("blocks");
+
+        engine.setPause(Pause.NONE);
+
+        assertThat(rig.one("again")).isEqualTo("again");
     }
 }

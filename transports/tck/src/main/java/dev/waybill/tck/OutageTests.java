@@ -158,4 +158,20 @@ interface OutageTests {
         stage.awaitAllReady();
         assertThat(stage.log().atLeast(Level.WARNING)).anyMatch(entry -> entry.contains(Notes.PATTERN));
     }
+
+    @Test
+    @Order(5)
+    default void aBrokerThatIsNotRequiredIsAwaitedAfterTheDeployment(Stage stage) {
+        stage.killBroker();
+
+        Replica replica = stage.service("billing", Notes.Handler.class)
+                .config("waybill.transport.required", "false")
+                .start();
+
+        awaitDown(replica);
+        stage.restartBroker();
+        stage.awaitAllReady();
+        stage.client(Notes.class).send("after");
+        assertThat(replica.awaitText("after")).containsExactly("after");
+    }
 }

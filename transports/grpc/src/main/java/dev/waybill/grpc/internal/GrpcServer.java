@@ -81,6 +81,16 @@ final class GrpcServer implements Participant {
     }
 
     @Override
+    public void setSuspended(boolean suspended) {
+        calls.setSuspended(suspended);
+    }
+
+    @Override
+    public void awaitSuspended() {
+        calls.awaitSuspended();
+    }
+
+    @Override
     public void stopIntake() {
         synchronized (this) {
             stopping = true;
@@ -119,7 +129,8 @@ final class GrpcServer implements Participant {
         if (stopping) {
             return;
         }
-        ServingStatus now = context.engine().get().status().ready() ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
+        boolean serving = context.engine().get().status().ready() && !calls.isSuspended();
+        ServingStatus now = serving ? ServingStatus.SERVING : ServingStatus.NOT_SERVING;
         health.setStatus(HealthStatusManager.SERVICE_NAME_ALL_SERVICES, now);
         services.forEach(
                 service -> health.setStatus(service.getServiceDescriptor().getName(), now));

@@ -2,8 +2,6 @@ package dev.waybill.grpc.internal;
 
 import dev.waybill.grpc.GrpcCallFailed;
 import dev.waybill.internal.cdi.AddOn;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Signal;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -27,8 +25,8 @@ final class InboundCalls implements ServerInterceptor {
     private final AddOn.Context context;
     private final Set<CallThread<?, ?>> running = ConcurrentHashMap.newKeySet();
     private final Signal ended = new Signal();
-    private final ThrottledLog failures = new ThrottledLog(LOG);
     private volatile boolean refusing;
+    private volatile boolean suspended;
 
     InboundCalls(int limit, AddOn.Context context) {
         this.limit = limit;
@@ -45,6 +43,8 @@ final class InboundCalls implements ServerInterceptor {
         Status refusal = null;
         if (refusing) {
             refusal = Status.UNAVAILABLE.withDescription("The server is stopping");
+        } else if (suspended) {
+            refusal = Status.UNAVAILABLE.withDescription("The server is suspended");
         } else if (running.size() > limit) {
             refusal = Status.RESOURCE_EXHAUSTED.withDescription("The server is at its max-concurrent-calls");
         } else if (!start(thread)) {
@@ -60,6 +60,19 @@ final class InboundCalls implements ServerInterceptor {
 
     void refuseNew() {
         refusing = true;
+    }
+
+    void setSuspended(boolean now) {
+        suspended = now;
+        ended.wake();
+    }
+
+    boolean isSuspended() {
+        return suspended;
+    }
+
+    void awaitSuspended() {
+        ended.await(() -> running.isEmpty() || !suspended);
     }
 
     void awaitNone(Duration wait) {
@@ -95,7 +108,7 @@ final class InboundCalls implements ServerInterceptor {
     }
 
     private void failed(GrpcCallFailed event) {
-        failures.warn(() -> "The gRPC call " + event.method() + " failed: " + Failures.trace(event.cause()));
+        context.failures().failed(event.method(), () -> "The gRPC call " + event.method() + " failed", event.cause());
         context.observers().fire(event);
     }
 }

@@ -1,16 +1,22 @@
 package dev.waybill.grpc.internal;
 
+import dev.waybill.internal.cdi.AccessRule;
 import dev.waybill.internal.cdi.AddOn;
+import dev.waybill.internal.contract.Annotations;
 import dev.waybill.internal.report.Failures;
 import io.grpc.BindableService;
 import io.grpc.ServerServiceDefinition;
+import io.grpc.stub.StreamObserver;
 import jakarta.enterprise.inject.spi.Bean;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /** Binds the service beans, and checks them. */
 final class Services {
@@ -30,6 +36,7 @@ final class Services {
                 context.problems().add(where, "has @GrpcService but is no service; extend a generated ...ImplBase");
                 continue;
             }
+            checkAccess(bean.getBeanClass(), problem -> context.problems().add(where, problem));
             try {
                 ServerServiceDefinition service =
                         ((BindableService) context.beans().instance(bean, bean.getBeanClass())).bindService();
@@ -48,5 +55,15 @@ final class Services {
             }
         }
         return services;
+    }
+
+    private static void checkAccess(Class<?> service, Consumer<String> report) {
+        for (Method method : service.getMethods()) {
+            if (Arrays.asList(method.getParameterTypes()).contains(StreamObserver.class)) {
+                AccessRule.of(List.of(Annotations.on(method), Annotations.on(method.getDeclaringClass())))
+                        .ifPresent(rule -> report.accept("has " + rule.annotation() + ", which nothing enforces on a"
+                                + " gRPC call; check callers in a ServerInterceptor bean, and use @PermitAll"));
+            }
+        }
     }
 }

@@ -1,0 +1,61 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.Caller;
+import dev.waybill.DeliveryGuard;
+import dev.waybill.InboundMessage;
+import dev.waybill.internal.contract.Annotations;
+import dev.waybill.internal.contract.HandlerMethod;
+import jakarta.annotation.security.DenyAll;
+import jakarta.annotation.security.PermitAll;
+import jakarta.annotation.security.RolesAllowed;
+import java.lang.annotation.Annotation;
+import java.lang.reflect.Method;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** Enforces a handler's {@code @RolesAllowed} or {@code @DenyAll}, after its other guards. */
+public record AccessRule(String annotation, Set<String> roles) implements DeliveryGuard {
+    private static final String ANY_CALLER = "**";
+
+    /** The first place that has a security annotation decides. Empty if that permits all, or there is none. */
+    public static Optional<AccessRule> of(List<Annotations> places) {
+        for (Annotations place : places) {
+            // The strictest first, for a place that has several.
+            Optional<Annotation> found = place.stream()
+                    .filter(each ->
+                            each instanceof DenyAll || each instanceof RolesAllowed || each instanceof PermitAll)
+                    .min(Comparator.comparing((Annotation each) -> each instanceof PermitAll)
+                            .thenComparing(each -> each instanceof RolesAllowed));
+            if (found.isPresent()) {
+                return found.filter(each -> !(each instanceof PermitAll))
+                        .map(each -> new AccessRule(
+                                Annotations.nameOf(each),
+                                each instanceof RolesAllowed allowed
+                                        ? Set.copyOf(List.of(allowed.value()))
+                                        : Set.of()));
+            }
+        }
+        return Optional.empty();
+    }
+
+    static Optional<AccessRule> of(HandlerMethod handler, HandlerBean owner) {
+        Method declared = handler.operation().method();
+        Class<?> implementing = handler.implementation().getDeclaringClass();
+        return of(List.of(
+                owner.annotationsOf(handler.implementation()),
+                Annotations.on(declared),
+                implementing == owner.javaClass() ? owner.annotations() : Annotations.on(implementing),
+                owner.annotations(),
+                Annotations.on(declared.getDeclaringClass())));
+    }
+
+    @Override
+    public boolean allows(InboundMessage message) {
+        return message.get(Caller.KEY)
+                .filter(caller -> roles.contains(ANY_CALLER) || !Collections.disjoint(roles, caller.roles()))
+                .isPresent();
+    }
+}

@@ -1,0 +1,47 @@
+package dev.waybill.internal.cdi;
+
+import dev.waybill.internal.contract.Annotations;
+import jakarta.enterprise.inject.spi.AnnotatedMethod;
+import jakarta.enterprise.inject.spi.AnnotatedType;
+import jakarta.enterprise.inject.spi.Bean;
+import java.lang.reflect.Method;
+import java.util.Optional;
+
+/**
+ * A bean whose class, or a supertype of it, has patterns.
+ *
+ * @param type the bean's class as extensions have left it; for a producer, the type that it declares
+ */
+record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind) {
+    enum Kind {
+        MANAGED,
+        SESSION,
+        PRODUCED
+    }
+
+    Class<?> javaClass() {
+        return type.getJavaClass();
+    }
+
+    Annotations annotations() {
+        return Annotations.of(type.getAnnotations());
+    }
+
+    /** With those that extensions have added. */
+    Annotations annotationsOf(Method method) {
+        return annotated(method)
+                .map(found -> Annotations.of(found.getAnnotations()))
+                .orElseGet(() -> Annotations.on(method));
+    }
+
+    Optional<AnnotatedMethod<?>> annotated(Method method) {
+        return find(type, method);
+    }
+
+    static Optional<AnnotatedMethod<?>> find(AnnotatedType<?> type, Method method) {
+        return type.getMethods().stream()
+                .filter(each -> each.getJavaMember().equals(method))
+                .<AnnotatedMethod<?>>map(each -> each)
+                .findFirst();
+    }
+}

@@ -1,0 +1,67 @@
+package dev.waybill.internal.contract;
+
+import java.lang.annotation.Annotation;
+import java.lang.reflect.AnnotatedElement;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/** Annotations together with those that their own types carry, as a stereotype or an interceptor binding does. */
+public final class Annotations {
+    private final List<Annotation> all = new ArrayList<>();
+
+    private Annotations() {}
+
+    public static Annotations of(Collection<Annotation> present) {
+        Annotations annotations = new Annotations();
+        annotations.add(present, new HashSet<>());
+        return annotations;
+    }
+
+    /** Those that are declared there, and none that is inherited. */
+    public static Annotations on(AnnotatedElement element) {
+        return of(List.of(element.getDeclaredAnnotations()));
+    }
+
+    /** Those that are present come before those that they carry. */
+    public Stream<Annotation> stream() {
+        return all.stream();
+    }
+
+    /** By name, for the APIs that are optional. */
+    public Optional<Annotation> find(String... typeNames) {
+        return stream()
+                .filter(annotation -> Arrays.asList(typeNames)
+                        .contains(annotation.annotationType().getName()))
+                .findFirst();
+    }
+
+    /** The {@code value} of an annotation whose type is known by its name alone. */
+    public static Object valueOf(Annotation annotation) {
+        try {
+            return annotation.annotationType().getMethod("value").invoke(annotation);
+        } catch (ReflectiveOperationException e) {
+            throw new IllegalStateException("Cannot read " + annotation, e);
+        }
+    }
+
+    /** As a report writes it. */
+    public static String nameOf(Annotation annotation) {
+        return "@" + annotation.annotationType().getSimpleName();
+    }
+
+    private void add(Collection<Annotation> present, Set<Class<?>> seen) {
+        all.addAll(present);
+        for (Annotation annotation : present) {
+            Class<?> type = annotation.annotationType();
+            if (!type.getName().startsWith("java.") && seen.add(type)) {
+                add(List.of(type.getDeclaredAnnotations()), seen);
+            }
+        }
+    }
+}

@@ -1,0 +1,53 @@
+package dev.waybill.internal.dispatch;
+
+import dev.waybill.Settlement;
+import dev.waybill.internal.threads.PropagatedHeaders;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Gives the handlers and observers of a message those of its headers that {@code waybill.propagate-headers} names. */
+public record HeaderPropagation(List<String> names, Dispatch inner) implements Dispatch {
+    @Override
+    public int batchSize() {
+        return inner.batchSize();
+    }
+
+    /** A batch sends under one value of each, so it holds only messages that agree. */
+    @Override
+    public boolean together(Received first, Received next) {
+        return inner.together(first, next) && headersOf(first).equals(headersOf(next));
+    }
+
+    @Override
+    public void dispatch(List<? extends Received> messages, Watch watch) {
+        withHeadersOf(messages.get(0), () -> inner.dispatch(messages, watch));
+    }
+
+    @Override
+    public void stored(Received message, Settlement.Dead death) {
+        withHeadersOf(message, () -> inner.stored(message, death));
+    }
+
+    @Override
+    public void dropped(Received message) {
+        withHeadersOf(message, () -> inner.dropped(message));
+    }
+
+    private void withHeadersOf(Received message, Runnable work) {
+        try (PropagatedHeaders.Restorer restorer = PropagatedHeaders.use(headersOf(message))) {
+            work.run();
+        }
+    }
+
+    private Map<String, String> headersOf(Received message) {
+        Map<String, String> headers = new HashMap<>();
+        for (String name : names) {
+            String value = message.delivery().header(name);
+            if (value != null) {
+                headers.put(name, value);
+            }
+        }
+        return headers;
+    }
+}

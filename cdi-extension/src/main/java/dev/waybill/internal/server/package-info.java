@@ -1,0 +1,5 @@
+/** What an application server needs of a guest. Each class loads only where its server's API is present. */
+@NullMarked
+package dev.waybill.internal.server;
+
+import org.jspecify.annotations.NullMarked;
