@@ -117,6 +117,12 @@
       <scope>runtime</scope>
     </dependency>
 
+    <dependency>
+      <groupId>org.glassfish.jersey.media</groupId>
+      <artifactId>jersey-media-json-binding</artifactId>
+      <scope>test</scope>
+    </dependency>
+
     <!-- Only for its private broker: its CDI container and Config would compete with Helidon's. -->
     <dependency>
       <groupId>dev.waybill</groupId>

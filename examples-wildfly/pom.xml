@@ -42,6 +42,11 @@
       <artifactId>microprofile-config-api</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.eclipse.microprofile.fault-tolerance</groupId>
+      <artifactId>microprofile-fault-tolerance-api</artifactId>
+      <scope>test</scope>
+    </dependency>
 
     <!-- Only for its private servers. -->
     <dependency>

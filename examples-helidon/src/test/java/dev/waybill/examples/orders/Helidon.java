@@ -3,16 +3,20 @@ package dev.waybill.examples.orders;
 import dev.waybill.tck.broker.ChildProcess;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.PrivateServer;
+import dev.waybill.tck.broker.Scratch;
 import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** The orders service without its configuration file, so that only the environment configures it. */
@@ -21,6 +25,7 @@ final class Helidon extends PrivateServer {
     private static final HttpClient HTTP = HttpClient.newHttpClient();
 
     private final Map<String, String> environment = new HashMap<>();
+    private List<Path> libraries = List.of(Path.of("target/libs/*"));
 
     Helidon(String url, Map<String, String> more) throws IOException {
         super("helidon");
@@ -51,6 +56,22 @@ final class Helidon extends PrivateServer {
         }
     }
 
+    /** Runs a probe class and its nested ones in place of the orders service. */
+    Helidon probing(Class<?> probe, List<Path> jars) throws IOException {
+        Path classes = directory().resolve("classes");
+        Scratch.deleteTree(classes.resolve("dev"));
+        String folder = probe.getPackageName().replace('.', '/');
+        Files.createDirectories(classes.resolve(folder));
+        try (DirectoryStream<Path> files =
+                Files.newDirectoryStream(Path.of("target/test-classes", folder), probe.getSimpleName() + "[.$]*")) {
+            for (Path file : files) {
+                Files.copy(file, classes.resolve(folder).resolve(file.getFileName()));
+            }
+        }
+        libraries = jars;
+        return this;
+    }
+
     HttpResponse<String> call(String method, String path, String json) throws IOException, InterruptedException {
         HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Loopback.HOST + ":" + port() + path))
                 .version(HttpClient.Version.HTTP_1_1)
@@ -66,8 +87,9 @@ final class Helidon extends PrivateServer {
 
     @Override
     protected ProcessBuilder command() {
-        String classPath =
-                "classes" + File.pathSeparator + Path.of("target/libs").toAbsolutePath() + "/*";
+        String classPath = libraries.stream()
+                .map(jar -> File.pathSeparator + jar.toAbsolutePath())
+                .collect(Collectors.joining("", "classes", ""));
         ProcessBuilder java = new ProcessBuilder(
                 ChildProcess.jdkTool("java"), "-XX:TieredStopAtLevel=1", "-cp", classPath, "io.helidon.Main");
         java.environment().putAll(environment);
@@ -76,6 +98,7 @@ final class Helidon extends PrivateServer {
 
     @Override
     protected boolean isReady() {
-        return output().contains("Waybill has started");
+        boolean consumes = !environment.get("WAYBILL_CONSUME").isEmpty();
+        return consumes ? output().contains("Waybill has started") : super.isReady();
     }
 }

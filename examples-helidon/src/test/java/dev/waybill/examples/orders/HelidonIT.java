@@ -105,4 +105,19 @@ class HelidonIT {
             }
         }
     }
+
+    @Test
+    void withABrokerThatIsNotRequiredItStartsUnreadyAndConnectsLater() throws Exception {
+        try (RabbitServer broker = RabbitServer.started();
+                Helidon server = new Helidon(broker.url(), Map.of("WAYBILL_TRANSPORT_REQUIRED", "false"))) {
+            broker.kill();
+
+            server.start();
+
+            assertThat(server.get("/health/ready").statusCode()).isEqualTo(503);
+            broker.start();
+            patiently().until(() -> server.get("/health/ready").statusCode() == 200);
+            assertWorks(server);
+        }
+    }
 }

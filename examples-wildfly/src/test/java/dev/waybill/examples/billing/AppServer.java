@@ -34,6 +34,17 @@ abstract class AppServer extends PrivateServer {
                 HttpResponse.BodyHandlers.ofString());
     }
 
+    /** The status, the content type and the body. */
+    String post(String path, String json) throws IOException, InterruptedException {
+        HttpRequest request = HttpRequest.newBuilder(URI.create("http://" + Loopback.HOST + ":" + port() + path))
+                .version(HttpClient.Version.HTTP_1_1)
+                .header("Content-Type", "application/json")
+                .POST(HttpRequest.BodyPublishers.ofString(json))
+                .build();
+        HttpResponse<String> response = HTTP.send(request, HttpResponse.BodyHandlers.ofString());
+        return response.statusCode() + " " + response.headers().allValues("Content-Type") + " " + response.body();
+    }
+
     String get(String path) throws IOException, InterruptedException {
         HttpResponse<String> response = get(port(), path);
         assertThat(response.statusCode())

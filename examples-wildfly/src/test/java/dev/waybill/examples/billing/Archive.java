@@ -81,16 +81,31 @@ final class Archive {
     }
 
     Archive libraries(String directory) throws IOException {
-        try (Stream<Path> jars = Files.list(LIBRARIES)) {
-            for (Path jar : jars.toList()) {
-                entries.put(directory + jar.getFileName(), Files.readAllBytes(jar));
+        return libraries(directory, "");
+    }
+
+    /** Those whose names start with the prefix. */
+    Archive libraries(String directory, String prefix) throws IOException {
+        for (String jar : libraryNames()) {
+            if (jar.startsWith(prefix)) {
+                entries.put(directory + jar, Files.readAllBytes(LIBRARIES.resolve(jar)));
             }
         }
         return this;
     }
 
+    static List<String> libraryNames() throws IOException {
+        try (Stream<Path> jars = Files.list(LIBRARIES)) {
+            return jars.map(jar -> jar.getFileName().toString()).toList();
+        }
+    }
+
     Archive resource(String path, String text) {
-        entries.put(classRoot + path, text.getBytes(UTF_8));
+        return file(classRoot + path, text);
+    }
+
+    Archive file(String path, String text) {
+        entries.put(path, text.getBytes(UTF_8));
         return this;
     }
 

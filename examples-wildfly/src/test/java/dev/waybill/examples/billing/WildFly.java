@@ -30,9 +30,8 @@ final class WildFly extends AppServer {
                 Files.writeString(
                         configuration.resolve(file.getFileName()),
                         Files.readString(file)
-                                .replace(
-                                        "scan-interval=\"5000\"",
-                                        "scan-interval=\"100\" auto-deploy-zipped=\"false\""));
+                                .replace("scan-interval=\"5000\"", "scan-interval=\"100\" auto-deploy-zipped=\"false\"")
+                                .replace("(%t) %s%e%n", "(%t) %X{tenant}%s%e%n"));
             }
         }
     }
@@ -44,13 +43,20 @@ final class WildFly extends AppServer {
         return server;
     }
 
-    /** With what one of the example's scripts adds. */
-    static WildFly with(String script) throws IOException {
+    /** With what the example's scripts add. */
+    static WildFly with(String... scripts) throws IOException {
         WildFly server = new WildFly();
-        server.run(server.script(
-                "jboss-cli.sh", "--file=" + Path.of("src/main/wildfly", script).toAbsolutePath()));
+        for (String script : scripts) {
+            server.run(
+                    server.cli("--file=" + Path.of("src/main/wildfly", script).toAbsolutePath()));
+        }
         server.start();
         return server;
+    }
+
+    /** Runs a management operation, and returns its answer. */
+    String manage(String operation) {
+        return run(cli("--connect", "--controller=" + Loopback.HOST + ":" + managementPort, "--command=" + operation));
     }
 
     /** Deploys or redeploys, and returns the failure, if there is one. */
@@ -120,9 +126,10 @@ final class WildFly extends AppServer {
         return output().contains("WFLYSRV0025") || output().contains("WFLYSRV0026");
     }
 
-    private ProcessBuilder script(String name, String argument) {
+    private ProcessBuilder cli(String... arguments) {
         ProcessBuilder script = new ProcessBuilder(
-                "sh", HOME.resolve("bin").resolve(name).toString(), "-Djboss.server.base.dir=" + storage(), argument);
+                "sh", HOME.resolve("bin/jboss-cli.sh").toString(), "-Djboss.server.base.dir=" + storage());
+        script.command().addAll(List.of(arguments));
         script.environment().put("JAVA_HOME", System.getProperty("java.home"));
         script.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");
         return script;

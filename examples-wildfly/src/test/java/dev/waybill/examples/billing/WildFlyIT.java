@@ -9,6 +9,7 @@ import dev.waybill.examples.probe.ProbeClient;
 import dev.waybill.examples.probe.ProbeServlet;
 import dev.waybill.examples.probe.Second;
 import dev.waybill.examples.probe.Session;
+import dev.waybill.examples.probe.Tolerant;
 import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -190,5 +191,14 @@ class WildFlyIT {
                         "Waybill found 1 problem:",
                         "Duplicate.again(): duplicate contract 'probe.job v1 json'",
                         "ProbeHandlers.job(");
+    }
+
+    @Test
+    void faultToleranceOnAServerWithoutItFailsDeployment() throws Exception {
+        Archive tolerant = Scenarios.war("intolerant", MEMORY, Tolerant.class);
+        deployed.add(tolerant);
+
+        assertThat(server.tryDeploy(tolerant).orElseThrow())
+                .contains("Tolerant$Calls: has @Asynchronous", "microprofile-fault-tolerance-smallrye");
     }
 }

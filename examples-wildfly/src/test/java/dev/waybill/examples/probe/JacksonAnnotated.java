@@ -1,0 +1,5 @@
+package dev.waybill.examples.probe;
+
+import com.fasterxml.jackson.annotation.JsonProperty;
+
+public record JacksonAnnotated(@JsonProperty("other") String name) {}
