@@ -17,7 +17,14 @@ final class Snippet extends SimpleJavaFileObject {
             import dev.waybill.testkit.*;
             import jakarta.enterprise.context.*;
             import jakarta.enterprise.event.*;
+            import jakarta.annotation.security.*;
+            import jakarta.enterprise.inject.Produces;
             import jakarta.inject.*;
+            import jakarta.persistence.EntityManager;
+            import jakarta.persistence.EntityManagerFactory;
+            import jakarta.persistence.Persistence;
+            import jakarta.persistence.PersistenceContext;
+            import jakarta.transaction.Transactional;
             import jakarta.validation.constraints.*;
             import java.lang.reflect.Type;
             import java.math.*;
@@ -26,6 +33,7 @@ final class Snippet extends SimpleJavaFileObject {
             import java.time.*;
             import java.util.*;
             import java.util.concurrent.*;
+            import org.eclipse.microprofile.faulttolerance.*;
             import org.jboss.weld.junit5.auto.*;
             import org.junit.jupiter.api.*;
             """.replace('\n', ' ');
