@@ -3,6 +3,7 @@ package dev.waybill;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.support.Script;
+import dev.waybill.support.Shop.Order;
 import dev.waybill.support.TestApp;
 import jakarta.annotation.security.RolesAllowed;
 import jakarta.annotation.security.RunAs;
@@ -10,6 +11,8 @@ import jakarta.enterprise.concurrent.Asynchronous;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.context.SessionScoped;
+import jakarta.enterprise.event.Observes;
+import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Produces;
 import jakarta.enterprise.inject.Typed;
 import jakarta.inject.Inject;
@@ -20,6 +23,7 @@ import jakarta.transaction.Transactional;
 import java.io.Serializable;
 import java.lang.annotation.Retention;
 import java.lang.annotation.RetentionPolicy;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletionStage;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -166,5 +170,15 @@ class StandardAnnotationsTest {
         app.publish("never", "");
 
         assertThat(app.script.awaitSeen(Boolean.class, 2)).containsExactly(true, false);
+    }
+
+    @ApplicationScoped
+    static class Observing {
+        void failed(@Observes(during = TransactionPhase.AFTER_FAILURE) Order order, Callable<Thread> noSuchBean) {}
+    }
+
+    @Test
+    void theContainerStillChecksTheParametersOfAnObserverOfRollbacks() {
+        assertThat(app.with("consume", null).failure(Observing.class)).contains("Callable");
     }
 }

@@ -23,7 +23,9 @@ final class ClientAnnotationCheck {
                 .filter(annotation -> StandardNames.isForSessionBeans(annotation)
                         || annotation instanceof Interceptors
                         || annotation instanceof Guard
-                        || annotation instanceof Middleware)
+                        || annotation instanceof Guard.All
+                        || annotation instanceof Middleware
+                        || annotation instanceof Middleware.All)
                 .filter(annotation -> isOnClient(operation, annotation))
                 .forEach(annotation -> report.accept("has " + Annotations.nameOf(annotation)
                         + ", which does nothing on a client; use an interceptor binding or a ClientFilter"));

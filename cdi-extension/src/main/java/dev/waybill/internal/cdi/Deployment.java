@@ -134,6 +134,10 @@ final class Deployment {
         return engine;
     }
 
+    synchronized Set<Class<?>> payloadClasses() {
+        return codecs == null ? Set.of() : codecs.payloadClasses();
+    }
+
     synchronized void close() {
         try {
             if (engine != null) {

@@ -50,9 +50,14 @@ final class HandlerDiscovery {
 
     /** All that a class could have, whichever beans it replaces. */
     static List<HandlerDeclaration> candidates(Class<?> type) {
-        return type.isAnnotationPresent(MessageClient.class)
-                ? List.of()
-                : HandlerDeclaration.findAll(type, replaced -> true);
+        try {
+            return type.isAnnotationPresent(MessageClient.class)
+                    ? List.of()
+                    : HandlerDeclaration.findAll(type, replaced -> true);
+        } catch (NoClassDefFoundError optionalDependency) {
+            // The container makes no bean of such a class, and says so itself.
+            return List.of();
+        }
     }
 
     void type(AnnotatedType<?> type) {

@@ -1,5 +1,7 @@
 package dev.waybill.internal.cdi;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventsEnqueued;
@@ -12,6 +14,7 @@ import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.runtime.Status;
 import dev.waybill.internal.server.RestJsonChoice;
+import dev.waybill.internal.transaction.ManagedTransactions;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.context.BeforeDestroyed;
@@ -20,7 +23,6 @@ import jakarta.enterprise.context.Initialized;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.event.Shutdown;
 import jakarta.enterprise.event.Startup;
-import jakarta.enterprise.event.TransactionPhase;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.Default;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
@@ -53,6 +55,7 @@ public class WaybillExtension implements Extension {
     private final Discovery discovery = new Discovery();
     private final Set<Type> observed = ConcurrentHashMap.newKeySet();
     private final List<ClientBean<?>> clients = new ArrayList<>();
+    private final RollbackObservers rollbackObservers = new RollbackObservers(this::transactions);
     private volatile boolean nudged;
     private volatile @Nullable Deployment deployment;
     private volatile @Nullable Engine engine;
@@ -64,8 +67,7 @@ public class WaybillExtension implements Extension {
         }
     }
 
-    // Last, to see a @Transactional that another extension adds. Of every type, since a pattern may sit on an
-    // interface.
+    // Every type, since its pattern may sit on an interface. Last, to see a @Transactional that an extension adds.
     <T> void type(@Observes @Priority(LAST) ProcessAnnotatedType<T> event, BeanManager manager) {
         List<HandlerDeclaration> handlers = discovery.type(event.getAnnotatedType());
         if (!handlers.isEmpty()) {
@@ -83,10 +85,7 @@ public class WaybillExtension implements Extension {
 
     <T> void observer(@Observes ProcessObserverMethod<T, ?> event) {
         ObserverMethod<T> observer = event.getObserverMethod();
-        TransactionPhase phase = observer.getTransactionPhase();
-        if (phase == TransactionPhase.AFTER_FAILURE || phase == TransactionPhase.AFTER_COMPLETION) {
-            event.configureObserverMethod().notifyWith(fired -> observeOutcome(() -> observer.notify(fired)));
-        }
+        rollbackObservers.wrap(event);
         boolean unqualified = observer.getObservedQualifiers().stream()
                 .allMatch(qualifier -> qualifier instanceof Any || qualifier instanceof Default);
         if (observer.getObservedType().equals(EventsEnqueued.class)) {
@@ -109,6 +108,7 @@ public class WaybillExtension implements Extension {
     }
 
     void check(@Observes AfterDeploymentValidation event, BeanManager manager) {
+        rollbackObservers.validate(manager);
         Problems problems = new Problems();
         Deployment checked = new Deployment(new Beans(manager, discovery.priorities()));
         deployment = checked;
@@ -123,7 +123,7 @@ public class WaybillExtension implements Extension {
     // Unlike a servlet initializer, this is called whatever the web.xml says.
     void webStarts(@Observes @Priority(FIRST) @Initialized(ApplicationScoped.class) Object context) {
         if (context.getClass().getName().equals("io.undertow.servlet.spec.ServletContextImpl")) {
-            RestJsonChoice.correct(context);
+            RestJsonChoice.correct(context, requireNonNull(deployment).payloadClasses());
         }
     }
 
@@ -168,13 +168,10 @@ public class WaybillExtension implements Extension {
         return built;
     }
 
-    /** Lets the observer of a rollback publish, which the code inside that transaction may not. */
-    private void observeOutcome(Runnable observer) {
-        if (engine == null) {
-            observer.run();
-        } else {
-            engine().transactions().managed().observeOutcome(observer);
-        }
+    private ManagedTransactions transactions() {
+        return engine == null
+                ? ManagedTransactions.NONE
+                : engine().transactions().managed();
     }
 
     private void stopConsuming() {

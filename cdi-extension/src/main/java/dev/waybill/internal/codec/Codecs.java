@@ -16,6 +16,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Picks and checks the codec for each contract at deployment. */
@@ -68,6 +69,13 @@ public final class Codecs {
     /** The mapper whose rules name the properties of JSON payloads. */
     public ObjectMapper mapper() {
         return json instanceof JacksonJson jackson ? jackson.mapper : PayloadMapper.create(List.of());
+    }
+
+    /** The application's classes that its contracts reach. */
+    public Set<Class<?>> payloadClasses() {
+        return graphs.values().stream()
+                .flatMap(graph -> graph.classes().stream())
+                .collect(Collectors.toSet());
     }
 
     public void close() {

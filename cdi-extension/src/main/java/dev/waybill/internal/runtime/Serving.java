@@ -1,7 +1,5 @@
 package dev.waybill.internal.runtime;
 
-import java.lang.annotation.Target;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.internal.consume.ServedQueue;

@@ -12,6 +12,8 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Gathers the signs that a WAR would hold a Jackson annotation even without Waybill. */
@@ -36,12 +38,27 @@ final class JacksonUse {
             + "|Include|ManagedReference|Property|PropertyDescription|PropertyOrder|RawValue|RootName|Setter|SubTypes"
             + "|TypeId|TypeInfo|TypeName|Unwrapped|Value|View));");
 
+    private static final Pattern HIDING =
+            Pattern.compile(ANNOTATIONS + "Json(Ignore|IgnoreType|View|Filter|BackReference);");
+    private static final String JSONB_ANNOTATIONS = "Ljakarta/json/bind/annotation/";
+
+    private final Set<String> payloadFiles;
     private final Set<String> bundled = new HashSet<>();
     /** Why the application needs a Jackson artifact. That counts only if the WAR bundles it, and the server's is not meant. */
     private final Map<String, String> needed = new TreeMap<>();
 
     private @Nullable String annotated;
+    private @Nullable String annotatedPayload;
+    private @Nullable String hidingPayload;
+    private @Nullable String onJsonb;
     private boolean hasWaybill;
+
+    JacksonUse(Set<Class<?>> payloads) {
+        payloadFiles = payloads.stream()
+                .flatMap(type -> Stream.concat(Stream.of(type), builders(type)))
+                .map(type -> "/" + type.getName().replace('.', '/') + ".class")
+                .collect(Collectors.toSet());
+    }
 
     void inspect(String path, InputStream content) throws IOException {
         Matcher jackson = JACKSON_POM.matcher(path);
@@ -68,17 +85,47 @@ final class JacksonUse {
                 .or(() -> needed.keySet().stream()
                         .filter(bundled::contains)
                         .map(needed::get)
-                        .findFirst());
+                        .findFirst())
+                .or(this::evidenceOfPayloads);
+    }
+
+    /** A payload's annotations are there for Waybill's sake if other classes are written for JSON-B. */
+    private Optional<String> evidenceOfPayloads() {
+        if (onJsonb == null) {
+            return Optional.ofNullable(annotatedPayload);
+        }
+        if (hidingPayload != null) {
+            throw new IllegalStateException(hidingPayload + " hides a property from Jackson alone, and " + onJsonb
+                    + " is written for JSON-B, so either library could leak one through REST; choose with the context"
+                    + " parameter " + RestJsonChoice.PREFER_JACKSON + " in web.xml");
+        }
+        return Optional.empty();
     }
 
     private void inspectClass(String path, byte[] bytes) {
-        // Few classes so much as name Jackson, and only those are parsed.
+        // Few classes so much as name either library, and only those are parsed.
         String names = new String(bytes, ISO_8859_1);
-        if (names.contains(ANNOTATIONS)
-                && ClassFiles.annotationsOf(bytes).stream().anyMatch(DECISIVE.asMatchPredicate())) {
-            annotated = path + " has a Jackson annotation";
-        } else if (names.contains(MAPPER_RESOLVER)) {
+        if (names.contains(MAPPER_RESOLVER)) {
             needed.putIfAbsent("jackson-databind", path + " supplies an ObjectMapper");
         }
+        if (!names.contains(ANNOTATIONS) && !names.contains(JSONB_ANNOTATIONS)) {
+            return;
+        }
+        Set<String> annotations = ClassFiles.annotationsOf(bytes);
+        boolean jackson = annotations.stream().anyMatch(DECISIVE.asMatchPredicate());
+        if (payloadFiles.contains(path.replaceFirst("^/WEB-INF/classes", ""))) {
+            annotatedPayload = jackson ? path + " has a Jackson annotation" : annotatedPayload;
+            hidingPayload = annotations.stream().anyMatch(HIDING.asMatchPredicate()) ? path : hidingPayload;
+        } else if (jackson) {
+            annotated = path + " has a Jackson annotation";
+        } else if (!path.startsWith("/jakarta/")
+                && annotations.stream().anyMatch(name -> name.startsWith(JSONB_ANNOTATIONS))) {
+            onJsonb = path;
+        }
+    }
+
+    private static Stream<Class<?>> builders(Class<?> payload) {
+        return Stream.of(payload.getDeclaredClasses())
+                .filter(nested -> nested.getSimpleName().contains("Builder"));
     }
 }

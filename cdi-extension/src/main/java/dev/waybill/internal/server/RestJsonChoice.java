@@ -6,6 +6,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Collections;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Keeps Waybill's Jackson from changing the JSON of a WAR's REST endpoints. WildFly takes Jackson in place of JSON-B if any
@@ -14,14 +15,14 @@ import java.util.Optional;
  */
 public final class RestJsonChoice {
     private static final Logger LOG = System.getLogger(RestJsonChoice.class.getName());
-    private static final String PREFER_JACKSON = "resteasy.preferJacksonOverJsonB";
+    static final String PREFER_JACKSON = "resteasy.preferJacksonOverJsonB";
     private static final String UNDECIDED = "undecided";
     private static final String FRAGMENT_WAS_READ = "dev.waybill.web-fragment";
 
     private RestJsonChoice() {}
 
     /** Call it with Undertow's servlet context, before any servlet starts. */
-    public static void correct(Object servletContext) {
+    public static void correct(Object servletContext, Set<Class<?>> payloads) {
         ServletContext context = (ServletContext) servletContext;
         // WildFly gives a WAR with REST endpoints several parameters of its own.
         if (Collections.list(context.getInitParameterNames()).stream()
@@ -36,7 +37,7 @@ public final class RestJsonChoice {
                     && !war.setsParameter(PREFER_JACKSON);
             if (guessed || UNDECIDED.equals(value)) {
                 String property = System.getProperty(PREFER_JACKSON);
-                replace(context, property != null ? property : choose(war, guessed));
+                replace(context, property != null ? property : choose(war, payloads, guessed));
             }
         } catch (IOException | ReflectiveOperationException e) {
             throw new IllegalStateException(
@@ -55,8 +56,8 @@ public final class RestJsonChoice {
                 .invoke(info, PREFER_JACKSON, value);
     }
 
-    private static String choose(WarContents war, boolean guessed) throws IOException {
-        JacksonUse use = new JacksonUse();
+    private static String choose(WarContents war, Set<Class<?>> payloads, boolean guessed) throws IOException {
+        JacksonUse use = new JacksonUse(payloads);
         war.forEachFile(use::inspect);
         Optional<String> evidence = use.evidence();
         if (evidence.isPresent()) {

@@ -3,7 +3,9 @@ package dev.waybill.examples.billing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.examples.probe.Accounts;
+import dev.waybill.examples.probe.AnnotatedPayload;
 import dev.waybill.examples.probe.Customized;
+import dev.waybill.examples.probe.HidingPayload;
 import dev.waybill.examples.probe.JacksonAnnotated;
 import dev.waybill.examples.probe.Mappers;
 import dev.waybill.examples.probe.Notes;
@@ -129,7 +131,21 @@ class RestJsonIT {
     }
 
     @Test
-    void soAreThoseOfASkinnyWarInAnEar() throws Exception {
+    void aJacksonAnnotationOnAPayloadLeavesAnApplicationOnJsonb() throws Exception {
+        assertThat(answers(withWaybill(shop()).classes(AnnotatedPayload.class))).isEqualTo(answers(shop()));
+    }
+
+    @Test
+    void whereEitherLibraryCouldLeakTheApplicationMustChoose() throws Exception {
+        Archive war = withWaybill(shop()).classes(HidingPayload.class);
+
+        assertThat(server.tryDeploy(war).orElseThrow())
+                .contains("HidingPayload$Login.class hides a property", "resteasy.preferJacksonOverJsonB in web.xml");
+        assertOn(false, answers(war.file("WEB-INF/web.xml", webXml(prefer(false)))));
+    }
+
+    @Test
+    void answersAreTheSameForASkinnyWarInAnEar() throws Exception {
         List<String> without = answers(new Archive("shop.ear").nest("", shop()));
         String classPath =
                 Archive.libraryNames().stream().map(jar -> "lib/" + jar).collect(Collectors.joining("\n  "));

@@ -18,12 +18,10 @@ import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -42,25 +40,14 @@ class StandardsIT {
     @AutoClose
     static PostgresServer database;
 
-    private final List<Archive> deployed = new ArrayList<>();
+    @AutoClose
+    final Deployments deployments = new Deployments(server);
 
     @BeforeAll
     static void start() throws IOException {
         broker = RabbitServer.started();
         database = PostgresServer.started();
         server = WildFly.with("health.cli", "fault-tolerance.cli");
-    }
-
-    @AfterEach
-    void undeploy() throws IOException {
-        for (Archive archive : deployed) {
-            server.undeploy(archive);
-        }
-    }
-
-    private void deploy(Archive archive) throws IOException {
-        deployed.add(archive);
-        server.deploy(archive);
     }
 
     /** With a pooled JTA datasource of the server, on the driver that it bundles. */
@@ -83,7 +70,7 @@ class StandardsIT {
 
     @Test
     void observersAfterATransactionPublishOnTheirOwnAndEarlierOnesJoinIt() throws Exception {
-        deploy(withOutbox("phases", broker.url()));
+        deployments.deploy(withOutbox("phases", broker.url()));
         Map<String, List<String>> expected = Map.of(
                 "commit", List.of("in-progress", "before-completion", "after-success", "after-completion", "end"),
                 "rollback", List.of("after-failure", "after-completion", "end"),
@@ -107,7 +94,8 @@ class StandardsIT {
         broker.syncDeclarations();
         broker.kill();
         try {
-            deploy(withOutbox("patient", broker.url(), "waybill.transport.required=false", "waybill.client.outbox=db"));
+            deployments.deploy(withOutbox(
+                    "patient", broker.url(), "waybill.transport.required=false", "waybill.client.outbox=db"));
 
             server.get("/patient/run/phases/commit");
             assertThat(server.readiness().statusCode()).isEqualTo(503);
@@ -121,7 +109,7 @@ class StandardsIT {
 
     @Test
     void faultToleranceAppliesToClients() throws Exception {
-        deploy(Scenarios.war("tolerant", MEMORY, Tolerant.class));
+        deployments.deploy(Scenarios.war("tolerant", MEMORY, Tolerant.class));
 
         Scenarios.assertTolerant(server, "tolerant");
     }
@@ -129,14 +117,14 @@ class StandardsIT {
     @Test
     void faultToleranceIsConfiguredUnderTheInterfacesName() throws Exception {
         String key = Tolerant.Calls.class.getName() + "/givesUp/Retry/maxRetries=2";
-        deploy(Scenarios.war("tuned", MEMORY, Tolerant.class).config("tuned", MEMORY, key));
+        deployments.deploy(Scenarios.war("tuned", MEMORY, Tolerant.class).config("tuned", MEMORY, key));
 
         assertThat(server.get("/tuned/run/tolerant/")).isEqualTo("3 3 3");
     }
 
     @Test
     void whatABeansXmlEnablesAppliesToClients() throws Exception {
-        deploy(Scenarios.war("stamped", MEMORY, Stamped.class)
+        deployments.deploy(Scenarios.war("stamped", MEMORY, Stamped.class)
                 .file(
                         "WEB-INF/beans.xml",
                         "<beans xmlns='https://jakarta.ee/xml/ns/jakartaee' version='4.0'><interceptors><class>"
@@ -148,7 +136,7 @@ class StandardsIT {
 
     @Test
     void headersReachManagedExecutorsAndAFailureIsLoggedWithTheMdc() throws Exception {
-        deploy(Scenarios.war("tenants", MEMORY, Tenants.class, Logged.class));
+        deployments.deploy(Scenarios.war("tenants", MEMORY, Tenants.class, Logged.class));
         Scenarios.assertPropagated(server, "tenants");
 
         server.get("/tenants/run/tenants/failing");
@@ -161,7 +149,7 @@ class StandardsIT {
 
     @Test
     void aSessionBeanFromADescriptorIsRetriedAfterItsRollback() throws Exception {
-        deploy(
+        deployments.deploy(
                 Scenarios.war("described", MEMORY, Described.class, ProbeClient.class, ProbeServlet.class)
                         .file(
                                 "WEB-INF/ejb-jar.xml",
@@ -178,9 +166,8 @@ class StandardsIT {
     @Test
     void annotationsThatCannotHoldFailDeployment() throws Exception {
         Archive refused = Scenarios.war("refused", MEMORY, Refused.class);
-        deployed.add(refused);
 
-        assertThat(server.tryDeploy(refused).orElseThrow())
+        assertThat(deployments.failureOf(refused))
                 .contains(
                         "Waybill found 7 problems",
                         "later(): is @Asynchronous, so its message would be settled before it has run",
@@ -197,7 +184,7 @@ class StandardsIT {
         Path gate = Files.createFile(scratch.resolve("gate"));
         Archive held =
                 Scenarios.war("held", broker.url(), Held.class).config("held", broker.url(), "probe.gate=" + gate);
-        deploy(held);
+        deployments.deploy(held);
         server.get("/held/run/held/5");
         server.awaitNotes("held", "holding", 1);
 
@@ -223,7 +210,7 @@ class StandardsIT {
 
     @Test
     void aServerThatStartsSuspendedHandlesNoEventUntilTheResume() throws Exception {
-        deploy(Scenarios.war("booting", MEMORY, Early.class));
+        deployments.deploy(Scenarios.war("booting", MEMORY, Early.class));
         server.awaitNotes("booting", "early", 1);
 
         try {

@@ -14,7 +14,6 @@ import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -28,7 +27,8 @@ class WildFlyIT {
     @AutoClose
     static WildFly server;
 
-    private final List<Archive> deployed = new ArrayList<>();
+    @AutoClose
+    final Deployments deployments = new Deployments(server);
 
     @BeforeAll
     static void start() throws IOException {
@@ -36,23 +36,10 @@ class WildFlyIT {
         server = WildFly.with("health.cli");
     }
 
-    @AfterEach
-    void undeploy() throws IOException {
-        for (Archive archive : deployed) {
-            server.undeploy(archive);
-        }
-    }
-
-    private Archive deploy(Archive archive) throws IOException {
-        deployed.add(archive);
-        server.deploy(archive);
-        return archive;
-    }
-
     @Test
     void handlersAreAtHomeBeforeAndAfterARedeploy() throws Exception {
         for (int round = 0; round < 2; round++) {
-            deploy(Archive.probe("home", MEMORY));
+            deployments.deploy(Archive.probe("home", MEMORY));
 
             assertThat(server.get("/home/surroundings"))
                     .isEqualTo("managed=true module=home comp=true loader=true services=1");
@@ -62,7 +49,7 @@ class WildFlyIT {
 
     @Test
     void aFailedCommitSendsNothingAndIsRetried() throws Exception {
-        deploy(Archive.probe("commit", MEMORY));
+        deployments.deploy(Archive.probe("commit", MEMORY));
 
         server.get("/commit/commit-fails/1");
 
@@ -73,7 +60,7 @@ class WildFlyIT {
 
     @Test
     void aHandlerThatMarksItsTransactionForRollbackIsRetried() throws Exception {
-        deploy(Archive.probe("marked", MEMORY));
+        deployments.deploy(Archive.probe("marked", MEMORY));
 
         server.get("/marked/rollback-only/1");
 
@@ -84,7 +71,7 @@ class WildFlyIT {
 
     @Test
     void anEjbThatMarksItsTransactionForRollbackIsRetried() throws Exception {
-        deploy(new Archive("ejb.war")
+        deployments.deploy(new Archive("ejb.war")
                 .libraries("WEB-INF/lib/")
                 .classes(Notes.class, ProbeClient.class, ProbeServlet.class, Session.class)
                 .config("ejb", MEMORY));
@@ -96,7 +83,7 @@ class WildFlyIT {
 
     @Test
     void anUndeployUnderLoadFinishesRunningHandlersAndLeavesTheRest() throws Exception {
-        Archive probe = deploy(UnderLoad.probe("undeploy", broker));
+        Archive probe = deployments.deploy(UnderLoad.probe("undeploy", broker));
 
         UnderLoad.finishesRunningHandlers(server, "undeploy", () -> server.undeploy(probe));
 
@@ -109,7 +96,7 @@ class WildFlyIT {
     @Test
     void tenRedeploysWithTheBrokerUpAndDownLeakNoThreadOrClassLoader() throws Exception {
         Archive probe = Archive.probe("leaks", broker.url(), "waybill.transport.connect-timeout=2s");
-        deployed.add(probe);
+        deployments.track(probe);
         for (int round = 0; round < 5; round++) {
             server.deploy(probe);
             server.get("/leaks/surroundings");
@@ -148,8 +135,8 @@ class WildFlyIT {
 
     @Test
     void twoWarsThatEachBundleWaybillStayApart() throws Exception {
-        Archive left = deploy(Archive.probe("left", "memory:same-name"));
-        deploy(Archive.probe("right", "memory:same-name"));
+        Archive left = deployments.deploy(Archive.probe("left", "memory:same-name"));
+        deployments.deploy(Archive.probe("right", "memory:same-name"));
 
         server.get("/left/quick/1");
         server.awaitNotes("left", "committed", 1);
@@ -167,7 +154,7 @@ class WildFlyIT {
         Archive shared = new Archive("shared.jar")
                 .classes(Notes.class, ProbeClient.class)
                 .config("ear", MEMORY);
-        Archive ear = deploy(new Archive("suite.ear")
+        Archive ear = deployments.deploy(new Archive("suite.ear")
                 .libraries("lib/")
                 .nest("lib/", shared)
                 .nest("", new Archive("first.war").classes(ProbeServlet.class, Plain.class))
@@ -184,9 +171,8 @@ class WildFlyIT {
     @Test
     void aDuplicateContractFailsDeploymentWithAReadableReport() throws Exception {
         Archive faulty = Archive.probe("faulty", MEMORY).classes(Duplicate.class);
-        deployed.add(faulty);
 
-        assertThat(server.tryDeploy(faulty).orElseThrow())
+        assertThat(deployments.failureOf(faulty))
                 .contains(
                         "Waybill found 1 problem:",
                         "Duplicate.again(): duplicate contract 'probe.job v1 json'",
@@ -196,9 +182,8 @@ class WildFlyIT {
     @Test
     void faultToleranceOnAServerWithoutItFailsDeployment() throws Exception {
         Archive tolerant = Scenarios.war("intolerant", MEMORY, Tolerant.class);
-        deployed.add(tolerant);
 
-        assertThat(server.tryDeploy(tolerant).orElseThrow())
+        assertThat(deployments.failureOf(tolerant))
                 .contains("Tolerant$Calls: has @Asynchronous", "microprofile-fault-tolerance-smallrye");
     }
 }
