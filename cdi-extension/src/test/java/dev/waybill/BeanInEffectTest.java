@@ -178,8 +178,23 @@ class BeanInEffectTest {
     @Dependent
     static class ByField {
         @Produces
-        @ApplicationScoped
+        Made made = new Made("field");
+    }
+
+    @Dependent
+    static class ByInterface {
+        @Produces
         Api api = () -> "lambda";
+    }
+
+    @Alternative
+    @Priority(1)
+    @Dependent
+    static class Mocks {
+        @Produces
+        Parent parent() {
+            return new Inheriting();
+        }
     }
 
     @MessageClient
@@ -210,7 +225,9 @@ class BeanInEffectTest {
                 Arguments.of("typed", List.of(Narrowed.class)),
                 Arguments.of("concrete []Optional.empty", List.of(Concrete.class, Template.class)),
                 Arguments.of("produced", List.of(ByMethod.class, Made.class)),
-                Arguments.of("lambda", List.of(ByField.class)));
+                Arguments.of("field", List.of(ByField.class)),
+                Arguments.of("inherited by special", List.of(Parent.class, Mocks.class)),
+                Arguments.of("implementation", List.of(Implementing.class, ByInterface.class)));
     }
 
     @ParameterizedTest(name = "{0}")
@@ -219,6 +236,12 @@ class BeanInEffectTest {
         app.start(Stream.concat(beans.stream(), Stream.of(Who.class)).toArray(Class<?>[]::new));
 
         assertThat(app.get(Who.class).ask()).isEqualTo(answer);
+    }
+
+    @Test
+    void aProducerMustDeclareItsClass() {
+        assertThat(app.failure(ByInterface.class, Parent.class))
+                .contains("ByInterface.api: produces a type with patterns");
     }
 
     @Test

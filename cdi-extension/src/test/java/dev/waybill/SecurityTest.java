@@ -206,4 +206,101 @@ class SecurityTest {
 
         assertThat(app.awaitDead("refund", 1).get(0).id()).isEqualTo("denied");
     }
+
+    interface Secured {
+        @RolesAllowed("manager")
+        @EventPattern("job")
+        void job();
+    }
+
+    @Dependent
+    static class RepeatsThePattern implements Secured {
+        @Override
+        @EventPattern("job")
+        public void job() {}
+    }
+
+    @Dependent
+    @RolesAllowed("manager")
+    static class SecuredParent {
+        @EventPattern("job")
+        void job() {}
+    }
+
+    @Dependent
+    @Specializes
+    static class SpecializesAndRepeats extends SecuredParent {
+        @Override
+        @EventPattern("job")
+        void job() {}
+    }
+
+    interface Open {
+        @EventPattern("job")
+        void job();
+    }
+
+    interface Redeclared extends Open {
+        @Override
+        @RolesAllowed("manager")
+        void job();
+    }
+
+    @Dependent
+    static class OfRedeclared implements Redeclared {
+        @Override
+        public void job() {}
+    }
+
+    @ApplicationScoped
+    static class ManagersOnly implements DeliveryGuard {
+        @Override
+        public boolean allows(InboundMessage message) {
+            return "manager".equals(message.header("role"));
+        }
+    }
+
+    @Guard(ManagersOnly.class)
+    interface Guarded extends Open {}
+
+    @Dependent
+    static class OfGuarded implements Guarded {
+        @Override
+        public void job() {}
+    }
+
+    static class Made implements Open {
+        @Override
+        public void job() {}
+    }
+
+    @Dependent
+    static class SecuredProducer {
+        @Produces
+        @RolesAllowed("manager")
+        Made made() {
+            return new Made();
+        }
+    }
+
+    static Stream<List<Class<?>>> indirectlySecured() {
+        return Stream.of(
+                List.of(RepeatsThePattern.class),
+                List.of(SecuredParent.class, SpecializesAndRepeats.class),
+                List.of(OfRedeclared.class),
+                List.of(OfGuarded.class, ManagersOnly.class),
+                List.of(SecuredProducer.class));
+    }
+
+    @ParameterizedTest
+    @MethodSource("indirectlySecured")
+    void rolesAndGuardsCountWhereverTheHandlerIsDeclared(List<Class<?>> beans) {
+        app.with("queue.autostart", "false")
+                .start(Stream.concat(beans.stream(), Stream.of(Global.class)).toArray(Class<?>[]::new));
+        app.publish("job", "", "role", "manager", "waybill-id", "admitted");
+        app.publish("job", "", "role", "clerk", "waybill-id", "denied");
+
+        assertThat(app.get(Consumers.class).create().drainOnce()).isEqualTo(new DrainSummary(2, 0, 1, true));
+        assertThat(app.awaitDead("job", 1).get(0).id()).isEqualTo("denied");
+    }
 }

@@ -4,12 +4,13 @@ import dev.waybill.Caller;
 import dev.waybill.DeliveryGuard;
 import dev.waybill.InboundMessage;
 import dev.waybill.internal.contract.Annotations;
+import dev.waybill.internal.contract.HandlerDeclaration;
 import dev.waybill.internal.contract.HandlerMethod;
 import jakarta.annotation.security.DenyAll;
 import jakarta.annotation.security.PermitAll;
 import jakarta.annotation.security.RolesAllowed;
 import java.lang.annotation.Annotation;
-import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -42,14 +43,20 @@ public record AccessRule(String annotation, Set<String> roles) implements Delive
     }
 
     static Optional<AccessRule> of(HandlerMethod handler, HandlerBean owner) {
-        Method declared = handler.operation().method();
         Class<?> implementing = handler.implementation().getDeclaringClass();
-        return of(List.of(
-                owner.annotationsOf(handler.implementation()),
-                Annotations.on(declared),
-                implementing == owner.javaClass() ? owner.annotations() : Annotations.on(implementing),
-                owner.annotations(),
-                Annotations.on(declared.getDeclaringClass())));
+        List<Annotations> places = new ArrayList<>(List.of(owner.annotationsOf(handler.implementation())));
+        handler.methods().forEach(method -> places.add(Annotations.on(method)));
+        owner.producer().ifPresent(producer -> places.add(Annotations.on(producer)));
+        if (implementing != owner.javaClass()) {
+            places.add(Annotations.on(implementing));
+        }
+        places.add(owner.annotations());
+        HandlerDeclaration declaration =
+                new HandlerDeclaration(handler.operation().method(), handler.methods());
+        HandlerDeclaration.supertypes(owner.javaClass()).stream()
+                .filter(declaration::isMemberOf)
+                .forEach(type -> places.add(Annotations.on(type)));
+        return of(places);
     }
 
     @Override

@@ -9,7 +9,7 @@ import java.lang.reflect.Constructor;
 import java.lang.reflect.InaccessibleObjectException;
 
 /**
- * A beans.xml enables interceptors and decorators for its own archive. Weld has a manager for each archive, which CDI has no
+ * A bean archive has its own interceptors and decorators, and in an EAR its own beans. Weld has a manager for each archive, which CDI has no
  * way to ask for. OpenWebBeans has one for all.
  */
 final class BeanArchives {
@@ -56,9 +56,10 @@ final class BeanArchives {
         return Class.forName(WELD + "manager." + name, true, manager.getClass().getClassLoader());
     }
 
-    private static void unknownWeld(Class<?> client) {
+    private static void unknownWeld(Class<?> type) {
         LOG.log(
                 Level.WARNING,
-                "On this Weld, only interceptors and decorators with @Priority apply to " + client.getName());
+                "This Weld does not show the bean archive of " + type.getName()
+                        + ", so Waybill sees for it only the beans, interceptors and decorators of the whole application");
     }
 }

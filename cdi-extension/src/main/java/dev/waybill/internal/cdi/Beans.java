@@ -13,6 +13,7 @@ import jakarta.enterprise.inject.spi.InjectionPoint;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.Type;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,10 +28,27 @@ public final class Beans {
     private final BeanManager manager;
     private final List<CreationalContext<?>> longLived = new CopyOnWriteArrayList<>();
     private final Map<Bean<?>, Integer> priorities;
+    private final Map<BeanManager, Beans> archives = new HashMap<>();
+    private final Map<Class<?>, List<Bean<?>>> ranked = new HashMap<>();
 
     Beans(BeanManager manager, Map<Bean<?>, Integer> priorities) {
         this.priorities = priorities;
         this.manager = manager;
+    }
+
+    /** As the code of a class sees them. In an EAR, a WAR's beans are hidden from its lib folder. */
+    Beans seenFrom(Class<?> type) {
+        return archives.computeIfAbsent(
+                BeanArchives.managerOf(type, manager), archive -> new Beans(archive, priorities));
+    }
+
+    /** Those that apply to every handler. */
+    List<Bean<?>> withPriority(Class<?> type) {
+        return ranked.computeIfAbsent(
+                type,
+                kind -> all(kind).stream()
+                        .filter(bean -> priority(bean).isPresent())
+                        .toList());
     }
 
     BeanManager manager() {
@@ -61,10 +79,6 @@ public final class Beans {
 
     static boolean isWaybills(Bean<?> bean) {
         return bean.getBeanClass().getPackageName().matches("dev\\.waybill\\..*internal.*");
-    }
-
-    boolean hasPriority(Bean<?> bean) {
-        return priority(bean).isPresent();
     }
 
     /** The contextual reference for each delivery. A dependent bean is made then, and dies with the scope. */

@@ -18,7 +18,7 @@ final class ClientAnnotationCheck {
 
     static void run(Operation operation, Interception around, Problems problems) {
         Consumer<String> report = problem -> problems.add(operation.name(), problem);
-        around.checkSupported(problem -> problems.addUnsupported(operation.name(), problem));
+        around.checkSupported(operation.name(), problems);
         around.annotations()
                 .filter(annotation -> StandardNames.isForSessionBeans(annotation)
                         || annotation instanceof Interceptors

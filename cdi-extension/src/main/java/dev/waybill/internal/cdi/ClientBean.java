@@ -83,11 +83,12 @@ final class ClientBean<T> {
     }
 
     void check(Map<Class<?>, List<ClientMethod>> methods, Problems problems) {
+        BeanManager manager = BeanArchives.managerOf(client, extensionsManager);
         for (ClientMethod method : methods.getOrDefault(client, List.of())) {
             ClientAnnotationCheck.run(
-                    method.operation(), around(method.operation().method(), extensionsManager), problems);
+                    method.operation(), around(method.operation().method(), manager), problems);
         }
-        Interception.checkVisible(client, problem -> problems.addUnsupported(client.getName(), problem));
+        Interception.checkVisible(client, problems);
     }
 
     private T create() {

@@ -105,7 +105,7 @@ final class Deployment {
                 beans.instances(PayloadCodec.class),
                 beans::instance,
                 problems);
-        Routes routes = new Routes(beans, codecs, problems);
+        Routes routes = new Routes(beans, codecs, !plan.propagatedHeaders().isEmpty(), problems);
         Map<Contract, Route> handlers = new HashMap<>();
         Set<HandlerMethod> behindInbox = plan.queues().stream()
                 .filter(queue -> queue.policy().transactional())

@@ -8,6 +8,7 @@ import dev.waybill.internal.contract.HandlerDeclaration;
 import dev.waybill.internal.contract.Types;
 import dev.waybill.internal.report.Problems;
 import jakarta.annotation.Priority;
+import jakarta.enterprise.inject.spi.AnnotatedMember;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -15,6 +16,7 @@ import jakarta.enterprise.inject.spi.ProcessBean;
 import jakarta.enterprise.inject.spi.ProcessManagedBean;
 import jakarta.enterprise.inject.spi.ProcessProducerField;
 import jakarta.enterprise.inject.spi.ProcessProducerMethod;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Type;
 import java.util.Arrays;
 import java.util.Comparator;
@@ -50,7 +52,8 @@ final class Discovery {
         } else if (event instanceof ProcessProducerMethod || event instanceof ProcessProducerField) {
             Class<?> produced = Types.raw(event.getAnnotated().getBaseType());
             if (hasHandlers(produced)) {
-                handlers.producer(event.getBean(), manager.createAnnotatedType(produced));
+                handlers.producer(event.getBean(), manager.createAnnotatedType(produced), (AnnotatedElement)
+                        ((AnnotatedMember<?>) event.getAnnotated()).getJavaMember());
             }
         } else {
             return;

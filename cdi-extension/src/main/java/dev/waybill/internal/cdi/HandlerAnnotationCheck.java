@@ -2,6 +2,7 @@ package dev.waybill.internal.cdi;
 
 import dev.waybill.internal.contract.Annotations;
 import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.internal.report.Problems;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -17,25 +18,26 @@ final class HandlerAnnotationCheck {
     private final HandlerMethod handler;
     private final HandlerBean owner;
     private final Interception around;
+    private final Problems problems;
     private final Consumer<String> report;
 
-    HandlerAnnotationCheck(HandlerMethod handler, HandlerBean owner, BeanManager manager, Consumer<String> report) {
+    HandlerAnnotationCheck(HandlerMethod handler, HandlerBean owner, BeanManager manager, Problems problems) {
         this.handler = handler;
         this.owner = owner;
-        this.report = report;
+        this.problems = problems;
+        report = problem -> problems.add(handler.operation().name(), problem);
         around = new Interception(owner.annotationsOf(handler.implementation()), owner.annotations(), manager);
     }
 
-    /**
-     * @param middleware whether the handler has any, which may begin a transaction or activate a scope
-     * @param unsupported hears of the annotations that this runtime has no interceptor for
-     */
-    void run(boolean inbox, boolean middleware, Consumer<String> unsupported) {
-        around.checkSupported(unsupported);
-        Interception.checkVisible(handler.implementation().getDeclaringClass(), unsupported);
+    /** {@code middleware} is whether the handler has any, which may begin a transaction or activate a scope. */
+    void run(boolean inbox, boolean middleware, boolean propagatesHeaders) {
+        around.checkSupported(handler.operation().name(), problems);
+        Interception.checkVisible(handler.implementation().getDeclaringClass(), problems);
         checkPlacement();
         checkTransaction(inbox, middleware);
-        around.asynchronous().ifPresent(annotation -> checkAsynchronous(inbox));
+        around.asynchronous()
+                .ifPresent(annotation ->
+                        checkAsynchronous(inbox, propagatesHeaders && !StandardNames.isOnManagedExecutor(annotation)));
         String scope = owner.bean().getScope().getSimpleName();
         if (WEB_SCOPES.contains(scope) && !middleware) {
             report.accept("is on a @" + scope + " bean, and a message has no such context; use @RequestScoped");
@@ -94,7 +96,7 @@ final class HandlerAnnotationCheck {
         }
     }
 
-    private void checkAsynchronous(boolean inbox) {
+    private void checkAsynchronous(boolean inbox, boolean dropsHeaders) {
         if (!handler.operation().result().staged()) {
             report.accept("is @Asynchronous, so its message would be settled before it has run; remove that,"
                     + " and raise the queue's concurrency");
@@ -102,6 +104,9 @@ final class HandlerAnnotationCheck {
                 && (inbox || around.find(StandardNames.TRANSACTIONAL).isPresent())) {
             report.accept("is @Asynchronous, so it would leave the transaction that its event is settled by;"
                     + " remove that, and raise the queue's concurrency");
+        } else if (dropsHeaders) {
+            report.accept("has an @Asynchronous that would drop the headers of waybill.propagate-headers; remove it, or"
+                    + " use that of Jakarta Concurrency");
         }
     }
 }

@@ -4,6 +4,7 @@ import dev.waybill.internal.contract.Annotations;
 import jakarta.enterprise.inject.spi.AnnotatedMethod;
 import jakarta.enterprise.inject.spi.AnnotatedType;
 import jakarta.enterprise.inject.spi.Bean;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Method;
 import java.util.Optional;
 
@@ -12,7 +13,7 @@ import java.util.Optional;
  *
  * @param type the bean's class as extensions have left it; for a producer, the type that it declares
  */
-record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind) {
+record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind, Optional<AnnotatedElement> producer) {
     enum Kind {
         MANAGED,
         SESSION,

@@ -23,6 +23,7 @@ import jakarta.enterprise.inject.spi.ProcessSessionBean;
 import jakarta.inject.Named;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.lang.reflect.AnnotatedElement;
 import java.lang.reflect.Modifier;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -31,6 +32,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Predicate;
@@ -69,12 +71,12 @@ final class HandlerDiscovery {
         if (!(bean instanceof Decorator) && !(bean instanceof Interceptor)) {
             HandlerBean.Kind kind =
                     event instanceof ProcessSessionBean ? HandlerBean.Kind.SESSION : HandlerBean.Kind.MANAGED;
-            beans.add(new HandlerBean(bean, event.getAnnotatedBeanClass(), kind));
+            beans.add(new HandlerBean(bean, event.getAnnotatedBeanClass(), kind, Optional.empty()));
         }
     }
 
-    void producer(Bean<?> bean, AnnotatedType<?> produced) {
-        beans.add(new HandlerBean(bean, produced, HandlerBean.Kind.PRODUCED));
+    void producer(Bean<?> bean, AnnotatedType<?> produced, AnnotatedElement member) {
+        beans.add(new HandlerBean(bean, produced, HandlerBean.Kind.PRODUCED, Optional.of(member)));
     }
 
     List<Handler> handlers(BeanManager manager, Set<Class<?>> clients, Problems problems) {
@@ -84,8 +86,11 @@ final class HandlerDiscovery {
                 parameter -> Arrays.stream(parameter.getAnnotations())
                                 .anyMatch(annotation -> manager.isQualifier(annotation.annotationType()))
                         || parameter.getType().isAnnotationPresent(MessageClient.class));
+        // A producer is an alternative also through the class that declares it.
         List<HandlerBean> rivals = beans.stream()
-                .filter(bean -> bean.bean().isAlternative() || specializes(bean))
+                .filter(bean -> bean.bean().isAlternative()
+                        || specializes(bean)
+                        || bean.producer().isPresent())
                 .toList();
         Map<HandlerBean, Set<Class<?>>> replacedClasses = new HashMap<>();
         List<HandlerBean> inEffect = new ArrayList<>();
@@ -96,10 +101,12 @@ final class HandlerDiscovery {
             successors.forEach(successor -> replacedClasses
                     .computeIfAbsent(successor, first -> new HashSet<>())
                     .add(bean.javaClass()));
-            if (successors.isEmpty() && !repeatsABean(bean)) {
+            if (successors.isEmpty()) {
                 inEffect.add(bean);
             }
         }
+        inEffect.removeIf(bean ->
+                bean.producer().isPresent() && !replacedClasses.containsKey(bean) && !handles(bean, clients, problems));
         inEffect.sort(Comparator.comparing(bean -> bean.javaClass().getName()));
         List<Handler> handlers = new ArrayList<>();
         for (HandlerBean bean : inEffect) {
@@ -108,7 +115,7 @@ final class HandlerDiscovery {
                     parent -> specializes(bean) || replaced.stream().anyMatch(parent::isAssignableFrom);
             for (HandlerDeclaration declaration : HandlerDeclaration.findAll(bean.javaClass(), inherits)) {
                 if (!wrapsAClient(bean, declaration)) {
-                    handlers.add(new Handler(reader.read(bean.javaClass(), declaration), bean));
+                    handlers.add(new Handler(reader.read(bean.javaClass(), declaration, bean.producer()), bean));
                 }
             }
         }
@@ -155,13 +162,22 @@ final class HandlerDiscovery {
                         || rival.bean().equals(winner(Set.of(rival.bean(), other.bean()), manager)));
     }
 
-    /** A producer of a handler's class, as for another qualifier, makes no second handler. */
-    private boolean repeatsABean(HandlerBean producer) {
-        return producer.kind() == HandlerBean.Kind.PRODUCED
-                && !producer.bean().isAlternative()
-                && beans.stream()
-                        .anyMatch(bean -> bean.kind() != HandlerBean.Kind.PRODUCED
-                                && producer.javaClass().isAssignableFrom(bean.javaClass()));
+    /** A producer of what is a handler or a client already, as for another qualifier, makes no second handler. */
+    private boolean handles(HandlerBean producer, Set<Class<?>> clients, Problems problems) {
+        Class<?> type = producer.javaClass();
+        Stream<Class<?>> others =
+                beans.stream().filter(bean -> bean.producer().isEmpty()).map(HandlerBean::javaClass);
+        if (Stream.concat(others, clients.stream()).anyMatch(type::isAssignableFrom)) {
+            return false;
+        }
+        if (Modifier.isAbstract(type.getModifiers())) {
+            problems.add(
+                    producer.producer().orElseThrow().toString(),
+                    "produces a type with patterns, but hides the class, and with it any guards and roles;"
+                            + " declare that class as its type");
+            return false;
+        }
+        return true;
     }
 
     /** A bean that implements a contract's interface by calling its client would answer itself for ever. */

@@ -3,6 +3,7 @@ package dev.waybill.internal.cdi;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Annotations;
 import dev.waybill.internal.contract.ClassFiles;
+import dev.waybill.internal.report.Problems;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.InterceptionType;
 import jakarta.enterprise.inject.spi.Interceptor;
@@ -16,8 +17,6 @@ import java.util.stream.Stream;
 
 /** What the container would do around one method: the annotations on it and on its type, the method's first. */
 record Interception(Annotations onMethod, Annotations onType, BeanManager manager) {
-    private static final boolean HAS_FAULT_TOLERANCE_API = Libraries.has(StandardNames.FAULT_TOLERANCE + ".Retry");
-
     Stream<Annotation> annotations() {
         return Stream.concat(onMethod.stream(), onType.stream());
     }
@@ -45,7 +44,8 @@ record Interception(Annotations onMethod, Annotations onType, BeanManager manage
     }
 
     /** Reports the standard annotations that nothing in this runtime acts on. */
-    void checkSupported(Consumer<String> report) {
+    void checkSupported(String method, Problems problems) {
+        Consumer<String> report = problem -> problems.addUnsupported(method, problem);
         if (find(StandardNames.TRANSACTIONAL)
                 .filter(found -> interceptorsOf(List.of(found)).isEmpty())
                 .isPresent()) {
@@ -65,12 +65,11 @@ record Interception(Annotations onMethod, Annotations onType, BeanManager manage
     }
 
     /** Without its API, the JVM hides an annotation, and only the class file shows it. */
-    static void checkVisible(Class<?> type, Consumer<String> report) {
-        if (!HAS_FAULT_TOLERANCE_API) {
-            ClassFiles.annotationsOf(type, StandardNames.FAULT_TOLERANCE).stream()
-                    .findFirst()
-                    .ifPresent(name -> report.accept(noFaultTolerance("@" + name)));
-        }
+    static void checkVisible(Class<?> type, Problems problems) {
+        ClassFiles.annotationsOf(type, StandardNames.FAULT_TOLERANCE).stream()
+                .filter(name -> !Libraries.has(StandardNames.FAULT_TOLERANCE + "." + name, type.getClassLoader()))
+                .findFirst()
+                .ifPresent(name -> problems.addUnsupported(type.getName(), noFaultTolerance("@" + name)));
     }
 
     private static String noFaultTolerance(String annotation) {

@@ -23,39 +23,33 @@ import java.util.function.Function;
 
 /** Wires handlers and client methods to their beans and codecs. */
 final class Routes {
-    private final Beans beans;
+    private final Beans application;
     private final Codecs codecs;
     private final Problems problems;
-    private final List<Bean<?>> globalMiddleware;
-    private final List<Bean<?>> globalGuards;
+    private final boolean propagatesHeaders;
 
-    Routes(Beans beans, Codecs codecs, Problems problems) {
-        this.beans = beans;
+    Routes(Beans application, Codecs codecs, boolean propagatesHeaders, Problems problems) {
+        this.application = application;
         this.codecs = codecs;
+        this.propagatesHeaders = propagatesHeaders;
         this.problems = problems;
-        globalMiddleware = beans.all(DeliveryMiddleware.class).stream()
-                .filter(beans::hasPriority)
-                .toList();
-        globalGuards = beans.all(DeliveryGuard.class).stream()
-                .filter(beans::hasPriority)
-                .toList();
     }
 
     Route of(HandlerMethod handler, HandlerBean owner, boolean inbox) {
         Operation operation = handler.operation();
         Consumer<String> report = problem -> problems.add(operation.name(), problem);
         String content = operation.contract().content();
-        Set<Bean<?>> middleware = chain(globalMiddleware, handler.middleware(), report);
+        Beans beans = application.seenFrom(owner.bean().getBeanClass());
+        Set<Bean<?>> middleware = chain(beans, DeliveryMiddleware.class, handler.middleware(), report);
         // Only the application's own can begin a transaction, activate a scope or log a caller in.
         boolean wrapped = middleware.stream().anyMatch(bean -> !Beans.isWaybills(bean));
-        new HandlerAnnotationCheck(handler, owner, beans.manager(), report)
-                .run(inbox, wrapped, problem -> problems.addUnsupported(operation.name(), problem));
+        new HandlerAnnotationCheck(handler, owner, beans.manager(), problems).run(inbox, wrapped, propagatesHeaders);
         return new Route(
                 handler,
                 new BeanInvoker(handler, owner, beans, report),
                 wrapped || TransactionalHandlers.isBound(owner, handler.implementation()),
-                references(DeliveryMiddleware.class, middleware, report),
-                guards(handler, owner, wrapped, report),
+                references(beans, DeliveryMiddleware.class, middleware, report),
+                guards(beans, handler, owner, wrapped, report),
                 codecs.codec(content, handler.payload(), true, report),
                 codecs.codec(content, operation.result().value(), false, report));
     }
@@ -70,10 +64,11 @@ final class Routes {
                 codecs.codec(content, operation.result().value(), true, report));
     }
 
-    private List<Function<Scope, DeliveryGuard>> guards(
-            HandlerMethod handler, HandlerBean owner, boolean middleware, Consumer<String> report) {
-        Set<Bean<?>> named = chain(globalGuards, handler.guards(), report);
-        List<Function<Scope, DeliveryGuard>> guards = new ArrayList<>(references(DeliveryGuard.class, named, report));
+    private static List<Function<Scope, DeliveryGuard>> guards(
+            Beans beans, HandlerMethod handler, HandlerBean owner, boolean middleware, Consumer<String> report) {
+        Set<Bean<?>> named = chain(beans, DeliveryGuard.class, handler.guards(), report);
+        List<Function<Scope, DeliveryGuard>> guards =
+                new ArrayList<>(references(beans, DeliveryGuard.class, named, report));
         AccessRule.of(handler, owner).ifPresent(rule -> {
             if (owner.kind() == HandlerBean.Kind.SESSION) {
                 // The container enforces it, against a caller that only middleware can log in.
@@ -93,8 +88,9 @@ final class Routes {
     }
 
     /** Global beans, then named ones; a bean that is both runs once. */
-    private Set<Bean<?>> chain(List<Bean<?>> global, List<? extends Class<?>> named, Consumer<String> report) {
-        Set<Bean<?>> chain = new LinkedHashSet<>(global);
+    private static Set<Bean<?>> chain(
+            Beans beans, Class<?> kind, List<? extends Class<?>> named, Consumer<String> report) {
+        Set<Bean<?>> chain = new LinkedHashSet<>(beans.withPriority(kind));
         for (Class<?> type : named) {
             try {
                 Bean<?> bean = beans.manager().resolve(beans.manager().getBeans(type, Any.Literal.INSTANCE));
@@ -110,7 +106,8 @@ final class Routes {
         return chain;
     }
 
-    private <T> List<Function<Scope, T>> references(Class<T> kind, Set<Bean<?>> chain, Consumer<String> report) {
+    private static <T> List<Function<Scope, T>> references(
+            Beans beans, Class<T> kind, Set<Bean<?>> chain, Consumer<String> report) {
         try {
             return chain.stream()
                     .map(bean -> beans.reference(bean, kind).<T>andThen(kind::cast))

@@ -11,9 +11,10 @@ final class StandardNames {
     static final String EJB_ASYNCHRONOUS = "jakarta.ejb.Asynchronous";
     static final String FAULT_TOLERANCE = "org.eclipse.microprofile.faulttolerance";
 
+    private static final String MANAGED_ASYNCHRONOUS = "jakarta.enterprise.concurrent.Asynchronous";
     private static final Set<String> ASYNCHRONOUS = Set.of(
             EJB_ASYNCHRONOUS,
-            "jakarta.enterprise.concurrent.Asynchronous",
+            MANAGED_ASYNCHRONOUS,
             FAULT_TOLERANCE + ".Asynchronous",
             "io.smallrye.faulttolerance.api.AsynchronousNonBlocking");
 
@@ -29,6 +30,10 @@ final class StandardNames {
 
     static boolean isAsynchronous(Annotation annotation) {
         return ASYNCHRONOUS.contains(annotation.annotationType().getName());
+    }
+
+    static boolean isOnManagedExecutor(Annotation annotation) {
+        return annotation.annotationType().getName().equals(MANAGED_ASYNCHRONOUS);
     }
 
     static boolean isFaultTolerance(Annotation annotation) {

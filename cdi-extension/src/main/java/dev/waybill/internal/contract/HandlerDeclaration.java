@@ -18,9 +18,9 @@ import java.util.stream.Stream;
  * A method that makes a handler.
  *
  * @param annotated the method that has the pattern
- * @param implementation the method that runs, which is the same or overrides it
+ * @param methods the method that runs, and then those that it overrides and takes its guards and roles from
  */
-public record HandlerDeclaration(Method annotated, Method implementation) {
+public record HandlerDeclaration(Method annotated, List<Method> methods) {
     /**
      * Finds the handlers of a class. An abstract method passes its pattern on to its implementation. As with observers, a
      * method with a body does not, unless the class takes the place of the bean that has that method.
@@ -32,34 +32,41 @@ public record HandlerDeclaration(Method annotated, Method implementation) {
         if (types.stream().flatMap(type -> Stream.of(type.getDeclaredMethods())).noneMatch(Operation::isAnnotated)) {
             return List.of();
         }
-        Map<List<Object>, Method> implementations = new HashMap<>();
-        Map<List<Object>, HandlerDeclaration> found = new HashMap<>();
+        Map<List<Object>, List<Method>> bySignature = new HashMap<>();
         for (Class<?> type : types) {
             for (Method method : type.getDeclaredMethods()) {
-                if (method.isSynthetic()) {
-                    continue;
-                }
-                List<Object> signature = signature(owner, method);
-                Method implementation = implementations.computeIfAbsent(signature, first -> method);
-                if (Operation.isAnnotated(method)
-                        && (method.equals(implementation)
-                                || Modifier.isAbstract(method.getModifiers())
-                                || replaced.test(type))) {
-                    found.putIfAbsent(signature, new HandlerDeclaration(method, implementation));
+                if (!method.isSynthetic()) {
+                    List<Method> same =
+                            bySignature.computeIfAbsent(signature(owner, method), first -> new ArrayList<>());
+                    if (same.isEmpty() || Modifier.isAbstract(method.getModifiers()) || replaced.test(type)) {
+                        same.add(method);
+                    }
                 }
             }
         }
-        return found.values().stream()
+        return bySignature.values().stream()
+                .flatMap(same -> same.stream()
+                        .filter(Operation::isAnnotated)
+                        .limit(1)
+                        .map(annotated -> new HandlerDeclaration(annotated, List.copyOf(same))))
                 .sorted(Comparator.comparing(handler -> handler.annotated().toString()))
                 .toList();
     }
 
+    public Method implementation() {
+        return methods.get(0);
+    }
+
+    public boolean isMemberOf(Class<?> type) {
+        return methods.stream().anyMatch(method -> method.getDeclaringClass().isAssignableFrom(type));
+    }
+
     public boolean isInherited() {
-        return !annotated.equals(implementation);
+        return !annotated.equals(implementation());
     }
 
     /** The class and its superclasses, the class first. */
-    static List<Class<?>> hierarchy(Class<?> owner) {
+    private static List<Class<?>> hierarchy(Class<?> owner) {
         List<Class<?>> types = new ArrayList<>();
         for (Class<?> type = owner; type != null && type != Object.class; type = type.getSuperclass()) {
             types.add(type);
@@ -68,7 +75,7 @@ public record HandlerDeclaration(Method annotated, Method implementation) {
     }
 
     /** Each before those whose methods it overrides. What a class implements of a client is a stand-in, and no handler. */
-    private static List<Class<?>> supertypes(Class<?> owner) {
+    public static List<Class<?>> supertypes(Class<?> owner) {
         Set<Class<?>> types = new LinkedHashSet<>(hierarchy(owner));
         hierarchy(owner).forEach(type -> addInterfaces(type, types));
         return types.stream()

@@ -10,13 +10,13 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked handler.
  *
- * @param implementation the method that runs, which may override that of the operation
+ * @param methods the method that runs, and then those that it stands for; that of the operation is among them
  * @param payload the payload's type, or null if the method takes no message
  * @param beanParameters the positions of the parameters that the container supplies
  */
 public record HandlerMethod(
         Operation operation,
-        Method implementation,
+        List<Method> methods,
         Shape shape,
         @Nullable Type payload,
         List<Integer> beanParameters,
@@ -29,6 +29,10 @@ public record HandlerMethod(
         PAYLOAD,
         CONTEXT,
         BATCH
+    }
+
+    public Method implementation() {
+        return methods.get(0);
     }
 
     public Contract contract() {

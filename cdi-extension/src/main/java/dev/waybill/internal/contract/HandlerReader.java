@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -33,7 +34,8 @@ public final class HandlerReader {
         this.qualified = qualified;
     }
 
-    public HandlerMethod read(Class<?> owner, HandlerDeclaration declaration) {
+    /** {@code producer} is the method or field that makes the bean, if one does. */
+    public HandlerMethod read(Class<?> owner, HandlerDeclaration declaration, Optional<AnnotatedElement> producer) {
         Method method = declaration.annotated();
         Consumer<String> report = problem -> problems.add(Operation.nameOf(owner, method), problem);
         checkModifiers(owner, declaration.implementation(), report);
@@ -56,10 +58,10 @@ public final class HandlerReader {
                 .filter(index -> !operation.isHeader(index))
                 .boxed()
                 .toList();
-        List<AnnotatedElement> places = places(owner, declaration);
+        List<AnnotatedElement> places = places(owner, declaration, producer);
         return new HandlerMethod(
                 operation,
-                declaration.implementation(),
+                declaration.methods(),
                 shape,
                 payload,
                 beans,
@@ -93,13 +95,18 @@ public final class HandlerReader {
     }
 
     /** Superclasses first, so that a subclass adds to their guards and cannot hide them. Stereotypes count as places. */
-    private static List<AnnotatedElement> places(Class<?> owner, HandlerDeclaration declaration) {
-        List<AnnotatedElement> places = new ArrayList<>(HandlerDeclaration.hierarchy(owner));
+    private static List<AnnotatedElement> places(
+            Class<?> owner, HandlerDeclaration declaration, Optional<AnnotatedElement> producer) {
+        List<AnnotatedElement> places = new ArrayList<>(declaration.methods());
+        producer.ifPresent(places::add);
+        List<Class<?>> types = HandlerDeclaration.supertypes(owner);
+        // An interface speaks only for the methods that it has.
+        types.stream()
+                .filter(type -> type.isInterface() && declaration.isMemberOf(type))
+                .forEach(places::add);
+        types.stream().filter(type -> !type.isInterface()).forEach(places::add);
         Collections.reverse(places);
-        places.addAll(List.of(
-                declaration.annotated().getDeclaringClass(), declaration.annotated(), declaration.implementation()));
         return places.stream()
-                .distinct()
                 .flatMap(place -> Stream.concat(
                         Annotations.on(place).stream().<AnnotatedElement>map(Annotation::annotationType),
                         Stream.of(place)))

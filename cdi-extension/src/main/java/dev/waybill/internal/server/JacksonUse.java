@@ -28,6 +28,8 @@ final class JacksonUse {
     private static final String BUNDLED_DEPENDENCIES = "/project/dependencies/dependency"
             + "[starts-with(normalize-space(groupId), 'com.fasterxml.jackson') and artifactId != 'jackson-core']"
             + "[not(optional = 'true') and (not(scope) or scope = 'compile' or scope = 'runtime')]/artifactId";
+    private static final String EXCLUSIONS =
+            "/project/dependencies/dependency/exclusions/exclusion[normalize-space(groupId) = 'com.fasterxml.jackson.core']";
     private static final String ANNOTATIONS = "Lcom/fasterxml/jackson/annotation/";
     private static final String MAPPER_RESOLVER =
             "Ljakarta/ws/rs/ext/ContextResolver<Lcom/fasterxml/jackson/databind/ObjectMapper;>";
@@ -52,6 +54,7 @@ final class JacksonUse {
     private @Nullable String hidingPayload;
     private @Nullable String onJsonb;
     private boolean hasWaybill;
+    private boolean excluded;
 
     JacksonUse(Set<Class<?>> payloads) {
         payloadFiles = payloads.stream()
@@ -60,7 +63,7 @@ final class JacksonUse {
                 .collect(Collectors.toSet());
     }
 
-    void inspect(String path, InputStream content) throws IOException {
+    void inspect(String path, InputStream content, boolean inLibrary) throws IOException {
         Matcher jackson = JACKSON_POM.matcher(path);
         if (jackson.find()) {
             bundled.add(jackson.group(1));
@@ -72,9 +75,7 @@ final class JacksonUse {
         if (path.endsWith(".class")) {
             inspectClass(path, content.readAllBytes());
         } else if (path.startsWith("/META-INF/maven/") && path.endsWith("/pom.xml")) {
-            for (String artifact : Xml.texts(content, BUNDLED_DEPENDENCIES)) {
-                needed.putIfAbsent(artifact, path + " depends on " + artifact);
-            }
+            inspectPom(path, content.readAllBytes(), !inLibrary);
         }
     }
 
@@ -100,6 +101,15 @@ final class JacksonUse {
                     + " parameter " + RestJsonChoice.PREFER_JACKSON + " in web.xml");
         }
         return Optional.empty();
+    }
+
+    /** The WAR's own comes first. One that keeps Jackson out of its libraries means them to use the server's. */
+    private void inspectPom(String path, byte[] pom, boolean own) {
+        if (own || !excluded) {
+            Xml.texts(pom, BUNDLED_DEPENDENCIES)
+                    .forEach(artifact -> needed.putIfAbsent(artifact, path + " depends on " + artifact));
+        }
+        excluded |= own && !Xml.texts(pom, EXCLUSIONS).isEmpty();
     }
 
     private void inspectClass(String path, byte[] bytes) {

@@ -65,8 +65,12 @@ public final class RestJsonChoice {
                     Level.WARNING,
                     "REST endpoints use Jackson and ignore JSON-B's annotations, as " + evidence.get()
                             + ". To choose for yourself, set the context parameter " + PREFER_JACKSON);
-        } else if (guessed) {
-            LOG.log(Level.INFO, "REST endpoints keep JSON-B despite WFLYRS0018, as only Waybill uses Jackson here");
+        } else {
+            LOG.log(
+                    Level.INFO,
+                    "REST endpoints use JSON-B" + (guessed ? " despite WFLYRS0018" : "")
+                            + ", as nothing shows that this WAR has Jackson for more than Waybill. To choose for yourself,"
+                            + " set the context parameter " + PREFER_JACKSON);
         }
         return Boolean.toString(evidence.isPresent());
     }

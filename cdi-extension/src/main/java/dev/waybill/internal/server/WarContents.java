@@ -15,7 +15,7 @@ import java.util.zip.ZipInputStream;
 record WarContents(ServletContext context) {
     /** Sees one file. It may read the stream, and does not close it. */
     interface Visitor {
-        void visit(String path, InputStream content) throws IOException;
+        void visit(String path, InputStream content, boolean inLibrary) throws IOException;
     }
 
     void forEachFile(Visitor visitor) throws IOException {
@@ -31,7 +31,9 @@ record WarContents(ServletContext context) {
     boolean setsParameter(String name) throws IOException {
         for (String descriptor : List.of("/WEB-INF/web.xml", "/WEB-INF/jboss-web.xml")) {
             try (InputStream xml = context.getResourceAsStream(descriptor)) {
-                if (xml != null && Xml.texts(xml, "/*/context-param/param-name").contains(name)) {
+                if (xml != null
+                        && Xml.texts(xml.readAllBytes(), "/*/context-param/param-name")
+                                .contains(name)) {
                     return true;
                 }
             }
@@ -45,7 +47,7 @@ record WarContents(ServletContext context) {
                 walk(path, visitor);
             } else {
                 try (InputStream content = context.getResourceAsStream(path)) {
-                    visitor.visit(path, content);
+                    visitor.visit(path, content, false);
                 }
             }
         }
@@ -58,7 +60,7 @@ record WarContents(ServletContext context) {
     private static void unzip(InputStream jar, Visitor visitor) throws IOException {
         try (ZipInputStream entries = new ZipInputStream(jar)) {
             for (ZipEntry entry = entries.getNextEntry(); entry != null; entry = entries.getNextEntry()) {
-                visitor.visit("/" + entry.getName(), entries);
+                visitor.visit("/" + entry.getName(), entries, true);
             }
         }
     }

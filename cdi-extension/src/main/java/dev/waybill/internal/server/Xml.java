@@ -2,7 +2,6 @@ package dev.waybill.internal.server;
 
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
-import java.io.InputStream;
 import java.io.StringReader;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -22,20 +21,19 @@ final class Xml {
     private Xml() {}
 
     /** The text of each element that the path selects. A malformed document has none. */
-    static List<String> texts(InputStream document, String path) throws IOException {
+    static List<String> texts(byte[] document, String path) {
         try {
             DocumentBuilder parser = DocumentBuilderFactory.newDefaultInstance().newDocumentBuilder();
             // An old web.xml names a DTD, which must not be fetched.
             parser.setEntityResolver((publicId, systemId) -> new InputSource(new StringReader("")));
             parser.setErrorHandler(new DefaultHandler());
-            // From a copy, since the parser closes its stream.
-            Object parsed = parser.parse(new ByteArrayInputStream(document.readAllBytes()));
+            Object parsed = parser.parse(new ByteArrayInputStream(document));
             NodeList found = (NodeList)
                     XPathFactory.newDefaultInstance().newXPath().evaluate(path, parsed, XPathConstants.NODESET);
             return IntStream.range(0, found.getLength())
                     .mapToObj(index -> found.item(index).getTextContent().strip())
                     .toList();
-        } catch (SAXException malformed) {
+        } catch (SAXException | IOException malformed) {
             return List.of();
         } catch (ParserConfigurationException | XPathExpressionException e) {
             throw new IllegalStateException("The JDK's XML parser cannot be used", e);

@@ -58,6 +58,12 @@ class RestJsonIT {
                         + "</dependency></dependencies></project>");
     }
 
+    private static Archive library() throws IOException {
+        Archive jar = new Archive("tokens.jar");
+        withPom("").addTo(jar);
+        return jar;
+    }
+
     private static Arguments application(String name, boolean jackson, Contents contents) {
         return Arguments.of(name, jackson, contents);
     }
@@ -72,6 +78,19 @@ class RestJsonIT {
                         true,
                         war -> war.nest(LIB, new Archive("model.jar").classes(JacksonAnnotated.class))),
                 application("that bundles Jackson", true, war -> withPom("").addTo(war.libraries(LIB, "jackson-"))),
+                application(
+                        "with a library that brings Jackson",
+                        true,
+                        war -> war.libraries(LIB, "jackson-").nest(LIB, library())),
+                application(
+                        "that excludes a library's Jackson",
+                        false,
+                        war -> war.nest(LIB, library())
+                                .file(
+                                        "META-INF/maven/shop/shop/pom.xml",
+                                        "<project><dependencies><dependency><artifactId>tokens</artifactId><exclusions><exclusion>"
+                                                + "<groupId>com.fasterxml.jackson.core</groupId></exclusion></exclusions>"
+                                                + "</dependency></dependencies></project>")),
                 application("that tests with Jackson", false, withPom("<scope>test</scope>")),
                 application(
                         "that supplies a mapper",

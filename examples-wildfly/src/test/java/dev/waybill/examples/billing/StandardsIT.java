@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.examples.probe.Described;
 import dev.waybill.examples.probe.Early;
 import dev.waybill.examples.probe.Held;
+import dev.waybill.examples.probe.InWar;
 import dev.waybill.examples.probe.Logged;
 import dev.waybill.examples.probe.Phases;
 import dev.waybill.examples.probe.ProbeClient;
 import dev.waybill.examples.probe.ProbeServlet;
 import dev.waybill.examples.probe.Refused;
+import dev.waybill.examples.probe.Scenario;
 import dev.waybill.examples.probe.Stamped;
 import dev.waybill.examples.probe.Tenants;
 import dev.waybill.examples.probe.Tolerant;
@@ -123,6 +125,18 @@ class StandardsIT {
     }
 
     @Test
+    void inAnEarEachHandlerHasTheGuardsBeansAndInterceptorsOfItsOwnWar() throws Exception {
+        deployments.deploy(new Archive("suite.ear")
+                .libraries("lib/")
+                .nest("lib/", new Archive("settings.jar").config("suite", MEMORY))
+                .nest("", new Archive("inner.war").classes(Scenario.class, InWar.class, Tolerant.class)));
+
+        assertThat(server.get("/inner/run/inWar/manager")).isEqualTo("admitted");
+        assertThat(server.get("/inner/run/inWar/clerk")).isEqualTo("denied");
+        Scenarios.assertTolerant(server, "inner");
+    }
+
+    @Test
     void whatABeansXmlEnablesAppliesToClients() throws Exception {
         deployments.deploy(Scenarios.war("stamped", MEMORY, Stamped.class)
                 .file(
@@ -169,12 +183,13 @@ class StandardsIT {
 
         assertThat(deployments.failureOf(refused))
                 .contains(
-                        "Waybill found 7 problems",
+                        "Waybill found 8 problems",
                         "later(): is @Asynchronous, so its message would be settled before it has run",
                         "secured(): has @RolesAllowed on a session bean",
                         "mandatory(): has the transaction attribute MANDATORY",
                         "attribute(): has @TransactionAttribute, which only a session bean obeys",
                         "unguarded(): has @RolesAllowed, and no guard supplies its callers",
+                        "forgetful(): has an @Asynchronous that would drop the headers",
                         "escaping(): is @Asynchronous, so its event would escape",
                         "staged(): has @Retry, which would not see its stage fail; add @Asynchronous");
     }

@@ -36,6 +36,12 @@ public class Refused {
         @RolesAllowed("admin")
         @EventPattern("refused.unguarded")
         void unguarded() {}
+
+        @Asynchronous
+        @EventPattern("refused.forgetful")
+        CompletionStage<Void> forgetful() {
+            return null;
+        }
     }
 
     @MessageClient

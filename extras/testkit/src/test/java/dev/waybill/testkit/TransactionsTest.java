@@ -7,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.waybill.EventPattern;
 import dev.waybill.MessageClient;
 import dev.waybill.PermanentFailure;
+import jakarta.annotation.Resource;
 import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.Observes;
@@ -21,6 +22,7 @@ import jakarta.persistence.Persistence;
 import jakarta.persistence.PersistenceContext;
 import jakarta.persistence.TransactionRequiredException;
 import jakarta.transaction.Status;
+import jakarta.transaction.TransactionSynchronizationRegistry;
 import jakarta.transaction.Transactional;
 import jakarta.transaction.UserTransaction;
 import java.time.Duration;
@@ -49,11 +51,14 @@ class TransactionsTest {
 
     @ApplicationScoped
     static class Invoicing {
-        @PersistenceContext
+        @PersistenceContext(unitName = "shop")
         EntityManager entities;
 
         @Inject
         Events events;
+
+        @Resource
+        TransactionSynchronizationRegistry registry;
 
         @Inject
         Event<Invoice> stored;
@@ -66,7 +71,9 @@ class TransactionsTest {
             entities.persist(invoice);
             events.issued(id);
             stored.fire(invoice);
-            if (id < 0) {
+            if (id == 0) {
+                registry.setRollbackOnly();
+            } else if (id < 0) {
                 throw new PermanentFailure("negative");
             }
         }
@@ -124,6 +131,15 @@ class TransactionsTest {
         assertThat(invoices()).isEmpty();
         assertThat(broker.published("issued")).isEmpty();
         assertThat(broker.published("outcome", String.class)).containsExactly("rolled back");
+    }
+
+    @Test
+    void aHandlerThatMarksItsTransactionForRollbackIsRetried() {
+        broker.send("order", 0L);
+        broker.advance(Duration.ofMinutes(1));
+
+        assertThat(broker.published("issued")).isEmpty();
+        assertThat(broker.deadLetters("order").get(0).error()).contains("marked for rollback");
     }
 
     @Test

@@ -7,6 +7,7 @@ import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.AfterDeploymentValidation;
+import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.enterprise.inject.spi.InjectionPoint;
@@ -32,7 +33,7 @@ import org.jspecify.annotations.Nullable;
 public final class PersistenceContexts implements Extension {
     private static final Set<String> WRITES = Set.of("persist", "merge", "remove", "refresh", "flush", "lock");
 
-    private final Map<String, EntityManagerFactory> units = new ConcurrentHashMap<>();
+    private final Map<Bean<?>, EntityManagerFactory> units = new ConcurrentHashMap<>();
     private volatile @Nullable Instance<Object> beans;
 
     void open(@Observes AfterDeploymentValidation event, BeanManager manager) {
@@ -73,17 +74,16 @@ public final class PersistenceContexts implements Extension {
     }
 
     private EntityManagerFactory factory(String unit) {
-        return units.computeIfAbsent(unit, name -> {
-            Instance<EntityManagerFactory> named =
-                    requireNonNull(beans).select(EntityManagerFactory.class, NamedLiteral.of(name));
-            Instance<EntityManagerFactory> found =
-                    named.isResolvable() ? named : requireNonNull(beans).select(EntityManagerFactory.class);
-            if (!found.isResolvable()) {
-                throw new IllegalStateException("A test has no persistence unit of the server's; give it one @Produces"
-                        + " EntityManagerFactory, or one for each unit, @Named like it");
-            }
-            return found.get();
-        });
+        Instance<EntityManagerFactory> named =
+                requireNonNull(beans).select(EntityManagerFactory.class, NamedLiteral.of(unit));
+        Instance<EntityManagerFactory> found =
+                named.isResolvable() ? named : requireNonNull(beans).select(EntityManagerFactory.class);
+        if (!found.isResolvable()) {
+            throw new IllegalStateException("A test has no persistence unit of the server's; give it one @Produces"
+                    + " EntityManagerFactory, or one for each unit, @Named like it");
+        }
+        // One for each producer, whether a bean names its unit or not.
+        return units.computeIfAbsent(found.getHandle().getBean(), producer -> found.get());
     }
 
     private static Object forwarding(Class<?> type, Function<Method, Object> target) {

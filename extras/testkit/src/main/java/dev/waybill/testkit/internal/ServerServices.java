@@ -22,7 +22,9 @@ public final class ServerServices implements WeldJunitEnricher {
             return;
         }
         keepNothing();
-        weld.addExtension(new TransactionExtension()).addServices(new NarayanaServices());
+        weld.addExtension(new TransactionExtension())
+                .addExtension(new JtaResources())
+                .addServices(new NarayanaServices());
         if (Libraries.has("jakarta.persistence.EntityManager")) {
             PersistenceContexts contexts = new PersistenceContexts();
             weld.addExtension(contexts);
