@@ -45,7 +45,7 @@ public record AccessRule(String annotation, Set<String> roles) implements Delive
     static Optional<AccessRule> of(HandlerMethod handler, HandlerBean owner) {
         Class<?> implementing = handler.implementation().getDeclaringClass();
         List<Annotations> places = new ArrayList<>(List.of(owner.annotationsOf(handler.implementation())));
-        handler.methods().forEach(method -> places.add(Annotations.on(method)));
+        handler.methods().stream().skip(1).forEach(method -> places.add(Annotations.on(method)));
         owner.producer().ifPresent(producer -> places.add(Annotations.on(producer)));
         if (implementing != owner.javaClass()) {
             places.add(Annotations.on(implementing));
@@ -54,6 +54,7 @@ public record AccessRule(String annotation, Set<String> roles) implements Delive
         HandlerDeclaration declaration =
                 new HandlerDeclaration(handler.operation().method(), handler.methods());
         HandlerDeclaration.supertypes(owner.javaClass()).stream()
+                .skip(1)
                 .filter(declaration::isMemberOf)
                 .forEach(type -> places.add(Annotations.on(type)));
         return of(places);

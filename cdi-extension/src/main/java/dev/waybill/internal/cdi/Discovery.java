@@ -30,6 +30,7 @@ final class Discovery {
     private final HandlerDiscovery handlers = new HandlerDiscovery();
     private final Set<Class<?>> clients = ConcurrentHashMap.newKeySet();
     private final Set<Class<?>> injectedClients = ConcurrentHashMap.newKeySet();
+    private final Map<Class<?>, List<HandlerDeclaration>> candidates = new ConcurrentHashMap<>();
     private final Map<Bean<?>, Integer> priorities = new ConcurrentHashMap<>();
 
     /** Returns what may be the type's handlers. */
@@ -37,11 +38,11 @@ final class Discovery {
         if (type.getJavaClass().isAnnotationPresent(MessageClient.class)) {
             clients.add(type.getJavaClass());
         }
-        List<HandlerDeclaration> candidates = HandlerDiscovery.candidates(type.getJavaClass());
-        if (!candidates.isEmpty()) {
+        List<HandlerDeclaration> found = candidatesOf(type.getJavaClass());
+        if (!found.isEmpty()) {
             handlers.type(type);
         }
-        return candidates;
+        return found;
     }
 
     void bean(ProcessBean<?> event, BeanManager manager) {
@@ -96,10 +97,14 @@ final class Discovery {
 
     /** Also notes their parameters, which are no injection points to the container. */
     private boolean hasHandlers(Class<?> type) {
-        List<HandlerDeclaration> candidates = HandlerDiscovery.candidates(type);
-        for (HandlerDeclaration handler : candidates) {
+        List<HandlerDeclaration> found = candidatesOf(type);
+        for (HandlerDeclaration handler : found) {
             Arrays.stream(handler.annotated().getGenericParameterTypes()).forEach(this::injectionPoint);
         }
-        return !candidates.isEmpty();
+        return !found.isEmpty();
+    }
+
+    private List<HandlerDeclaration> candidatesOf(Class<?> type) {
+        return candidates.computeIfAbsent(type, HandlerDiscovery::candidates);
     }
 }

@@ -17,6 +17,8 @@ import java.util.stream.Stream;
 
 /** What the container would do around one method: the annotations on it and on its type, the method's first. */
 record Interception(Annotations onMethod, Annotations onType, BeanManager manager) {
+    private static final boolean ON_A_SERVER = Libraries.has("jakarta.servlet.Servlet");
+
     Stream<Annotation> annotations() {
         return Stream.concat(onMethod.stream(), onType.stream());
     }
@@ -64,8 +66,14 @@ record Interception(Annotations onMethod, Annotations onType, BeanManager manage
                 .ifPresent(found -> report.accept(noFaultTolerance(Annotations.nameOf(found))));
     }
 
-    /** Without its API, the JVM hides an annotation, and only the class file shows it. */
+    /**
+     * Without its API, the JVM hides an annotation, and only the class file shows it. That happens on a server, where an
+     * application does not bring the APIs that it was compiled with.
+     */
     static void checkVisible(Class<?> type, Problems problems) {
+        if (!ON_A_SERVER) {
+            return;
+        }
         ClassFiles.annotationsOf(type, StandardNames.FAULT_TOLERANCE).stream()
                 .filter(name -> !Libraries.has(StandardNames.FAULT_TOLERANCE + "." + name, type.getClassLoader()))
                 .findFirst()

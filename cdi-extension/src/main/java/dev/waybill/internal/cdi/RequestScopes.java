@@ -6,12 +6,17 @@ import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Opens a request context on the calling thread. */
 final class RequestScopes implements Supplier<Scope> {
     // A controller remembers whether it was the one to activate, so each open scope needs its own.
     private final Queue<RequestContextController> spare = new ConcurrentLinkedQueue<>();
+    /** Cheaper than the queue, and enough for one busy worker. */
+    private final AtomicReference<@Nullable RequestContextController> lastUsed = new AtomicReference<>();
+
     private final BeanManager manager;
     private final Bean<?> controllers;
 
@@ -22,7 +27,10 @@ final class RequestScopes implements Supplier<Scope> {
 
     @Override
     public Scope get() {
-        RequestContextController controller = spare.poll();
+        RequestContextController controller = lastUsed.getAndSet(null);
+        if (controller == null) {
+            controller = spare.poll();
+        }
         if (controller == null) {
             controller = (RequestContextController) manager.getReference(
                     controllers, RequestContextController.class, manager.createCreationalContext(controllers));
@@ -60,7 +68,9 @@ final class RequestScopes implements Supplier<Scope> {
                 if (activated) {
                     controller.deactivate();
                 }
-                spare.add(controller);
+                if (!lastUsed.compareAndSet(null, controller)) {
+                    spare.add(controller);
+                }
             }
         }
     }

@@ -1,5 +1,7 @@
 package dev.waybill.internal.content;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.waybill.WithHeaders;
 import dev.waybill.internal.codec.Codec;
 import dev.waybill.spi.Wire;
@@ -9,12 +11,12 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("ArrayRecordComponent") // Never compared, and a copy would cost.
 public record Body(byte[] bytes, @Nullable String mediaType) {
     public static Body of(byte[] bytes, WithHeaders message) {
-        String type = message.header(Wire.CONTENT_TYPE);
-        if (type == null || type.isBlank()) {
-            type = message.header(BinaryCloudEvent.DATA_CONTENT_TYPE);
-            type = type == null ? null : PercentEncoding.decode(type);
+        String type = requireNonNullElse(message.header(Wire.CONTENT_TYPE), "").strip();
+        if (type.isEmpty()) {
+            type = PercentEncoding.decode(requireNonNullElse(message.header(BinaryCloudEvent.DATA_CONTENT_TYPE), ""))
+                    .strip();
         }
-        return new Body(bytes, type == null || type.isBlank() ? null : type.strip());
+        return new Body(bytes, type.isEmpty() ? null : type);
     }
 
     /** The payload of a message that has only one possible contract, as a reply has. */

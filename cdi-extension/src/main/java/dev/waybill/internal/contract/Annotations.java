@@ -1,5 +1,7 @@
 package dev.waybill.internal.contract;
 
+import dev.waybill.EventPattern;
+import dev.waybill.MessagePattern;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedElement;
 import java.util.ArrayList;
@@ -59,9 +61,17 @@ public final class Annotations {
         all.addAll(present);
         for (Annotation annotation : present) {
             Class<?> type = annotation.annotationType();
-            if (!type.getName().startsWith("java.") && seen.add(type)) {
+            if (!isPlain(type) && seen.add(type)) {
                 add(List.of(type.getDeclaredAnnotations()), seen);
             }
         }
+    }
+
+    /** These are on every handler, and carry nothing that matters. */
+    private static boolean isPlain(Class<?> annotation) {
+        return annotation == EventPattern.class
+                || annotation == MessagePattern.class
+                || annotation.getName().startsWith("java.")
+                || annotation.getPackageName().equals("jakarta.enterprise.context");
     }
 }

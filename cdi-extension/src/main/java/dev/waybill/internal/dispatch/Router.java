@@ -161,6 +161,7 @@ final class Router {
     }
 
     private static @Nullable String present(@Nullable String value) {
-        return value == null || value.isBlank() ? null : value.strip();
+        String stripped = value == null ? "" : value.strip();
+        return stripped.isEmpty() ? null : stripped;
     }
 }

@@ -63,16 +63,17 @@ final class MemoryMessage implements WireMessage {
         if (contentType != null && name.equalsIgnoreCase(Wire.CONTENT_TYPE)) {
             return contentType;
         }
-        String found = null;
         for (int i = 0; i < others.length; i += 2) {
             if (others[i].equals(name)) {
                 return others[i + 1];
             }
-            if (found == null && others[i].equalsIgnoreCase(name)) {
-                found = others[i + 1];
+        }
+        for (int i = 0; i < others.length; i += 2) {
+            if (others[i].equalsIgnoreCase(name)) {
+                return others[i + 1];
             }
         }
-        return found;
+        return null;
     }
 
     @Override
