@@ -118,7 +118,7 @@ class CallsTest {
     @ValueSource(strings = {"throws", "error", "reports", "downstream", "relays"})
     void anythingElseIsInternalWithNoDetail(String text) {
         try (LogCapture log = new LogCapture()) {
-            assertThat(rig.start().failureOf(text))
+            assertThat(rig.with("log.exception-messages", false).start().failureOf(text))
                     .extracting(Status::getCode, Status::getDescription)
                     .containsExactly(Status.Code.INTERNAL, null);
 
@@ -131,6 +131,18 @@ class CallsTest {
                     .asString()
                     .contains("test.Counter/One failed")
                     .doesNotContain("secret");
+        }
+    }
+
+    @Test
+    void anExceptionsMessageGoesToTheLogButNotToTheCaller() {
+        try (LogCapture log = new LogCapture()) {
+            assertThat(rig.start().failureOf("throws").getDescription()).isNull();
+
+            assertThat(log.atLeast(java.util.logging.Level.WARNING))
+                    .singleElement()
+                    .asString()
+                    .contains("test.Counter/One failed: java.lang.IllegalStateException: secret");
         }
     }
 
