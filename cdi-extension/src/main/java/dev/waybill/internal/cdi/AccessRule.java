@@ -43,16 +43,15 @@ public record AccessRule(String annotation, Set<String> roles) implements Delive
     }
 
     static Optional<AccessRule> of(HandlerMethod handler, HandlerBean owner) {
+        HandlerDeclaration declaration = handler.declaration();
         Class<?> implementing = handler.implementation().getDeclaringClass();
         List<Annotations> places = new ArrayList<>(List.of(owner.annotationsOf(handler.implementation())));
-        handler.methods().stream().skip(1).forEach(method -> places.add(Annotations.on(method)));
+        declaration.methods().stream().skip(1).forEach(method -> places.add(Annotations.on(method)));
         owner.producer().ifPresent(producer -> places.add(Annotations.on(producer)));
         if (implementing != owner.javaClass()) {
             places.add(Annotations.on(implementing));
         }
         places.add(owner.annotations());
-        HandlerDeclaration declaration =
-                new HandlerDeclaration(handler.operation().method(), handler.methods());
         HandlerDeclaration.supertypes(owner.javaClass()).stream()
                 .skip(1)
                 .filter(declaration::isMemberOf)

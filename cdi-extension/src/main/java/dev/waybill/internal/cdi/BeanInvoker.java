@@ -100,7 +100,7 @@ final class BeanInvoker implements Route.Invoker {
 
     /** A class's annotated type leaves out the abstract methods of its interfaces. */
     private static AnnotatedParameter<?> parameter(HandlerBean owner, Method method, int index, BeanManager manager) {
-        return owner.annotated(method)
+        return HandlerBean.find(owner.type(), method)
                 .or(() -> HandlerBean.find(manager.createAnnotatedType(method.getDeclaringClass()), method))
                 .orElseThrow()
                 .getParameters()

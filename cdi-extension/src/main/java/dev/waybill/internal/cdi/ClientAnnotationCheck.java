@@ -34,10 +34,7 @@ final class ClientAnnotationCheck {
                 .ifPresent(rule -> report.accept(
                         "has " + rule.annotation() + ", which nothing enforces on a client; put it on the handler"));
         boolean asynchronous = around.asynchronous().isPresent();
-        Optional<String> tolerance = around.annotations()
-                .filter(StandardNames::isFaultTolerance)
-                .map(Annotations::nameOf)
-                .findFirst();
+        Optional<String> tolerance = around.faultTolerance().map(Annotations::nameOf);
         if (asynchronous && !operation.request()) {
             report.accept("is @Asynchronous, so its event would escape the caller's transaction; remove that,"
                     + " and return a CompletionStage to publish without waiting");

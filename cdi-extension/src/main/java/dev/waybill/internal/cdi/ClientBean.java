@@ -124,12 +124,9 @@ final class ClientBean<T> {
     }
 
     private Interception around(Method method, BeanManager manager) {
-        Annotations onMethod = HandlerBean.find(type, method)
-                .map(found -> Annotations.of(found.getAnnotations()))
-                .orElseGet(() -> Annotations.on(method));
         List<Annotation> onTypes = new ArrayList<>(type.getAnnotations());
         onTypes.addAll(List.of(method.getDeclaringClass().getAnnotations()));
-        return new Interception(onMethod, Annotations.of(onTypes), manager);
+        return new Interception(HandlerBean.annotationsOf(type, method), Annotations.of(onTypes), manager);
     }
 
     private Bean<?> bean(String suffix) {

@@ -28,15 +28,15 @@ record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind, Optional<Anno
         return Annotations.of(type.getAnnotations());
     }
 
-    /** With those that extensions have added. */
     Annotations annotationsOf(Method method) {
-        return annotated(method)
-                .map(found -> Annotations.of(found.getAnnotations()))
-                .orElseGet(() -> Annotations.on(method));
+        return annotationsOf(type, method);
     }
 
-    Optional<AnnotatedMethod<?>> annotated(Method method) {
-        return find(type, method);
+    /** With those that extensions have added. */
+    static Annotations annotationsOf(AnnotatedType<?> type, Method method) {
+        return find(type, method)
+                .map(found -> Annotations.of(found.getAnnotations()))
+                .orElseGet(() -> Annotations.on(method));
     }
 
     static Optional<AnnotatedMethod<?>> find(AnnotatedType<?> type, Method method) {

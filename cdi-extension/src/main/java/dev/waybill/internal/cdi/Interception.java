@@ -31,6 +31,10 @@ record Interception(Annotations onMethod, Annotations onType, BeanManager manage
         return annotations().filter(StandardNames::isAsynchronous).findFirst();
     }
 
+    Optional<Annotation> faultTolerance() {
+        return annotations().filter(StandardNames::isFaultTolerance).findFirst();
+    }
+
     /** One of each type, since a method's binding overrides that of its class. Waybill's own is left out. */
     List<Annotation> bindings() {
         Set<Class<?>> seen = new HashSet<>(Set.of(RollbackInterceptor.Binding.class));
@@ -55,9 +59,7 @@ record Interception(Annotations onMethod, Annotations onType, BeanManager manage
                     "has @Transactional, which this runtime would ignore, as it has no JTA; add one, or remove it");
         }
         // Each implementation binds its interceptor in a way of its own.
-        annotations()
-                .filter(StandardNames::isFaultTolerance)
-                .findFirst()
+        faultTolerance()
                 .filter(found -> interceptorsOf(bindings().stream()
                                 .filter(binding ->
                                         !binding.annotationType().getName().equals(StandardNames.TRANSACTIONAL))

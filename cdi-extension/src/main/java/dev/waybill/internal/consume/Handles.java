@@ -13,7 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Executor;
-import java.util.stream.Collectors;
 
 /** Makes consumer handles, and knows those at work, so that readiness and shutdown reach them. */
 public final class Handles implements Consumers {
@@ -44,12 +43,10 @@ public final class Handles implements Consumers {
     }
 
     public void autostart() {
-        queues.all().stream()
-                .filter(queue -> queue.plan().policy().autostart())
-                // Requests first, since an event's handler may make one.
-                .collect(Collectors.partitioningBy(queue -> !queue.plan().spec().request()))
-                .values()
-                .forEach(ofOneKind -> new Handle(ofOneKind, this).start());
+        // Two handles, since a booting server pauses only events. Requests first, since an event's handler may make
+        // one.
+        autostart(true);
+        autostart(false);
     }
 
     /** Running handlers finish, and messages that have not started go back to their queues. It does not wait. */
@@ -118,6 +115,14 @@ public final class Handles implements Consumers {
 
     synchronized void forget(Handle handle) {
         working.remove(handle);
+    }
+
+    private void autostart(boolean requests) {
+        List<ServedQueue> chosen = queues.all().stream()
+                .filter(queue ->
+                        queue.plan().policy().autostart() && queue.plan().spec().request() == requests)
+                .toList();
+        new Handle(chosen, this).start();
     }
 
     private synchronized List<Handle> snapshot() {

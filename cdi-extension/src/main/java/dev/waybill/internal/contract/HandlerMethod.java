@@ -10,13 +10,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A checked handler.
  *
- * @param methods the method that runs, and then those that it stands for; that of the operation is among them
  * @param payload the payload's type, or null if the method takes no message
  * @param beanParameters the positions of the parameters that the container supplies
  */
 public record HandlerMethod(
         Operation operation,
-        List<Method> methods,
+        HandlerDeclaration declaration,
         Shape shape,
         @Nullable Type payload,
         List<Integer> beanParameters,
@@ -32,7 +31,7 @@ public record HandlerMethod(
     }
 
     public Method implementation() {
-        return methods.get(0);
+        return declaration.implementation();
     }
 
     public Contract contract() {

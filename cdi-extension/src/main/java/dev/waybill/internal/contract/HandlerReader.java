@@ -61,7 +61,7 @@ public final class HandlerReader {
         List<AnnotatedElement> places = places(owner, declaration, producer);
         return new HandlerMethod(
                 operation,
-                declaration.methods(),
+                declaration,
                 shape,
                 payload,
                 beans,
