@@ -46,6 +46,9 @@
     <protobuf.version>4.36.2</protobuf.version>
     <jackson.version>2.23.0</jackson.version>
     <weld.version>5.1.6.Final</weld.version>
+    <!-- Tests with this tag run only under the profile of the same name. -->
+    <excludedGroups>extended</excludedGroups>
+
     <errorprone.flags>-XepDisableWarningsInGeneratedCode -XepExcludedPaths:.*/target/generated-.*</errorprone.flags>
   </properties>
 
@@ -418,6 +421,14 @@
         <module>benchmarks/suite</module>
         <module>benchmarks/quarkus</module>
       </modules>
+    </profile>
+
+    <!-- With the integration profile, this is scripts/test with every test. -->
+    <profile>
+      <id>extended</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
     </profile>
 
     <!-- Tests named *IT need real brokers or servers. scripts/test installs those and turns this on. -->

@@ -131,7 +131,7 @@
   <profiles>
     <!-- Runs the same tests again on two more CDI containers, and those of payloads on the oldest Jackson that is supported. -->
     <profile>
-      <id>integration</id>
+      <id>extended</id>
       <build>
         <plugins>
           <plugin>

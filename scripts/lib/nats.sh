@@ -3,7 +3,7 @@
 
 OLDEST_NATS=2.9.16
 NEWER_DEBIAN=trixie
-# The tests look here first.
+# The tests look here before the system's folders.
 NATS_CACHE=$HOME/.cache/waybill
 
 nats_is_recent() {

@@ -13,10 +13,12 @@ import java.util.Map;
 import org.commonmark.node.Code;
 import org.commonmark.node.FencedCodeBlock;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Follows the README in a fresh clone, and so tests what is committed. */
+@Tag("extended")
 class NewcomerIT {
     @TempDir
     static Path clone;

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.parallel.ExecutionMode.CONCURRENT;
 
 import java.time.Duration;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -12,6 +13,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** The short form. Its runs overlap, since each spends most of its time waiting out faults. */
 @Execution(CONCURRENT)
+@Tag("extended")
 class SoakIT {
     private static final int EVENTS = 30_000;
     private static final int FAULTS = Fault.Kind.values().length;

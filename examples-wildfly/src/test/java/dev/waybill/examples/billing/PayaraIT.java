@@ -14,8 +14,10 @@ import dev.waybill.examples.probe.Tolerant;
 import java.io.IOException;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("extended")
 class PayaraIT {
     @AutoClose
     static Payara server;

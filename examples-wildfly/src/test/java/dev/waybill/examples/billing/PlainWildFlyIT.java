@@ -4,8 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.tck.broker.RabbitServer;
 import java.util.List;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
+@Tag("extended")
 class PlainWildFlyIT {
     @Test
     void itRunsWithoutTheHealthApiAndFinishesItsHandlersOnSigterm() throws Exception {

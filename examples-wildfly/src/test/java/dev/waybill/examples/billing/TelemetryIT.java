@@ -9,9 +9,11 @@ import dev.waybill.tck.broker.RabbitServer;
 import java.util.List;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** Reads what the server's own SDK exports, through its logging exporters. */
+@Tag("extended")
 class TelemetryIT {
     private static final Pattern SPAN = Pattern.compile("'([^']+)' : ([0-9a-f]{32}) [0-9a-f]{16} (\\w+)");
 

@@ -14,7 +14,7 @@ public final class Loopback {
 
     private static final int FIRST_PORT = 10_000;
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
-    private static final int SHARES = 4;
+    private static final int SHARES = 8;
 
     /** Test JVMs that run side by side each pick from their own ports, since one may look free while its server restarts. */
     private static final int SHARE = Integer.getInteger("waybill-tck.fork", 0) % SHARES;

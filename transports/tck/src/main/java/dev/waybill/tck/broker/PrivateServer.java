@@ -127,18 +127,28 @@ public abstract class PrivateServer implements AutoCloseable {
     }
 
     /**
-     * The first executable of this name in the given directories, or else on the path.
+     * The first executable of this name: in a folder at the front of the PATH, else in the given directories, else on
+     * the rest of the PATH. The front ends at the first of the system's folders, where a package may have put a wrapper
+     * or an older release.
      *
      * @throws IllegalStateException naming the system package to install, if there is none
      */
     protected static Path executable(String name, String systemPackage, String... directories) {
-        String path = System.getenv().getOrDefault("PATH", "");
-        return Stream.concat(Stream.of(directories), Stream.of(path.split(File.pathSeparator)))
+        return searchOrder(System.getenv().getOrDefault("PATH", ""), directories).stream()
                 .map(candidate -> Path.of(candidate, name))
                 .filter(Files::isExecutable)
                 .findFirst()
                 .orElseThrow(() -> new IllegalStateException("These tests need " + name + ", which is neither in "
                         + List.of(directories) + " nor on the PATH. Install the package " + systemPackage));
+    }
+
+    static List<String> searchOrder(String path, String... directories) {
+        List<String> folders = List.of(path.split(File.pathSeparator));
+        Stream<String> front = folders.stream().takeWhile(folder -> !folder.matches("(/usr(/local)?)?/s?bin/?"));
+        return Stream.of(front, Stream.of(directories), folders.stream())
+                .flatMap(part -> part)
+                .distinct()
+                .toList();
     }
 
     private ChildProcess launch(ProcessBuilder builder) {

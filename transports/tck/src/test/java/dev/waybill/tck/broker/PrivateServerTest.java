@@ -1,5 +1,6 @@
 package dev.waybill.tck.broker;
 
+import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import org.junit.jupiter.api.Test;
@@ -21,5 +22,11 @@ class PrivateServerTest {
         }) {
             assertThatThrownBy(server::start).hasMessageContainingAll("status 3", "42 problems");
         }
+    }
+
+    @Test
+    void aFolderAtTheFrontOfThePathComesBeforeAPackagesOwnAndTheSystemsAfterIt() {
+        assertThat(PrivateServer.searchOrder("/opt/brokers:/usr/sbin:/opt/late", "/usr/lib/rabbitmq/bin"))
+                .containsExactly("/opt/brokers", "/usr/lib/rabbitmq/bin", "/usr/sbin", "/opt/late");
     }
 }
