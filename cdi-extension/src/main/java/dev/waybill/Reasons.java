@@ -27,5 +27,8 @@ public final class Reasons {
     /** A request came back after a crash, and may or may not have run. */
     public static final String OUTCOME_UNKNOWN = "outcome-unknown";
 
+    /** A request did not run, since {@code max-buffered} bytes of others were waiting. It is safe to send again. */
+    public static final String OVERLOADED = "overloaded";
+
     private Reasons() {}
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.internal.config.Values;
-import dev.waybill.internal.report.Text;
 import dev.waybill.spi.ServerUrl;
+import dev.waybill.spi.Text;
 import java.math.BigDecimal;
 import java.net.URLEncoder;
 import java.time.Duration;

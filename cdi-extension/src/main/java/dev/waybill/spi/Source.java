@@ -24,7 +24,10 @@ public interface Source {
      */
     default void limit(int window) {}
 
-    /** Says where deliveries go that the broker pushes beyond the queue's bounds. The sink does not block. */
+    /**
+     * Says where deliveries go that the broker pushes beyond the queue's bounds. The core answers such a request with
+     * {@code overloaded}, so pass on only one that no other replica can run. The sink does not block.
+     */
     default void divertOverflow(Consumer<Delivery> sink) {}
 
     /** Makes a waiting read return early, if that is cheap. Called from any thread; it does not block. */

@@ -12,13 +12,18 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The source for a plain subscription, where the broker keeps nothing and cannot be slowed. It buffers up to the queue's
- * {@code prefetch} and {@code max-buffered}, and hands the rest to the core as overflow. Settling does nothing.
+ * {@code max-buffered}, and events also up to its {@code prefetch}. The rest goes to the core as overflow. Settling does
+ * nothing.
  */
-public final class Subscription implements Source {
-    private final QueueSpec.Limits limits;
+public final class Subscription implements PushSource {
+    private static final int BYTES_OF_OBJECTS = 1024;
+
+    private final int maxCount;
+    private final long maxBytes;
     private final PushBuffer<Arrival> buffer = new PushBuffer<>();
     private final AtomicReference<@Nullable Runnable> unsubscribe;
     private volatile @Nullable Consumer<Delivery> overflow;
+    private volatile @Nullable Consumer<Delivery> direct;
 
     /**
      * The caller subscribes, and passes what arrives to {@link #offer}.
@@ -26,7 +31,8 @@ public final class Subscription implements Source {
      * @param unsubscribe run once. It returns within a second or so, if possible after the last message has been offered.
      */
     public Subscription(QueueSpec queue, Runnable unsubscribe) {
-        this.limits = queue.limits();
+        this.maxCount = queue.request() ? Integer.MAX_VALUE : queue.prefetch();
+        this.maxBytes = queue.limits().maxBuffered();
         this.unsubscribe = new AtomicReference<>(unsubscribe);
     }
 
@@ -34,7 +40,10 @@ public final class Subscription implements Source {
     public void offer(WireMessage message, @Nullable ReplyAddress replyTo) {
         Arrival arrival = new Arrival(message, replyTo);
         Consumer<Delivery> spill = overflow;
-        if (spill != null && buffer.holds(limits.prefetch(), limits.maxBuffered())) {
+        Consumer<Delivery> sink = direct;
+        if (sink != null) {
+            sink.accept(arrival);
+        } else if (spill != null && buffer.holds(maxCount, maxBytes)) {
             spill.accept(arrival);
         } else {
             buffer.add(arrival);
@@ -44,6 +53,11 @@ public final class Subscription implements Source {
     /** Says that the subscription has ended by itself. What is buffered can still be read. */
     public void fail(MessagingException cause) {
         buffer.fail(cause);
+    }
+
+    @Override
+    public void pushTo(Consumer<Delivery> sink) {
+        direct = sink;
     }
 
     @Override
@@ -136,6 +150,12 @@ public final class Subscription implements Source {
         @Override
         public byte[] body() {
             return message.body();
+        }
+
+        /** With the objects around it, or a flood of tiny messages would take many times {@code max-buffered}. */
+        @Override
+        public long weight() {
+            return message.weight() + BYTES_OF_OBJECTS;
         }
 
         @Override

@@ -80,6 +80,11 @@ public final class Wire {
         return size;
     }
 
+    /** An upper bound of the bytes that the headers take in UTF-8, with {@code overhead} more for each. */
+    public static long encodedSizeBound(Map<String, String> headers, int overhead) {
+        return 3 * size(headers) + (long) overhead * headers.size();
+    }
+
     /** A header's value as a whole number, or empty if it is none. */
     public static OptionalLong number(@Nullable String value) {
         try {

@@ -4,7 +4,7 @@ import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.internal.contract.Types;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.dispatch.Scope;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import jakarta.enterprise.inject.spi.AnnotatedParameter;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;

@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.internal.client.EventIds;
-import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.threads.PropagatedHeaders;
+import dev.waybill.spi.Failures;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.spi.BeanManager;
 import jakarta.enterprise.inject.spi.InterceptionType;

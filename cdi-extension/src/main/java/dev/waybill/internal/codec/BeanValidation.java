@@ -1,8 +1,8 @@
 package dev.waybill.internal.codec;
 
-import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.report.InvalidValue;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.Text;
 import jakarta.validation.Constraint;
 import jakarta.validation.ConstraintViolation;
 import jakarta.validation.ElementKind;

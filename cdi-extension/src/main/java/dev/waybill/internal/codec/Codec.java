@@ -1,7 +1,7 @@
 package dev.waybill.internal.codec;
 
 import dev.waybill.InvalidMessageException;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import java.lang.reflect.Type;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;

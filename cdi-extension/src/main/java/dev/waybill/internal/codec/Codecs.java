@@ -7,7 +7,7 @@ import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Names;
 import dev.waybill.internal.json.PayloadMapper;
 import dev.waybill.internal.report.Problems;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.lang.reflect.Type;
 import java.util.HashMap;
 import java.util.List;

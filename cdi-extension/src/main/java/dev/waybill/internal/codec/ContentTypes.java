@@ -3,7 +3,7 @@ package dev.waybill.internal.codec;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.InvalidMessageException;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;

@@ -2,7 +2,7 @@ package dev.waybill.internal.codec;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageId;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;

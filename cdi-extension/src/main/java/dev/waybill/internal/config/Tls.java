@@ -1,6 +1,6 @@
 package dev.waybill.internal.config;
 
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;

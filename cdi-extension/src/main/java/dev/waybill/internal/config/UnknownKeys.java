@@ -1,7 +1,7 @@
 package dev.waybill.internal.config;
 
 import dev.waybill.internal.report.Problems;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.HashSet;

@@ -1,6 +1,6 @@
 package dev.waybill.internal.consume;
 
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.List;
 
 /** The queues that this application consumes. */

@@ -3,13 +3,13 @@ package dev.waybill.internal.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Settlement;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Batcher;
 import dev.waybill.internal.threads.Line;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
+import dev.waybill.spi.ThrottledLog;
 import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
 import java.util.ArrayList;

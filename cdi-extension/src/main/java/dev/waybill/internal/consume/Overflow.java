@@ -2,10 +2,10 @@ package dev.waybill.internal.consume;
 
 import dev.waybill.Undeliverable;
 import dev.waybill.internal.dispatch.Received;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Batcher;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.ThrottledLog;
 import java.lang.System.Logger;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;

@@ -1,11 +1,11 @@
 package dev.waybill.internal.consume;
 
 import dev.waybill.internal.plan.QueuePlan;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.internal.time.Backoff;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.ThrottledLog;
 import java.lang.System.Logger;
 import java.time.Duration;
 import java.util.List;

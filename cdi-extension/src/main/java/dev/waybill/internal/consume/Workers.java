@@ -1,9 +1,9 @@
 package dev.waybill.internal.consume;
 
 import dev.waybill.internal.dispatch.Dispatch;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.internal.threads.Signal;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.ThrottledLog;
 import java.lang.System.Logger;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

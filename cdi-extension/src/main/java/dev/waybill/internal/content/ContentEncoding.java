@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.WithHeaders;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.Text;
 import dev.waybill.spi.Wire;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

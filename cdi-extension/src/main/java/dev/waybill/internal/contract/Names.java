@@ -1,6 +1,6 @@
 package dev.waybill.internal.contract;
 
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;

@@ -13,7 +13,7 @@ import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.content.Body;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Result;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;

@@ -1,8 +1,8 @@
 package dev.waybill.internal.dispatch;
 
 import dev.waybill.internal.report.StackTraces;
-import dev.waybill.internal.report.Text;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

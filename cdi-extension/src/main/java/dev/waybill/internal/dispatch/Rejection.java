@@ -2,7 +2,7 @@ package dev.waybill.internal.dispatch;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.Reasons;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import org.jspecify.annotations.Nullable;
 
 /** Why a message does not reach its handler, or a request gets no result. */

@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.introspect.AnnotatedField;
 import com.fasterxml.jackson.databind.introspect.AnnotatedMember;
 import com.fasterxml.jackson.databind.jsontype.NamedType;
 import com.fasterxml.jackson.databind.util.ClassUtil;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.Collection;
 import java.util.List;
 import java.util.Set;

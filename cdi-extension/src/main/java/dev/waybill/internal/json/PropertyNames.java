@@ -13,7 +13,7 @@ import com.fasterxml.jackson.databind.deser.BeanDeserializerBuilder;
 import com.fasterxml.jackson.databind.deser.SettableBeanProperty;
 import com.fasterxml.jackson.databind.jsontype.TypeDeserializer;
 import com.fasterxml.jackson.databind.util.NameTransformer;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

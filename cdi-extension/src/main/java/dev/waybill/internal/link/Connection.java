@@ -2,7 +2,7 @@ package dev.waybill.internal.link;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.WireMessage;

@@ -3,10 +3,10 @@ package dev.waybill.internal.memory;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.Headers;
-import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.StoredDeadLetter;
@@ -14,6 +14,7 @@ import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -54,9 +55,7 @@ final class MemoryDeadLetters implements DeadLetterStore {
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        long from = cursor == null
-                ? 0
-                : Wire.number(cursor).orElseThrow(() -> new IllegalArgumentException("Malformed cursor"));
+        long from = DeadLetterScans.firstSerial(cursor);
         return with(letters -> {
             List<DeadLetter> page = new ArrayList<>();
             long bytes = 0;
@@ -80,24 +79,19 @@ final class MemoryDeadLetters implements DeadLetterStore {
 
     @Override
     public boolean replay(String key) {
-        return replay(Wire.number(key).orElse(0));
+        return replay(DeadLetterScans.serial(key));
     }
 
     @Override
     public long replayAll() {
-        long replayed = 0;
-        for (long serial : with(letters -> List.copyOf(letters.keySet()))) {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new MessagingException("Interrupted after replaying " + replayed + " dead letters");
-            }
-            replayed += replay(serial) ? 1 : 0;
-        }
-        return replayed;
+        Iterator<Long> serials = with(letters -> List.copyOf(letters.keySet())).iterator();
+        return DeadLetterScans.<Long>inBatches(
+                () -> serials.hasNext() ? List.of(serials.next()) : List.of(), one -> replay(one.get(0)) ? 1 : 0);
     }
 
     @Override
     public boolean delete(String key) {
-        return with(letters -> letters.remove(Wire.number(key).orElse(0)) != null);
+        return with(letters -> letters.remove(DeadLetterScans.serial(key)) != null);
     }
 
     @Override

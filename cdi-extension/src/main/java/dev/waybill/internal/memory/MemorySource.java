@@ -1,11 +1,11 @@
 package dev.waybill.internal.memory;
 
-import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,24 +69,27 @@ final class MemorySource implements Source {
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
+        SortedBatch<MemoryDelivery> sorted = SortedBatch.of(batch, MemoryDelivery.class);
         List<Delivery> lost = new ArrayList<>();
         long now = time.nanoTime();
-        boolean retried = false;
         synchronized (queue) {
             checkOpen();
-            for (Settled settled : batch) {
-                MemoryDelivery delivery = (MemoryDelivery) settled.delivery();
-                if (!queue.remove(delivery, now)) {
-                    lost.add(delivery);
-                } else if (settled.settlement() instanceof Settlement.Retry retry) {
-                    queue.delay(delivery, settled, now + retry.delay().toNanos());
-                    retried = true;
-                } else if (settled.settlement() instanceof Settlement.Dead dead) {
-                    deadLetters.add(delivery, dead);
+            sorted.acks().forEach(ack -> endLease(ack, now, lost));
+            for (SortedBatch.Retry<MemoryDelivery> retry : sorted.retries()) {
+                if (endLease(retry.delivery(), now, lost)) {
+                    queue.delay(
+                            retry.delivery(),
+                            retry.settled(),
+                            now + retry.delay().toNanos());
+                }
+            }
+            for (SortedBatch.Death<MemoryDelivery> death : sorted.deaths()) {
+                if (endLease(death.delivery(), now, lost)) {
+                    deadLetters.add(death.delivery(), death.cause());
                 }
             }
         }
-        if (retried) {
+        if (!sorted.retries().isEmpty()) {
             queue.changed.wake();
         }
         return lost;
@@ -106,6 +109,14 @@ final class MemorySource implements Source {
         queue.abandon(this);
         wake();
         onClose.accept(this);
+    }
+
+    private boolean endLease(MemoryDelivery delivery, long now, List<Delivery> lost) {
+        boolean held = queue.remove(delivery, now);
+        if (!held) {
+            lost.add(delivery);
+        }
+        return held;
     }
 
     private List<Delivery> take(int max) {

@@ -3,7 +3,7 @@ package dev.waybill.internal.plan;
 import dev.waybill.internal.config.Section;
 import dev.waybill.internal.config.Values;
 import dev.waybill.internal.contract.Names;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;

@@ -1,6 +1,7 @@
 package dev.waybill.internal.report;
 
 import dev.waybill.InvalidMessageException;
+import dev.waybill.spi.Text;
 import org.jspecify.annotations.Nullable;
 
 /** An invalid property or header, with a second wording that is fit for a log, since it quotes no value. */

@@ -2,6 +2,8 @@ package dev.waybill.internal.report;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.Text;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;

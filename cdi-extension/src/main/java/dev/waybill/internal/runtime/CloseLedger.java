@@ -1,8 +1,8 @@
 package dev.waybill.internal.runtime;
 
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Failures;
 import dev.waybill.internal.time.Deadline;
+import dev.waybill.spi.Failures;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;

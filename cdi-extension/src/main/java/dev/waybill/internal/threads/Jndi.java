@@ -1,6 +1,6 @@
 package dev.waybill.internal.threads;
 
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.util.Optional;

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import io.nats.client.JetStreamApiException;
 import java.time.Duration;
 import java.util.ArrayList;

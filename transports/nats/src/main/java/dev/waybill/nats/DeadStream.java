@@ -6,6 +6,7 @@ import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.StoredDeadLetter;
@@ -70,10 +71,7 @@ final class DeadStream implements DeadLetterStore {
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        long from = cursor == null ? 1 : Wire.number(cursor).orElse(0);
-        if (from < 1) {
-            throw new IllegalArgumentException("The cursor is not one that a page of dead letters gave");
-        }
+        long from = DeadLetterScans.firstSerial(cursor);
         List<DeadLetter> page = new ArrayList<>();
         long bytes = 0;
         try (DeadScan scan =
@@ -123,24 +121,25 @@ final class DeadStream implements DeadLetterStore {
     /** Passes the letters present at the start to the action, in batches, and removes each batch after it. */
     private long sweep(ToIntFunction<List<Letter>> action) {
         long last = state().getLastSequence();
-        long total = 0;
         try (DeadScan scan = new DeadScan(link, topology, stream, 1, BATCH_BYTES)) {
-            while (!Thread.currentThread().isInterrupted()) {
-                List<Letter> batch = scan.next(BATCH).stream()
-                        .filter(letter -> letter.sequence() <= last)
-                        .toList();
-                if (batch.isEmpty()) {
-                    return total;
-                }
-                total += action.applyAsInt(batch);
-                PurgeOptions done = PurgeOptions.builder()
-                        .sequence(batch.get(batch.size() - 1).sequence() + 1)
-                        .build();
-                Calls.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
-                batch.forEach(this::removeBody);
-            }
+            return DeadLetterScans.inBatches(
+                    () -> scan.next(BATCH).stream()
+                            .filter(letter -> letter.sequence() <= last)
+                            .toList(),
+                    batch -> {
+                        int done = action.applyAsInt(batch);
+                        purgeThrough(batch);
+                        return done;
+                    });
         }
-        throw new MessagingException("Interrupted after " + total + " dead letters; the rest are still there");
+    }
+
+    private void purgeThrough(List<Letter> batch) {
+        PurgeOptions done = PurgeOptions.builder()
+                .sequence(batch.get(batch.size() - 1).sequence() + 1)
+                .build();
+        Calls.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
+        batch.forEach(this::removeBody);
     }
 
     private int requeue(List<Letter> letters) {
@@ -194,7 +193,7 @@ final class DeadStream implements DeadLetterStore {
     }
 
     private Optional<Letter> find(String in, String key) {
-        long sequence = Wire.number(key).orElse(0);
+        long sequence = DeadLetterScans.serial(key);
         return sequence < 1
                 ? Optional.empty()
                 : Refusals.ifFound("read a dead letter", () -> topology.api().getMessage(in, sequence))

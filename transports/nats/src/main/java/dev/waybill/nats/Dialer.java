@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Text;
 import dev.waybill.spi.JoinableThreads;
+import dev.waybill.spi.Text;
 import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
 import io.nats.client.ErrorListener;

@@ -2,10 +2,10 @@ package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
-import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import io.nats.client.Message;
 import java.time.Duration;
@@ -91,20 +91,27 @@ final class JetStreamSource implements Source {
         List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
         List<CompletableFuture<Long>> burials = new ArrayList<>();
         long now = System.nanoTime();
+        List<Settled> held = new ArrayList<>(batch.size());
         for (Settled settled : batch) {
-            Leased event = (Leased) settled.delivery();
-            if (!event.isHeld(now, lease)) {
-                lost.add(event);
-            } else if (settled.settlement() instanceof Settlement.Retry retry) {
-                notes.add(attempts.writing(event, settled.nextAttempt(), 0, settled.postponedSince()));
-                verdicts.add(
-                        new Verdict(event, ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
+            if (((Leased) settled.delivery()).isHeld(now, lease)) {
+                held.add(settled);
             } else {
-                if (settled.settlement() instanceof Settlement.Dead death) {
-                    burials.add(dead.bury(event, death));
-                }
-                verdicts.add(new Verdict(event, ACK));
+                lost.add(settled.delivery());
             }
+        }
+        SortedBatch<Leased> sorted = SortedBatch.of(held, Leased.class);
+        for (Leased event : sorted.acks()) {
+            verdicts.add(new Verdict(event, ACK));
+        }
+        for (SortedBatch.Retry<Leased> retry : sorted.retries()) {
+            Settled next = retry.settled();
+            notes.add(attempts.writing(retry.delivery(), next.nextAttempt(), 0, next.postponedSince()));
+            verdicts.add(new Verdict(
+                    retry.delivery(), ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
+        }
+        for (SortedBatch.Death<Leased> death : sorted.deaths()) {
+            burials.add(dead.bury(death.delivery(), death.cause()));
+            verdicts.add(new Verdict(death.delivery(), ACK));
         }
         burials.forEach(burial -> Calls.await("store a dead letter", burial));
         lost.addAll(conclude(notes, verdicts));

@@ -1,7 +1,7 @@
 package dev.waybill.nats;
 
 import dev.waybill.MessagingException;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.util.Arrays;
 import java.util.regex.Pattern;
 

@@ -1,10 +1,10 @@
 package dev.waybill.nats;
 
+import dev.waybill.spi.TlsSockets;
 import io.nats.client.Options;
 import io.nats.client.impl.SocketDataPort;
 import java.io.IOException;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
 import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
@@ -29,11 +29,7 @@ final class Sockets {
         /** Leaves {@code socket} the plain one, since closing a TLS socket waits for a blocked writer. */
         @Override
         public void upgradeToSecure() throws IOException {
-            SSLSocket secure = (SSLSocket) tls.getSocketFactory().createSocket(socket, dialer.host(), port, true);
-            SSLParameters parameters = secure.getSSLParameters();
-            parameters.setEndpointIdentificationAlgorithm("HTTPS");
-            secure.setSSLParameters(parameters);
-            secure.startHandshake();
+            SSLSocket secure = TlsSockets.secure(tls, socket, dialer.host(), port);
             in = secure.getInputStream();
             out = secure.getOutputStream();
             repaired = null;

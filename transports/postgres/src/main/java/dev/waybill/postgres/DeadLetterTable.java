@@ -3,8 +3,8 @@ package dev.waybill.postgres;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.Headers;
-import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.StoredDeadLetter;
@@ -17,6 +17,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's dead letters. Keys and cursors are row ids, and a replay moves rows in one statement. */
@@ -72,9 +73,7 @@ final class DeadLetterTable implements DeadLetterStore {
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        long from = cursor == null
-                ? 0
-                : Wire.number(cursor).orElseThrow(() -> new IllegalArgumentException("Malformed cursor"));
+        long from = DeadLetterScans.firstSerial(cursor);
         List<Listed> rows = with(connection -> Sql.query(
                 connection, PAGE, DeadLetterTable::listed, queue.limits().maxBuffered(), limit, name, from, limit + 1));
         return new DeadLetterPage(
@@ -88,7 +87,7 @@ final class DeadLetterTable implements DeadLetterStore {
 
     @Override
     public boolean replay(String key) {
-        long id = Wire.number(key).orElse(0);
+        long id = DeadLetterScans.serial(key);
         return !replay(id, id).isEmpty();
     }
 
@@ -97,19 +96,17 @@ final class DeadLetterTable implements DeadLetterStore {
         long last = with(connection ->
                         Sql.numbers(connection, "select max(id) from waybill_dead_letter where queue = ?", name))
                 .get(0);
-        long replayed = 0;
-        for (List<Long> ids = replay(0, last); !ids.isEmpty(); ids = replay(ids.get(ids.size() - 1), last)) {
-            replayed += ids.size();
-            if (Thread.currentThread().isInterrupted()) {
-                throw new MessagingException("Interrupted after replaying " + replayed + " dead letters");
-            }
-        }
-        return replayed;
+        // Each batch begins where the last ended, or it would scan the deleted rows again.
+        AtomicLong from = new AtomicLong();
+        return DeadLetterScans.inBatches(() -> replay(from.get(), last), ids -> {
+            from.set(ids.get(ids.size() - 1));
+            return ids.size();
+        });
     }
 
     @Override
     public boolean delete(String key) {
-        long id = Wire.number(key).orElse(0);
+        long id = DeadLetterScans.serial(key);
         return with(connection ->
                         Sql.update(connection, "delete from waybill_dead_letter where queue = ? and id = ?", name, id))
                 > 0;

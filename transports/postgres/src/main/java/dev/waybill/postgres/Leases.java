@@ -2,9 +2,9 @@ package dev.waybill.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Wire;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -69,28 +69,26 @@ final class Leases {
     }
 
     static List<Delivery> settle(Connection connection, List<Settled> batch) throws SQLException {
-        List<Delivery> lost = new ArrayList<>(apply(connection, ACK, deliveries(batch, Settlement.Ack.class)));
+        SortedBatch<Delivery> sorted = SortedBatch.of(batch, Delivery.class);
+        List<SortedBatch.Retry<Delivery>> retries = sorted.retries();
+        List<SortedBatch.Death<Delivery>> deaths = sorted.deaths();
+        List<Delivery> lost = new ArrayList<>(apply(connection, ACK, sorted.acks()));
         lost.addAll(apply(
                 connection,
                 RETRY,
-                deliveries(batch, Settlement.Retry.class),
-                settlements(batch, Settlement.Retry.class)
-                        .mapToLong(retry -> retry.delay().toMillis())
-                        .toArray(),
-                batch.stream()
-                        .filter(settled -> settled.settlement() instanceof Settlement.Retry)
-                        .map(Settled::postponedSince)
+                retries.stream().map(SortedBatch.Retry::delivery).toList(),
+                retries.stream().mapToLong(retry -> retry.delay().toMillis()).toArray(),
+                retries.stream()
+                        .map(retry -> retry.settled().postponedSince())
                         .mapToLong(since -> since == null ? -1 : since.toEpochMilli())
                         .toArray()));
         lost.addAll(apply(
                 connection,
                 BURY,
-                deliveries(batch, Settlement.Dead.class),
-                settlements(batch, Settlement.Dead.class)
-                        .map(Settlement.Dead::reason)
-                        .toArray(String[]::new),
-                settlements(batch, Settlement.Dead.class)
-                        .map(dead -> dead.error().getBytes(UTF_8))
+                deaths.stream().map(SortedBatch.Death::delivery).toList(),
+                deaths.stream().map(death -> death.cause().reason()).toArray(String[]::new),
+                deaths.stream()
+                        .map(death -> death.cause().error().getBytes(UTF_8))
                         .toArray(byte[][]::new)));
         return lost;
     }
@@ -118,16 +116,5 @@ final class Leases {
 
     private static long[] tokens(List<Delivery> held) {
         return held.stream().mapToLong(delivery -> ((Claimed) delivery).token).toArray();
-    }
-
-    private static List<Delivery> deliveries(List<Settled> batch, Class<? extends Settlement> kind) {
-        return batch.stream()
-                .filter(settled -> kind.isInstance(settled.settlement()))
-                .map(Settled::delivery)
-                .toList();
-    }
-
-    private static <S extends Settlement> Stream<S> settlements(List<Settled> batch, Class<S> kind) {
-        return batch.stream().map(Settled::settlement).filter(kind::isInstance).map(kind::cast);
     }
 }

@@ -1,11 +1,11 @@
 package dev.waybill.rabbitmq;
 
 import dev.waybill.MessagingException;
-import dev.waybill.internal.report.Failures;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.PushBuffer;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.ThrottledLog;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;

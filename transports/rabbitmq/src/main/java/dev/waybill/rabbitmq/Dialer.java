@@ -10,7 +10,7 @@ import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.report.Text;
+import dev.waybill.spi.Text;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

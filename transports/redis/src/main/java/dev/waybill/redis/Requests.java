@@ -1,12 +1,12 @@
 package dev.waybill.redis;
 
 import dev.waybill.MessagingException;
-import dev.waybill.internal.report.ThrottledLog;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
+import dev.waybill.spi.ThrottledLog;
 import dev.waybill.spi.Wire;
 import java.lang.System.Logger;
 import java.time.Duration;

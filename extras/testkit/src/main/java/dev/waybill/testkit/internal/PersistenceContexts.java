@@ -2,7 +2,7 @@ package dev.waybill.testkit.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import jakarta.enterprise.event.Observes;
 import jakarta.enterprise.inject.Instance;
 import jakarta.enterprise.inject.literal.NamedLiteral;

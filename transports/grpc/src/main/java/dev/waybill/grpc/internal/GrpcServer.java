@@ -2,7 +2,7 @@ package dev.waybill.grpc.internal;
 
 import dev.waybill.MessagingException;
 import dev.waybill.internal.cdi.AddOn;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import dev.waybill.internal.runtime.Participant;
 import dev.waybill.internal.time.Deadline;
 import io.grpc.Server;

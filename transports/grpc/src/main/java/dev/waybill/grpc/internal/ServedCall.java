@@ -1,11 +1,13 @@
 package dev.waybill.grpc.internal;
 
+import dev.waybill.internal.time.Deadline;
+
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.grpc.GrpcCall;
 import dev.waybill.grpc.GrpcCallFailed;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import io.grpc.Context;
 import io.grpc.ForwardingServerCall;
 import io.grpc.Grpc;

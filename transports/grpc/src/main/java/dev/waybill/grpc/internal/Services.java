@@ -3,7 +3,7 @@ package dev.waybill.grpc.internal;
 import dev.waybill.internal.cdi.AccessRule;
 import dev.waybill.internal.cdi.AddOn;
 import dev.waybill.internal.contract.Annotations;
-import dev.waybill.internal.report.Failures;
+import dev.waybill.spi.Failures;
 import io.grpc.BindableService;
 import io.grpc.ServerServiceDefinition;
 import io.grpc.stub.StreamObserver;

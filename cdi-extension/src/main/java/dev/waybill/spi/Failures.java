@@ -1,4 +1,4 @@
-package dev.waybill.internal.report;
+package dev.waybill.spi;
 
 import java.util.Objects;
 import java.util.Optional;

@@ -1,4 +1,4 @@
-package dev.waybill.internal.report;
+package dev.waybill.spi;
 
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -13,10 +13,12 @@ public final class ThrottledLog {
     private long nextAt = System.nanoTime();
     private long skipped;
 
+    /** Each instance stands for one kind of trouble. */
     public ThrottledLog(Logger log) {
         this.log = log;
     }
 
+    /** Logs a warning, or only counts it if the last was too recent. */
     public synchronized void warn(Supplier<String> message) {
         long now = System.nanoTime();
         if (now - nextAt < 0) {

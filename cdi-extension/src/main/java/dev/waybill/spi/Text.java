@@ -1,4 +1,4 @@
-package dev.waybill.internal.report;
+package dev.waybill.spi;
 
 import java.time.Duration;
 import java.util.regex.Pattern;
@@ -18,7 +18,8 @@ public final class Text {
         return text == null ? "(none)" : line(text, LIMIT);
     }
 
-    static String line(String text, int limit) {
+    /** One line of at most {@code limit} characters, with no control characters. */
+    public static String line(String text, int limit) {
         String cut = text.length() > limit ? text.substring(0, limit - 3) + "..." : text;
         return UNPRINTABLE.matcher(cut).replaceAll(" ");
     }

@@ -1,0 +1,48 @@
+package dev.waybill.spi;
+
+import dev.waybill.MessagingException;
+import java.util.List;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import java.util.function.ToLongFunction;
+import org.jspecify.annotations.Nullable;
+
+/** The checks and loops that every {@link DeadLetterStore} needs. */
+public final class DeadLetterScans {
+    private DeadLetterScans() {}
+
+    /** Refuses a cursor that does not have the form of the store's keys. Null, the start, always passes. */
+    public static void checkCursor(@Nullable String cursor, Predicate<String> isKey) {
+        if (cursor != null && !isKey.test(cursor)) {
+            throw new IllegalArgumentException("The cursor is not one that a page of dead letters gave");
+        }
+    }
+
+    /** Where a page begins, in a store whose keys are serial numbers from 1. */
+    public static long firstSerial(@Nullable String cursor) {
+        checkCursor(cursor, key -> serial(key) > 0);
+        return cursor == null ? 1 : serial(cursor);
+    }
+
+    /** A key as a serial number, or 0 if it is none. */
+    public static long serial(String key) {
+        return Math.max(0, Wire.number(key).orElse(0));
+    }
+
+    /**
+     * Replays or deletes batch after batch, until one is empty, and adds up the counts that the action returns.
+     *
+     * @throws MessagingException between two batches, if the thread is interrupted
+     */
+    public static <T> long inBatches(Supplier<List<T>> next, ToLongFunction<List<T>> action) {
+        long done = 0;
+        while (!Thread.currentThread().isInterrupted()) {
+            List<T> batch = next.get();
+            if (batch.isEmpty()) {
+                return done;
+            }
+            done += action.applyAsLong(batch);
+        }
+        throw new MessagingException("Interrupted after " + done + " dead letters; the rest are still there");
+    }
+}
