@@ -26,7 +26,7 @@ class LayersTest {
             internal("codec", "transaction"),
             internal("content"),
             internal("plan", "memory"),
-            internal("link"),
+            internal("connection"),
             internal("dispatch"),
             internal("consume", "client"),
             internal("deadletter"),

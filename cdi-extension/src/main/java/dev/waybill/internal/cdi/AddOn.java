@@ -3,9 +3,9 @@ package dev.waybill.internal.cdi;
 import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.contract.Contracts;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
-import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.runtime.Participant;
@@ -24,7 +24,7 @@ public interface AddOn {
             Problems problems,
             Threads threads,
             Timekeeper time,
-            Supplier<Scope> scopes,
+            Supplier<DeliveryScope> scopes,
             Observers observers,
             FailureLog failures,
             Supplier<Codecs> codecs,

@@ -2,8 +2,8 @@ package dev.waybill.internal.cdi;
 
 import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.internal.contract.Types;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.Route;
-import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.spi.Failures;
 import jakarta.enterprise.inject.spi.AnnotatedParameter;
 import jakarta.enterprise.inject.spi.Bean;
@@ -23,10 +23,10 @@ import org.jspecify.annotations.Nullable;
 
 /** Calls a handler on its contextual reference, so that interceptors apply. */
 final class BeanInvoker implements Route.Invoker {
-    private record Argument(int index, Function<Scope, Object> value) {}
+    private record Argument(int index, Function<DeliveryScope, Object> value) {}
 
     private final Method method;
-    private final Function<Scope, Object> target;
+    private final Function<DeliveryScope, Object> target;
     private final List<Argument> beanArguments = new ArrayList<>();
 
     BeanInvoker(HandlerMethod handler, HandlerBean owner, Beans beans, Consumer<String> problems) {
@@ -47,7 +47,7 @@ final class BeanInvoker implements Route.Invoker {
         for (int index : handler.beanParameters()) {
             String what = "parameter " + (index + 1) + " ("
                     + handler.operation().parameterType(index).getTypeName() + ")";
-            Supplier<Function<Scope, Object>> reference = () -> beans.reference(HandlerParameter.of(
+            Supplier<Function<DeliveryScope, Object>> reference = () -> beans.reference(HandlerParameter.of(
                     owner.bean(),
                     parameter(owner, handler.operation().method(), index, beans.manager()),
                     handler.operation().parameterType(index),
@@ -57,7 +57,7 @@ final class BeanInvoker implements Route.Invoker {
     }
 
     @Override
-    public @Nullable Object invoke(@Nullable Object[] arguments, Scope scope) throws Exception {
+    public @Nullable Object invoke(@Nullable Object[] arguments, DeliveryScope scope) throws Exception {
         for (Argument argument : beanArguments) {
             arguments[argument.index()] = argument.value().apply(scope);
         }
@@ -68,8 +68,8 @@ final class BeanInvoker implements Route.Invoker {
         }
     }
 
-    private static Function<Scope, Object> resolve(
-            Supplier<Function<Scope, Object>> reference, String what, Consumer<String> problems) {
+    private static Function<DeliveryScope, Object> resolve(
+            Supplier<Function<DeliveryScope, Object>> reference, String what, Consumer<String> problems) {
         try {
             return reference.get();
         } catch (RuntimeException e) {

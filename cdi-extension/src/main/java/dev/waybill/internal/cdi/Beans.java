@@ -1,6 +1,6 @@
 package dev.waybill.internal.cdi;
 
-import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import jakarta.annotation.Priority;
 import jakarta.enterprise.context.spi.CreationalContext;
 import jakarta.enterprise.inject.Any;
@@ -82,7 +82,7 @@ public final class Beans {
     }
 
     /** The contextual reference for each delivery. A dependent bean is made then, and dies with the scope. */
-    Function<Scope, Object> reference(Bean<?> bean, Type type) {
+    Function<DeliveryScope, Object> reference(Bean<?> bean, Type type) {
         if (manager.isNormalScope(bean.getScope())) {
             return new ClientProxyReference(manager, bean, type);
         }
@@ -90,7 +90,7 @@ public final class Beans {
     }
 
     /** The value of a parameter for each delivery. */
-    Function<Scope, Object> reference(InjectionPoint point) {
+    Function<DeliveryScope, Object> reference(InjectionPoint point) {
 
         Bean<?> bean = manager.resolve(
                 manager.getBeans(point.getType(), point.getQualifiers().toArray(Annotation[]::new)));
@@ -114,7 +114,7 @@ public final class Beans {
         return type.cast(manager.getReference(bean, type, context));
     }
 
-    private CreationalContext<?> contextIn(Scope scope) {
+    private CreationalContext<?> contextIn(DeliveryScope scope) {
         CreationalContext<?> context = manager.createCreationalContext(null);
         scope.onClose(context::release);
         return context;

@@ -1,9 +1,9 @@
 package dev.waybill.internal.cdi;
 
 import dev.waybill.EventsEnqueued;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
-import dev.waybill.internal.dispatch.Scope;
 import jakarta.enterprise.event.Event;
 import jakarta.enterprise.event.NotificationOptions;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -18,7 +18,7 @@ final class CdiObservers implements Observers {
     private final BeanManager manager;
     private final Map<Class<?>, Boolean> heard = new ConcurrentHashMap<>();
     private final Event<Object> events;
-    private final Supplier<Scope> scopes;
+    private final Supplier<DeliveryScope> scopes;
     private final Set<Type> synchronous;
     private final FailureLog failures;
 
@@ -26,7 +26,7 @@ final class CdiObservers implements Observers {
      * @param synchronous the types that synchronous observers name. An observer of Object is not taken as one of ours,
      *     or it would make unhandled events vanish.
      */
-    CdiObservers(BeanManager manager, Supplier<Scope> scopes, Set<Type> synchronous, FailureLog failures) {
+    CdiObservers(BeanManager manager, Supplier<DeliveryScope> scopes, Set<Type> synchronous, FailureLog failures) {
         this.failures = failures;
         this.manager = manager;
         this.events = manager.getEvent();
@@ -48,7 +48,7 @@ final class CdiObservers implements Observers {
     }
 
     private void fireInScope(Object event) {
-        try (Scope scope = scopes.get()) {
+        try (DeliveryScope scope = scopes.get()) {
             events.fire(event);
         } catch (Throwable e) {
             report(event, e);

@@ -1,7 +1,7 @@
 package dev.waybill.internal.cdi;
 
 import dev.waybill.internal.contract.Types;
-import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
 import java.lang.reflect.Modifier;
@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * A normal-scoped bean's client proxy. A container takes milliseconds to generate one, so that waits for the first
  * delivery, unless the type is one that the container may refuse.
  */
-final class ClientProxyReference implements Function<Scope, Object> {
+final class ClientProxyReference implements Function<DeliveryScope, Object> {
     private final BeanManager manager;
     private final Bean<?> bean;
     private final Type type;
@@ -31,7 +31,7 @@ final class ClientProxyReference implements Function<Scope, Object> {
     }
 
     @Override
-    public Object apply(Scope scope) {
+    public Object apply(DeliveryScope scope) {
         Object known = proxy;
         if (known == null) {
             known = resolve();

@@ -15,9 +15,9 @@ import dev.waybill.internal.contract.ClientMethod;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.Contracts;
 import dev.waybill.internal.contract.HandlerMethod;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Route;
-import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.memory.MemoryTransportFactory;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.Planner;
@@ -72,7 +72,7 @@ final class Deployment {
             boolean nudged,
             Problems problems) {
         Timekeeper time = beans.instance(Timekeeper.class).orElse(systemTime);
-        Supplier<Scope> scopes = new RequestScopes(beans.manager());
+        Supplier<DeliveryScope> scopes = new RequestScopes(beans.manager());
         List<HandlerDiscovery.Handler> found = discovery.handlers(beans.manager(), problems);
         Contracts contracts = discovery.contracts(found, problems);
         Settings settings = new Settings(ConfigProvider.getConfig(loader), problems);

@@ -1,6 +1,6 @@
 package dev.waybill.internal.cdi;
 
-import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import jakarta.enterprise.context.control.RequestContextController;
 import jakarta.enterprise.inject.spi.Bean;
 import jakarta.enterprise.inject.spi.BeanManager;
@@ -11,7 +11,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** Opens a request context on the calling thread. */
-final class RequestScopes implements Supplier<Scope> {
+final class RequestScopes implements Supplier<DeliveryScope> {
     // A controller remembers whether it was the one to activate, so each open scope needs its own.
     private final Queue<RequestContextController> spare = new ConcurrentLinkedQueue<>();
     /** Cheaper than the queue, and enough for one busy worker. */
@@ -26,7 +26,7 @@ final class RequestScopes implements Supplier<Scope> {
     }
 
     @Override
-    public Scope get() {
+    public DeliveryScope get() {
         RequestContextController controller = lastUsed.getAndSet(null);
         if (controller == null) {
             controller = spare.poll();
@@ -38,7 +38,7 @@ final class RequestScopes implements Supplier<Scope> {
         return new Open(controller, controller.activate());
     }
 
-    private final class Open implements Scope {
+    private final class Open implements DeliveryScope {
         private final RequestContextController controller;
         private final boolean activated;
         private Runnable cleanups = () -> {};

@@ -8,8 +8,8 @@ import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.contract.ClientMethod;
 import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.internal.contract.Operation;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.Route;
-import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.spi.Failures;
 import jakarta.enterprise.inject.Any;
@@ -64,10 +64,10 @@ final class Routes {
                 codecs.codec(content, operation.result().value(), true, report));
     }
 
-    private static List<Function<Scope, DeliveryGuard>> guards(
+    private static List<Function<DeliveryScope, DeliveryGuard>> guards(
             Beans beans, HandlerMethod handler, HandlerBean owner, boolean middleware, Consumer<String> report) {
         Set<Bean<?>> named = chain(beans, DeliveryGuard.class, handler.guards(), report);
-        List<Function<Scope, DeliveryGuard>> guards =
+        List<Function<DeliveryScope, DeliveryGuard>> guards =
                 new ArrayList<>(references(beans, DeliveryGuard.class, named, report));
         AccessRule.of(handler, owner).ifPresent(rule -> {
             if (owner.kind() == HandlerBean.Kind.SESSION) {
@@ -106,7 +106,7 @@ final class Routes {
         return chain;
     }
 
-    private static <T> List<Function<Scope, T>> references(
+    private static <T> List<Function<DeliveryScope, T>> references(
             Beans beans, Class<T> kind, Set<Bean<?>> chain, Consumer<String> report) {
         try {
             return chain.stream()

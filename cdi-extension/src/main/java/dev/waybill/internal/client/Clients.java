@@ -3,8 +3,8 @@ package dev.waybill.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.ClientFilter;
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.contract.Operation;
-import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
@@ -31,20 +31,24 @@ public final class Clients {
      * @param onConfirm hears the pattern of each confirmed event, and must not block
      */
     public record Context(
-            Correlations correlations,
+            PendingRequests pendingRequests,
             List<ClientFilter> filters,
             boolean propagatesHeaders,
             Executor completions,
             Executor background,
             Consumer<String> onConfirm,
             Transactions transactions,
-            BiFunction<Operation, TransportPlan, Optional<SendWatch>> watches,
+            BiFunction<Operation, TransportPlan, Optional<SendTracer>> tracers,
             Timekeeper time) {}
 
-    private final Map<Class<?>, Map<Method, Invocations>> methods = new HashMap<>();
+    private final Map<Class<?>, Map<Method, MethodInvoker>> methods = new HashMap<>();
 
-    public Clients(List<ClientRoute> routes, Map<String, ClientPlan> plans, Map<String, Link> links, Context context) {
-        Map<String, Sender> senders = new HashMap<>();
+    public Clients(
+            List<ClientRoute> routes,
+            Map<String, ClientPlan> plans,
+            Map<String, ReconnectingTransport> connections,
+            Context context) {
+        Map<String, PatternSender> senders = new HashMap<>();
         plans.forEach((pattern, plan) -> {
             if (plan.transport() != null) {
                 QueuePlan outbox = plan.outbox();
@@ -53,18 +57,21 @@ public final class Clients {
                         : new OutboxWriter(
                                 outbox.spec(),
                                 requireNonNull(
-                                        links.get(outbox.activeTransport().name())),
+                                        connections.get(outbox.activeTransport().name())),
                                 context);
                 senders.put(
                         pattern,
-                        new Sender(
-                                plan, requireNonNull(links.get(plan.transport().name())), writer, context));
+                        new PatternSender(
+                                plan,
+                                requireNonNull(connections.get(plan.transport().name())),
+                                writer,
+                                context));
             }
         });
         for (ClientRoute route : routes) {
             Operation operation = route.method().operation();
             methods.computeIfAbsent(operation.owner(), type -> new HashMap<>())
-                    .put(operation.method(), new Invocations(route, senders.get(operation.pattern()), context));
+                    .put(operation.method(), new MethodInvoker(route, senders.get(operation.pattern()), context));
         }
     }
 
@@ -74,7 +81,7 @@ public final class Clients {
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new ClientProxy(type, clients)));
     }
 
-    Invocations of(Class<?> type, Method method) {
+    MethodInvoker of(Class<?> type, Method method) {
         return requireNonNull(requireNonNull(methods.get(type)).get(method));
     }
 }

@@ -1,7 +1,7 @@
 package dev.waybill.internal.client;
 
+import dev.waybill.internal.connection.MessageIds;
 import dev.waybill.internal.contract.ClientMethod;
-import dev.waybill.internal.link.MessageIds;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -2,7 +2,7 @@ package dev.waybill.internal.client;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.internal.link.Link;
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.transaction.Enlistment;
 import dev.waybill.internal.transaction.JtaConnections;
 import dev.waybill.internal.transaction.Transactions;
@@ -18,11 +18,11 @@ import org.jspecify.annotations.Nullable;
 /** Writes one pattern's events to its outbox, in the caller's transaction if there is one. */
 final class OutboxWriter {
     private final QueueSpec queue;
-    private final Link database;
+    private final ReconnectingTransport database;
     private final Clients.Context context;
     private final JtaConnections jta = new JtaConnections();
 
-    OutboxWriter(QueueSpec queue, Link database, Clients.Context context) {
+    OutboxWriter(QueueSpec queue, ReconnectingTransport database, Clients.Context context) {
         this.queue = queue;
         this.database = database;
         this.context = context;

@@ -4,12 +4,12 @@ import dev.waybill.spi.Text;
 import java.util.List;
 
 /** The queues that this application consumes. */
-public record ActiveQueues(List<ServedQueue> all) {
-    public List<ServedQueue> events() {
+public record ActiveQueues(List<ActiveQueue> all) {
+    public List<ActiveQueue> events() {
         return all.stream().filter(queue -> !queue.plan().spec().request()).toList();
     }
 
-    public ServedQueue event(String pattern) {
+    public ActiveQueue event(String pattern) {
         return events().stream()
                 .filter(queue -> queue.plan().spec().patterns().contains(pattern))
                 .findFirst()

@@ -11,11 +11,11 @@ import java.util.concurrent.TimeUnit;
 final class Drain {
     private final Timekeeper time;
     private final long deadline;
-    private final Tally tally = new Tally();
+    private final SettlementCounts tally = new SettlementCounts();
     private final List<QueueRun> runs;
     private volatile boolean stopped;
 
-    Drain(List<ServedQueue> queues, Duration budget, Timekeeper time) {
+    Drain(List<ActiveQueue> queues, Duration budget, Timekeeper time) {
         this.time = time;
         deadline = time.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(budget), Long.MAX_VALUE / 4);
         runs = queues.stream()

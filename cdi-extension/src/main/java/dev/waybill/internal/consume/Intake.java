@@ -9,22 +9,22 @@ final class Intake {
     private static final Duration SHORT_WAIT = Duration.ofMillis(100);
     private static final Duration LONG_WAIT = Duration.ofSeconds(1);
 
-    private final ServedQueue queue;
-    private final Holdings holdings;
-    private final Workers workers;
-    private final Pace pace;
-    private final Isolation isolation = new Isolation();
-    private final Trickle trickle = new Trickle();
+    private final ActiveQueue queue;
+    private final UnsettledMessages holdings;
+    private final WorkerPool workers;
+    private final WindowSizer pace;
+    private final CrashLoopDetector isolation = new CrashLoopDetector();
+    private final ReadCoalescer trickle = new ReadCoalescer();
     private int announcedWindow;
 
-    Intake(ServedQueue queue, Holdings holdings, Workers workers, Pace pace) {
+    Intake(ActiveQueue queue, UnsettledMessages holdings, WorkerPool workers, WindowSizer pace) {
         this.queue = queue;
         this.holdings = holdings;
         this.workers = workers;
         this.pace = pace;
     }
 
-    Holdings holdings() {
+    UnsettledMessages holdings() {
         return holdings;
     }
 
@@ -51,7 +51,7 @@ final class Intake {
         if (mayWait && !queue.plan().spec().request()) {
             trickle.afterRead(max, deliveries.size());
         }
-        boolean suspects = !isolation.active() && queue.canRelease() && Isolation.anySuspect(deliveries);
+        boolean suspects = !isolation.active() && queue.canRelease() && CrashLoopDetector.anySuspect(deliveries);
         if (isolation.active()) {
             isolation.read(deliveries, mayWait);
         }
@@ -59,7 +59,7 @@ final class Intake {
             return false;
         }
         pace.read(deliveries);
-        List<Held> messages = hold(deliveries);
+        List<HeldMessage> messages = hold(deliveries);
         if (suspects) {
             isolate(messages);
         } else {
@@ -69,14 +69,14 @@ final class Intake {
     }
 
     /** Stops the broker's push, and returns all that has not started, in queue order. */
-    List<Held> recall() {
-        List<Held> unstarted = workers.takeUnstarted();
+    List<HeldMessage> recall() {
+        List<HeldMessage> unstarted = workers.takeUnstarted();
         unstarted.addAll(stopPush());
         return unstarted;
     }
 
     /** Also empties a broken source, if its messages will not come back. */
-    List<Held> stopPush() {
+    List<HeldMessage> stopPush() {
         try {
             return holdings.fault() == null || !queue.canRelease()
                     ? hold(holdings.source().stopIntake())
@@ -97,8 +97,8 @@ final class Intake {
      * Handing back the suspect too makes it return twice for each crash and its neighbours once, so that it reaches the
      * crash-loop limit well before them.
      */
-    private void isolate(List<Held> messages) {
-        List<Held> unstarted = workers.takeUnstarted();
+    private void isolate(List<HeldMessage> messages) {
+        List<HeldMessage> unstarted = workers.takeUnstarted();
         unstarted.addAll(messages);
         unstarted.addAll(stopPush());
         isolation.begin(unstarted.size());
@@ -109,7 +109,7 @@ final class Intake {
         }
     }
 
-    private List<Held> hold(List<Delivery> deliveries) {
+    private List<HeldMessage> hold(List<Delivery> deliveries) {
         return holdings.hold(deliveries, queue.time().nanoTime());
     }
 

@@ -15,7 +15,7 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One spell of reading a queue, as a loop or as part of a drain. One thread reads and then calls {@link #finish}; any
+ * One spell of reading a queue, as a loop or as part of a drain. One thread reads and then calls {@connection #finish}; any
  * thread may stop, abandon or inspect it.
  */
 final class QueueRun {
@@ -31,12 +31,12 @@ final class QueueRun {
         FAULT
     }
 
-    private final ServedQueue queue;
-    private final Tally tally;
+    private final ActiveQueue queue;
+    private final SettlementCounts tally;
     private final BooleanSupplier spent;
     private final Signal signal = new Signal();
-    private final Pace pace;
-    private final Workers workers;
+    private final WindowSizer pace;
+    private final WorkerPool workers;
     private final ThrottledLog faults = new ThrottledLog(LOG);
     private volatile @Nullable Intake intake;
     private volatile @Nullable String trouble = "starting";
@@ -48,28 +48,28 @@ final class QueueRun {
     private volatile boolean finished;
 
     /** {@code spent} tells when a drain's budget is. */
-    QueueRun(ServedQueue queue, Tally tally, BooleanSupplier spent) {
+    QueueRun(ActiveQueue queue, SettlementCounts tally, BooleanSupplier spent) {
         this.queue = queue;
         this.tally = tally;
         this.spent = spent;
-        pace = new Pace(queue.plan(), queue.dispatcher().batchSize());
+        pace = new WindowSizer(queue.plan(), queue.dispatcher().batchSize());
         // Requests that were received still run at a stop: their callers wait, and nobody else may run them.
         boolean request = queue.plan().spec().request();
-        workers = new Workers(queue, pace, signal, () -> request ? !abandoned : !ending());
+        workers = new WorkerPool(queue, pace, signal, () -> request ? !abandoned : !ending());
     }
 
     void loop() {
         scheduleTick();
         Backoff backoff = new Backoff();
         while (!ending()) {
-            long reconnects = queue.link().reconnects();
+            long reconnects = queue.connection().reconnects();
             try {
                 step(true);
                 backoff.reset();
             } catch (RuntimeException | Error e) {
                 recover(e);
                 // A new connection ends the pause, or the two backoffs would add up after an outage.
-                queue.link().awaitReconnect(reconnects, signal, this::ending, backoff.next());
+                queue.connection().awaitReconnect(reconnects, signal, this::ending, backoff.next());
             }
         }
         finish();
@@ -115,7 +115,7 @@ final class QueueRun {
         abandoned = true;
         stop();
         return workers.slots().stream()
-                .map(Slot::abandon)
+                .map(Worker::abandon)
                 .flatMap(Optional::stream)
                 .toList();
     }
@@ -145,7 +145,7 @@ final class QueueRun {
 
     QueueStatus status() {
         List<String> stuck = workers.slots().stream()
-                .map(Slot::stuck)
+                .map(Worker::stuck)
                 .flatMap(Optional::stream)
                 .toList();
         boolean blocked = stuck.size() >= queue.plan().policy().concurrency();
@@ -183,7 +183,7 @@ final class QueueRun {
         Intake open = intake;
         if (open == null) {
             try {
-                open = new Intake(queue, new Holdings(queue, pace, signal, tally), workers, pace);
+                open = new Intake(queue, new UnsettledMessages(queue, pace, signal, tally), workers, pace);
                 intake = open;
                 trouble = null;
             } finally {
@@ -207,7 +207,7 @@ final class QueueRun {
         String summary = Failures.summary(fault);
         trouble = summary;
         // The link reports its own outages, once for all queues.
-        if (queue.link().trouble().isEmpty() && !stopping) {
+        if (queue.connection().trouble().isEmpty() && !stopping) {
             faults.warn(() -> "Reading " + queue.plan().name() + " failed: " + summary);
         }
         Intake broken = intake;
@@ -223,13 +223,13 @@ final class QueueRun {
         }
     }
 
-    private void giveUp(List<Held> unstarted) {
+    private void giveUp(List<HeldMessage> unstarted) {
         if (queue.canRelease()) {
             if (!unstarted.isEmpty()) {
                 unstarted.get(0).holdings.release(unstarted);
             }
         } else {
-            Callbacks.run(() -> unstarted.forEach(queue.dispatcher()::dropped));
+            CallbackThreads.run(() -> unstarted.forEach(queue.dispatcher()::dropped));
         }
     }
 

@@ -10,4 +10,4 @@ import org.jspecify.annotations.Nullable;
  * @param stuck the handlers that ignore their timeout
  * @param held how many messages it has read and not yet settled
  */
-public record QueueStatus(ServedQueue queue, @Nullable String trouble, List<String> stuck, int held) {}
+public record QueueStatus(ActiveQueue queue, @Nullable String trouble, List<String> stuck, int held) {}

@@ -3,10 +3,10 @@ package dev.waybill.internal.deadletter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.DeadLetters;
 import dev.waybill.TransportUnsupportedException;
+import dev.waybill.internal.connection.ReconnectingTransport;
+import dev.waybill.internal.consume.ActiveQueue;
 import dev.waybill.internal.consume.ActiveQueues;
-import dev.waybill.internal.consume.ServedQueue;
 import dev.waybill.internal.contract.Names;
-import dev.waybill.internal.link.Link;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import java.util.List;
@@ -15,11 +15,11 @@ import org.jspecify.annotations.Nullable;
 /** Checks each call, and hands it to the queue's transport. */
 public final class DeadLetterAdmin implements DeadLetters {
     private final ActiveQueues queues;
-    private final List<Link> links;
+    private final List<ReconnectingTransport> connections;
 
-    public DeadLetterAdmin(ActiveQueues queues, List<Link> links) {
+    public DeadLetterAdmin(ActiveQueues queues, List<ReconnectingTransport> connections) {
         this.queues = queues;
-        this.links = links;
+        this.connections = connections;
     }
 
     @Override
@@ -60,32 +60,32 @@ public final class DeadLetterAdmin implements DeadLetters {
         Names.checkGroup(group).or(() -> Names.checkPattern(pattern)).ifPresent(problem -> {
             throw new IllegalArgumentException(problem);
         });
-        for (ServedQueue queue : queues.events()) {
+        for (ActiveQueue queue : queues.events()) {
             QueueSpec spec = queue.plan().spec();
             if (spec.group().equals(group) && spec.patterns().contains(pattern)) {
                 throw new IllegalStateException("This application consumes '" + pattern + "' as '" + group
                         + "'; take it out of waybill.consume first");
             }
         }
-        List<Link> keepers = links.stream()
-                .filter(link -> link.plan().capabilities().redelivery())
+        List<ReconnectingTransport> keepers = connections.stream()
+                .filter(connection -> connection.plan().capabilities().redelivery())
                 .toList();
         if (keepers.isEmpty()) {
             throw new TransportUnsupportedException("No transport of this application keeps queues to retire");
         }
-        for (Link link : keepers) {
-            link.open();
-            link.transport().retire(group, pattern);
+        for (ReconnectingTransport connection : keepers) {
+            connection.open();
+            connection.transport().retire(group, pattern);
         }
     }
 
     private DeadLetterStore store(String pattern) {
-        ServedQueue queue = queues.event(pattern);
-        if (!queue.link().plan().capabilities().deadLetter()) {
+        ActiveQueue queue = queues.event(pattern);
+        if (!queue.connection().plan().capabilities().deadLetter()) {
             throw new TransportUnsupportedException(
-                    "The " + queue.link().plan() + " keeps no dead letters; observe Undeliverable instead");
+                    "The " + queue.connection().plan() + " keeps no dead letters; observe Undeliverable instead");
         }
-        queue.link().open();
-        return queue.link().transport().deadLetters(queue.plan().spec());
+        queue.connection().open();
+        return queue.connection().transport().deadLetters(queue.plan().spec());
     }
 }

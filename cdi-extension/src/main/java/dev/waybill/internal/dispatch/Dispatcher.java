@@ -1,205 +1,22 @@
 package dev.waybill.internal.dispatch;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
-
-import dev.waybill.Reasons;
 import dev.waybill.Settlement;
-import dev.waybill.internal.link.Envelope;
-import dev.waybill.internal.plan.QueuePlan;
-import dev.waybill.internal.time.Timekeeper;
-import dev.waybill.spi.Delivery;
-import dev.waybill.spi.Wire;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
-import java.util.OptionalLong;
-import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
-import java.util.function.Supplier;
-import org.jspecify.annotations.Nullable;
 
-/** Takes the deliveries of one queue to their settlements. Thread-safe; it never throws. */
-public final class Dispatcher implements Dispatch {
-    /** How many unsettled returns beyond {@code max-attempts} make a crash loop. */
-    private static final int CRASH_LOOP_MARGIN = 20;
+/** What a queue's workers hand their messages to. Thread-safe. */
+public interface Dispatcher {
+    /** The most messages that one callback takes. */
+    int batchSize();
 
-    private final QueuePlan plan;
-    private final Router router;
-    private final Supplier<Scope> scopes;
-    private final Once once;
-    private final Outcomes outcomes;
-    private final Timekeeper time;
-    private final boolean batches;
+    /** Whether two messages may share a callback. */
+    boolean together(ReceivedMessage first, ReceivedMessage next);
 
-    public Dispatcher(
-            QueuePlan plan,
-            List<Route> routes,
-            Supplier<Scope> scopes,
-            Observers observers,
-            FailureLog failures,
-            Consumer<Envelope> replies,
-            Once once,
-            Timekeeper time) {
-        this.plan = plan;
-        this.router = new Router(plan, routes);
-        this.scopes = scopes;
-        this.once = once;
-        this.outcomes = new Outcomes(plan, observers, new Replies(replies, time), failures);
-        this.time = time;
-        this.batches = routes.stream().anyMatch(Route::takesBatches);
-    }
+    /** Runs one callback, and leaves each message's outcome in {@connection ReceivedMessage#settlement()}. */
+    void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout);
 
-    @Override
-    public int batchSize() {
-        return batches ? plan.policy().batchSize() : 1;
-    }
+    /** Reports a dead letter that the broker has stored. */
+    void stored(ReceivedMessage message, Settlement.Dead death);
 
-    @Override
-    public boolean together(Received first, Received next) {
-        // One that came back goes alone, in case it is poison.
-        router.route(first);
-        router.route(next);
-        return first.route != null
-                && first.route.takesBatches()
-                && first.route
-                        .method()
-                        .contract()
-                        .equals(next.route == null ? null : next.route.method().contract())
-                && isFresh(first)
-                && isFresh(next)
-                && fitsABatch(next);
-    }
-
-    @Override
-    public void dispatch(List<? extends Received> messages, Watch watch) {
-        Received first = messages.get(0);
-        router.route(first);
-        Route route = first.route;
-        if (isSpent(first, watch)) {
-            return;
-        }
-        if (route == null) {
-            watch.end();
-            if (!(first.tooNew && awaitsRollout(first))) {
-                outcomes.rejected(first, requireNonNull(first.rejection));
-            }
-            return;
-        }
-        Chain chain = null;
-        Throwable failure = null;
-        Watch.Cut cut = Watch.Cut.NONE;
-        try (Scope scope = scopes.get()) {
-            chain = new Chain(route, messages, scope, once, watch, outcomes);
-            try {
-                chain.proceed();
-            } finally {
-                cut = watch.end();
-            }
-        } catch (Throwable e) {
-            failure = e;
-            cut = chain == null ? watch.end() : cut;
-        }
-        if (cut == Watch.Cut.ABANDONED) {
-            return;
-        }
-        boolean reported =
-                chain != null && (chain.inboxFailure != null || (failure != null && chain.hasLogged(failure)));
-        if (cut == Watch.Cut.TIMED_OUT) {
-            // Even if the handler returned: it may have swallowed the interrupt and left its work undone.
-            failure = outcomes.timeout(failure);
-        }
-        if (failure != null && !reported) {
-            outcomes.log(messages, failure);
-        }
-        conclude(messages, chain, failure);
-    }
-
-    @Override
-    public void stored(Received message, Settlement.Dead death) {
-        outcomes.stored(message, death);
-    }
-
-    @Override
-    public void dropped(Received message) {
-        router.route(message);
-        outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));
-    }
-
-    /** Settles a message that must not run, whatever its contract. */
-    private boolean isSpent(Received message, Watch watch) {
-        Delivery delivery = message.delivery();
-        if (!plan.spec().request()) {
-            if (delivery.returns() < (long) plan.spec().limits().maxAttempts() + CRASH_LOOP_MARGIN) {
-                return false;
-            }
-            watch.end();
-            outcomes.rejected(
-                    message,
-                    new Rejection(Reasons.CRASH_LOOP, "It came back unsettled " + delivery.returns() + " times", null));
-            return true;
-        }
-        OptionalLong timeout = Wire.number(message.header(Wire.TIMEOUT));
-        if (timeout.isPresent()) {
-            long waited = delivery.waitedNanos() + time.nanoTime() - message.receivedAt();
-            long left = TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - waited;
-            if (left <= 0) {
-                watch.end();
-                message.rejection = new Rejection("expired", "Its caller no longer waits", null);
-                message.settlement = Settlement.ACK;
-                return true;
-            }
-            message.deadline = time.now().plusNanos(left);
-        }
-        if (delivery.returns() > 0) {
-            watch.end();
-            outcomes.rejected(
-                    message, new Rejection(Reasons.OUTCOME_UNKNOWN, "The request may or may not have run", null));
-            return true;
-        }
-        return false;
-    }
-
-    /** Leaves an event to the replicas of a newer release, if its time for that has not run out. */
-    private boolean awaitsRollout(Received message) {
-        if (plan.spec().request() || !plan.activeTransport().capabilities().redelivery()) {
-            return false;
-        }
-        Instant now = time.now();
-        Instant since = requireNonNullElse(message.delivery().postponedSince(), now);
-        // Another replica's clock may be ahead, and a sender's header far ahead.
-        Duration waited = Duration.between(since, now).abs();
-        if (waited.compareTo(plan.policy().rolloutWindow()) >= 0) {
-            return false;
-        }
-        outcomes.leftToNewerReplica(message, since, plan.postponement(waited));
-        return true;
-    }
-
-    private void conclude(List<? extends Received> messages, @Nullable Chain chain, @Nullable Throwable failure) {
-        for (Received message : messages) {
-            if (message.rejection != null) {
-                outcomes.rejected(message, message.rejection);
-            } else if (message.guardFailure != null) {
-                outcomes.failed(message, message.guardFailure, true);
-            } else if (chain != null && chain.inboxFailure != null) {
-                outcomes.postponed(message, chain.inboxFailure);
-            } else if (failure != null) {
-                outcomes.failed(message, failure, messages.size() == 1);
-            } else {
-                outcomes.returned(message, requireNonNull(chain));
-            }
-        }
-    }
-
-    /** max-buffered counts a body as it was sent, so a batch of compressed ones could pass it a thousand times. */
-    private boolean fitsABatch(Received message) {
-        int size = requireNonNull(message.body).bytes().length;
-        return size <= message.delivery().body().length
-                || size <= plan.spec().limits().maxBuffered() / batchSize();
-    }
-
-    private static boolean isFresh(Received message) {
-        return message.attempt() == 1 && message.delivery().returns() == 0;
-    }
+    /** Reports an event that will not run, and that its transport cannot take back. */
+    void dropped(ReceivedMessage message);
 }

@@ -7,7 +7,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Gives the handlers and observers of a message those of its headers that {@code waybill.propagate-headers} names. */
-public record HeaderPropagation(List<String> names, Dispatch inner) implements Dispatch {
+public record HeaderPropagation(List<String> names, Dispatcher inner) implements Dispatcher {
     @Override
     public int batchSize() {
         return inner.batchSize();
@@ -15,32 +15,32 @@ public record HeaderPropagation(List<String> names, Dispatch inner) implements D
 
     /** A batch sends under one value of each, so it holds only messages that agree. */
     @Override
-    public boolean together(Received first, Received next) {
+    public boolean together(ReceivedMessage first, ReceivedMessage next) {
         return inner.together(first, next) && headersOf(first).equals(headersOf(next));
     }
 
     @Override
-    public void dispatch(List<? extends Received> messages, Watch watch) {
-        withHeadersOf(messages.get(0), () -> inner.dispatch(messages, watch));
+    public void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout) {
+        withHeadersOf(messages.get(0), () -> inner.dispatch(messages, handlerTimeout));
     }
 
     @Override
-    public void stored(Received message, Settlement.Dead death) {
+    public void stored(ReceivedMessage message, Settlement.Dead death) {
         withHeadersOf(message, () -> inner.stored(message, death));
     }
 
     @Override
-    public void dropped(Received message) {
+    public void dropped(ReceivedMessage message) {
         withHeadersOf(message, () -> inner.dropped(message));
     }
 
-    private void withHeadersOf(Received message, Runnable work) {
+    private void withHeadersOf(ReceivedMessage message, Runnable work) {
         try (PropagatedHeaders.Restorer restorer = PropagatedHeaders.use(headersOf(message))) {
             work.run();
         }
     }
 
-    private Map<String, String> headersOf(Received message) {
+    private Map<String, String> headersOf(ReceivedMessage message) {
         Map<String, String> headers = new HashMap<>();
         for (String name : names) {
             String value = message.delivery().header(name);

@@ -3,7 +3,7 @@ package dev.waybill.internal.dispatch;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Outbox;
-import dev.waybill.internal.link.Link;
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.transaction.JtaConnections;
 import dev.waybill.internal.transaction.ManagedTransactions;
 import dev.waybill.internal.transaction.Transactions;
@@ -16,14 +16,15 @@ import java.util.List;
 import java.util.logging.Handler;
 
 /** Commits a message's id together with its handler's writes, and passes over one whose id is there. */
-public final class InboxTransaction implements Once {
+public final class InboxTransaction implements Deduplicator {
     private final String group;
     private final Duration retention;
-    private final Link database;
+    private final ReconnectingTransport database;
     private final Transactions transactions;
     private final JtaConnections jta = new JtaConnections();
 
-    public InboxTransaction(String group, Duration retention, Link database, Transactions transactions) {
+    public InboxTransaction(
+            String group, Duration retention, ReconnectingTransport database, Transactions transactions) {
         this.group = group;
         this.retention = retention;
         this.database = database;
@@ -36,12 +37,12 @@ public final class InboxTransaction implements Once {
     }
 
     @Override
-    public void run(List<? extends Received> messages, Handler handler) throws Exception {
+    public void run(List<? extends ReceivedMessage> messages, Handler handler) throws Exception {
         TransactionalStore store = database.transport().store();
         ManagedTransactions managed = transactions.managed();
         if (managed.available()) {
             managed.run(() -> {
-                List<Received> fresh;
+                List<ReceivedMessage> fresh;
                 try (Connection connection = jta.open(store)) {
                     fresh = remember(store, connection, messages);
                 }
@@ -58,7 +59,7 @@ public final class InboxTransaction implements Once {
             connection.setAutoCommit(false);
             try (Outbox.Joined transaction =
                     transactions.join(connection, database.plan().name())) {
-                List<Received> fresh = remember(store, connection, messages);
+                List<ReceivedMessage> fresh = remember(store, connection, messages);
                 if (!fresh.isEmpty()) {
                     handler.handle(fresh);
                 }
@@ -70,10 +71,11 @@ public final class InboxTransaction implements Once {
         }
     }
 
-    private List<Received> remember(TransactionalStore store, Connection connection, List<? extends Received> messages)
+    private List<ReceivedMessage> remember(
+            TransactionalStore store, Connection connection, List<? extends ReceivedMessage> messages)
             throws SQLException {
-        List<Received> fresh = new ArrayList<>();
-        for (Received message : messages) {
+        List<ReceivedMessage> fresh = new ArrayList<>();
+        for (ReceivedMessage message : messages) {
             if (store.remember(connection, group, message.pattern(), requireNonNull(message.id()), retention)) {
                 fresh.add(message);
             }

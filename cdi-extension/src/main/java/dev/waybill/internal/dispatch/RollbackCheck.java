@@ -3,19 +3,20 @@ package dev.waybill.internal.dispatch;
 import dev.waybill.internal.transaction.ManagedTransactions;
 import dev.waybill.internal.transaction.Transactions;
 import java.util.List;
+import java.util.logging.Handler;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Fails a handler that returns from a JTA transaction which is marked for rollback. The container ends such a transaction
  * without a word, so the event would be acknowledged with its work undone.
  */
-public final class RollbackCheck implements Once {
+public final class RollbackCheck implements Deduplicator {
     private static final ThreadLocal<Attempt> ATTEMPTS = new ThreadLocal<>();
 
-    private final Once inner;
+    private final Deduplicator inner;
     private final Transactions transactions;
 
-    public RollbackCheck(Once inner, Transactions transactions) {
+    public RollbackCheck(Deduplicator inner, Transactions transactions) {
         this.inner = inner;
         this.transactions = transactions;
     }
@@ -48,12 +49,12 @@ public final class RollbackCheck implements Once {
     }
 
     @Override
-    public void run(List<? extends Received> messages, Handler handler) throws Exception {
+    public void run(List<? extends ReceivedMessage> messages, Handler handler) throws Exception {
         ManagedTransactions managed = transactions.managed();
         inner.run(messages, managed.available() ? fresh -> check(managed, fresh, handler) : handler);
     }
 
-    private static void check(ManagedTransactions managed, List<? extends Received> fresh, Handler handler)
+    private static void check(ManagedTransactions managed, List<? extends ReceivedMessage> fresh, Handler handler)
             throws Exception {
         Attempt attempt = new Attempt(managed);
         ATTEMPTS.set(attempt);

@@ -17,8 +17,8 @@ public record Route(
         HandlerMethod method,
         Invoker invoker,
         boolean mayBeTransactional,
-        List<Function<Scope, DeliveryMiddleware>> middleware,
-        List<Function<Scope, DeliveryGuard>> guards,
+        List<Function<DeliveryScope, DeliveryMiddleware>> middleware,
+        List<Function<DeliveryScope, DeliveryGuard>> guards,
         @Nullable Codec payload,
         @Nullable Codec reply) {
 
@@ -26,7 +26,7 @@ public record Route(
     public interface Invoker {
         /** Fills in the bean arguments, and throws what the handler throws. */
         @Nullable
-        Object invoke(@Nullable Object[] arguments, Scope scope) throws Exception;
+        Object invoke(@Nullable Object[] arguments, DeliveryScope scope) throws Exception;
     }
 
     boolean takesBatches() {

@@ -37,7 +37,7 @@ final class Router {
     }
 
     /** Gives the message a route or a rejection, once. */
-    void route(Received message) {
+    void route(ReceivedMessage message) {
         if (message.queue != null) {
             return;
         }
@@ -84,7 +84,7 @@ final class Router {
                         + (ownPattern.isEmpty() ? "<pattern>" : ownPattern) + ".routing-keys";
     }
 
-    private void select(Received message, List<Route> routes) {
+    private void select(ReceivedMessage message, List<Route> routes) {
         Delivery delivery = message.delivery();
         String versionText = present(delivery.header(Wire.VERSION));
         long version = versionText == null
@@ -122,7 +122,7 @@ final class Router {
         message.route = route;
     }
 
-    private Body openEnvelope(Received message, Body marked, @Nullable Route json) {
+    private Body openEnvelope(ReceivedMessage message, Body marked, @Nullable Route json) {
         Body envelope = ContentEncoding.decode(marked, message.delivery(), policy.maxMessageSize());
         StructuredCloudEvent event = StructuredCloudEvent.read(envelope);
         if (event == null) {

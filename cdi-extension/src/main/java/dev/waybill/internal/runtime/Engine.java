@@ -6,17 +6,17 @@ import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.MessagingException;
 import dev.waybill.internal.client.Clients;
-import dev.waybill.internal.client.Correlations;
-import dev.waybill.internal.client.Nudges;
+import dev.waybill.internal.client.EnqueueNotifier;
+import dev.waybill.internal.client.PendingRequests;
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.consume.ActiveQueues;
-import dev.waybill.internal.consume.Handles;
+import dev.waybill.internal.consume.ConsumerRegistry;
 import dev.waybill.internal.consume.Pause;
 import dev.waybill.internal.deadletter.DeadLetterAdmin;
-import dev.waybill.internal.link.Link;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
-import dev.waybill.internal.threads.Spillover;
+import dev.waybill.internal.threads.CallbackExecutor;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Deadline;
 import dev.waybill.internal.time.Timekeeper;
@@ -44,11 +44,11 @@ public final class Engine {
     private final List<Participant> participants;
     private final Threads threads;
     private final Transactions transactions;
-    private final CloseLedger ledger = new CloseLedger();
-    private final Correlations correlations = new Correlations();
-    private final Map<String, Link> links = new LinkedHashMap<>();
+    private final CloseStack closeStack = new CloseStack();
+    private final PendingRequests pendingRequests = new PendingRequests();
+    private final Map<String, ReconnectingTransport> connections = new LinkedHashMap<>();
     private final ActiveQueues active;
-    private final Handles handles;
+    private final ConsumerRegistry consumers;
     private final Clients clients;
     private final DeadLetters deadLetters;
     private final AtomicBoolean started = new AtomicBoolean();
@@ -57,8 +57,8 @@ public final class Engine {
 
     public Engine(Plan plan, Wiring wiring, List<Participant> participants, Threads threads, Timekeeper time) {
         this.participants = participants;
-        ledger.enter(wiring.failures(), grace -> wiring.failures().close());
-        participants.forEach(participant -> ledger.enter(participant, participant::close));
+        closeStack.enter(wiring.failures(), grace -> wiring.failures().close());
+        participants.forEach(participant -> closeStack.enter(participant, participant::close));
         this.plan = plan;
         this.threads = threads;
         transactions = wiring.transactions();
@@ -68,39 +68,39 @@ public final class Engine {
                     .filter(queue -> !queue.spec().request() || queue.policy().autostart())
                     .map(QueuePlan::spec)
                     .toList();
-            links.put(
+            connections.put(
                     transport.name(),
-                    new Link(
+                    new ReconnectingTransport(
                             transport,
                             queues,
                             threads.internal(),
-                            correlations,
-                            link -> ledger.enter(link, link::close)));
+                            pendingRequests,
+                            connection -> closeStack.enter(connection, connection::close)));
         }
-        Optional<Instrument> instrument = participants.stream()
-                .filter(Instrument.class::isInstance)
-                .map(Instrument.class::cast)
+        Optional<Instrumentation> instrumentation = participants.stream()
+                .filter(Instrumentation.class::isInstance)
+                .map(Instrumentation.class::cast)
                 .findFirst();
         active = new ActiveQueues(plan.activeQueues().stream()
-                .map(new Serving(plan, links, wiring, instrument, threads, time)::serve)
+                .map(new QueueAssembler(plan, connections, wiring, instrumentation, threads, time)::serve)
                 .toList());
-        handles = new Handles(active, threads.internal(), time);
-        deadLetters = new DeadLetterAdmin(active, links());
+        consumers = new ConsumerRegistry(active, threads.internal(), time);
+        deadLetters = new DeadLetterAdmin(active, connections());
         Consumer<String> onConfirm =
-                wiring.nudge() == null ? pattern -> {} : new Nudges(threads.application(), wiring.nudge());
+                wiring.nudge() == null ? pattern -> {} : new EnqueueNotifier(threads.application(), wiring.nudge());
         clients = new Clients(
                 wiring.clients(),
                 plan.clients(),
-                links,
+                connections,
                 new Clients.Context(
-                        correlations,
+                        pendingRequests,
                         wiring.filters(),
                         !plan.propagatedHeaders().isEmpty(),
-                        new Spillover(threads.application()),
+                        new CallbackExecutor(threads.application()),
                         threads.internal(),
                         onConfirm,
                         transactions,
-                        (operation, transport) -> instrument.map(watching -> watching.sends(operation, transport)),
+                        (operation, transport) -> instrumentation.map(present -> present.sends(operation, transport)),
                         time));
     }
 
@@ -108,8 +108,8 @@ public final class Engine {
         return plan;
     }
 
-    public List<Link> links() {
-        return List.copyOf(links.values());
+    public List<ReconnectingTransport> connections() {
+        return List.copyOf(connections.values());
     }
 
     public ActiveQueues queues() {
@@ -118,7 +118,7 @@ public final class Engine {
 
     /** Whether any message is between its read and the end of its settlement. */
     public boolean holdsMessages() {
-        return handles.status().stream().anyMatch(queue -> queue.held() > 0);
+        return consumers.status().stream().anyMatch(queue -> queue.held() > 0);
     }
 
     public Clients clients() {
@@ -127,7 +127,7 @@ public final class Engine {
 
     public Consumers consumers() {
         prepare();
-        return handles;
+        return consumers;
     }
 
     public DeadLetters deadLetters() {
@@ -140,7 +140,7 @@ public final class Engine {
 
     /** How many requests await a reply. */
     public int pendingRequests() {
-        return correlations.size();
+        return pendingRequests.size();
     }
 
     /** Looks up what the server offers. Call it on a container's thread, before the application's own code can use any. */
@@ -155,23 +155,23 @@ public final class Engine {
             return;
         }
         prepare();
-        links.values().forEach(Link::open);
+        connections.values().forEach(ReconnectingTransport::open);
         checkInboxes();
         participants.forEach(Participant::start);
-        handles.autostart();
+        consumers.autostart();
         state.compareAndSet(State.STARTING, State.RUNNING);
         StartupTable.log(plan);
     }
 
     /** Follows the state of the server. It does not wait. */
     public void setPause(Pause pause) {
-        handles.setPause(pause);
+        consumers.setPause(pause);
         participants.forEach(participant -> participant.setSuspended(pause == Pause.ALL));
     }
 
     /** Waits until nothing runs any more, or the pause is lifted. */
     public void awaitPaused() {
-        handles.awaitPaused();
+        consumers.awaitPaused();
         participants.forEach(Participant::awaitSuspended);
     }
 
@@ -181,22 +181,22 @@ public final class Engine {
             state.set(State.STOPPING);
             Deadline deadline = Deadline.after(plan.grace());
             stopBy = deadline;
-            handles.signalStop();
+            consumers.signalStop();
             participants.forEach(Participant::stopIntake);
-            handles.awaitStop(deadline);
+            consumers.awaitStop(deadline);
             participants.forEach(participant -> participant.awaitStop(deadline));
         }
         return stopBy;
     }
 
     public synchronized void close() {
-        ledger.close(stopConsuming());
+        closeStack.close(stopConsuming());
     }
 
     public Status status() {
         State now = requireNonNull(state.get());
         return now == State.RUNNING
-                ? Status.of(links.values(), handles.status(), participants)
+                ? Status.of(connections.values(), consumers.status(), participants)
                 : Status.notReady(now.name().toLowerCase(Locale.ROOT));
     }
 
@@ -206,8 +206,8 @@ public final class Engine {
             TransportPlan inbox = queue.policy().inbox();
             if (inbox != null
                     && transactions.managed().available()
-                    && requireNonNull(links.get(inbox.name())).trouble().isEmpty()
-                    && !requireNonNull(links.get(inbox.name()))
+                    && requireNonNull(connections.get(inbox.name())).trouble().isEmpty()
+                    && !requireNonNull(connections.get(inbox.name()))
                             .transport()
                             .store()
                             .isApplicationDataSource()) {

@@ -1,7 +1,7 @@
 package dev.waybill.internal.runtime;
 
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.consume.QueueStatus;
-import dev.waybill.internal.link.Link;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -18,21 +18,22 @@ public record Status(boolean ready, Map<String, String> details) {
         return new Status(false, Map.of("state", state));
     }
 
-    static Status of(Collection<Link> links, List<QueueStatus> queues, List<Participant> participants) {
+    static Status of(
+            Collection<ReconnectingTransport> connections, List<QueueStatus> queues, List<Participant> participants) {
         boolean ready = true;
         Map<String, String> details = new TreeMap<>();
-        for (Link link : links) {
-            Optional<String> trouble = link.trouble();
+        for (ReconnectingTransport connection : connections) {
+            Optional<String> trouble = connection.trouble();
             details.put(
-                    "transport " + link.plan().name(),
+                    "transport " + connection.plan().name(),
                     trouble.map(why -> "down: " + why).orElse("up"));
-            ready &= trouble.isEmpty() || !link.plan().readiness();
+            ready &= trouble.isEmpty() || !connection.plan().readiness();
         }
         for (QueueStatus status : queues) {
             String name = status.queue().plan().name();
             if (status.trouble() != null) {
                 details.put("queue " + name, "down: " + status.trouble());
-                ready &= !status.queue().link().plan().readiness();
+                ready &= !status.queue().connection().plan().readiness();
             }
             if (!status.stuck().isEmpty()) {
                 details.put("stuck " + name, String.join(", ", status.stuck()));

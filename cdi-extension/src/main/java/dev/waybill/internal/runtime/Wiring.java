@@ -4,10 +4,10 @@ import dev.waybill.ClientFilter;
 import dev.waybill.EventsEnqueued;
 import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.contract.Contract;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import dev.waybill.internal.dispatch.FailureLog;
 import dev.waybill.internal.dispatch.Observers;
 import dev.waybill.internal.dispatch.Route;
-import dev.waybill.internal.dispatch.Scope;
 import dev.waybill.internal.transaction.Transactions;
 import java.util.List;
 import java.util.Map;
@@ -24,7 +24,7 @@ public record Wiring(
         Map<Contract, Route> routes,
         List<ClientRoute> clients,
         List<ClientFilter> filters,
-        Supplier<Scope> scopes,
+        Supplier<DeliveryScope> scopes,
         Observers observers,
         FailureLog failures,
         Transactions transactions,

@@ -1,7 +1,7 @@
 package dev.waybill.opentelemetry;
 
-import dev.waybill.internal.consume.ServedQueue;
-import dev.waybill.internal.link.Link;
+import dev.waybill.internal.connection.ReconnectingTransport;
+import dev.waybill.internal.consume.ActiveQueue;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.time.Deadline;
 import io.opentelemetry.api.common.Attributes;
@@ -26,7 +26,7 @@ final class Gauges {
     private final Executor executor;
     private final ObservableLongCounter reconnects;
     private final ObservableLongGauge backlog;
-    private final Map<Link, CompletableFuture<Map<Attributes, Long>>> surveys = new HashMap<>();
+    private final Map<ReconnectingTransport, CompletableFuture<Map<Attributes, Long>>> surveys = new HashMap<>();
 
     Gauges(Meter meter, Engine engine, Executor executor) {
         this.engine = engine;
@@ -34,9 +34,10 @@ final class Gauges {
         reconnects = meter.counterBuilder("waybill.reconnects")
                 .setUnit("{connection}")
                 .setDescription("Connections made again after a loss")
-                .buildWithCallback(value -> engine.links()
-                        .forEach(link -> value.record(
-                                link.reconnects(), Keys.of(link.plan()).build())));
+                .buildWithCallback(value -> engine.connections()
+                        .forEach(connection -> value.record(
+                                connection.reconnects(),
+                                Keys.of(connection.plan()).build())));
         backlog = meter.gaugeBuilder("waybill.backlog")
                 .ofLongs()
                 .setUnit("{message}")
@@ -51,11 +52,11 @@ final class Gauges {
 
     /** Asks on other threads, one for each broker, so that a silent one holds up neither the export nor the rest. */
     private synchronized Map<Attributes, Long> backlogs() {
-        for (Link link : engine.links()) {
+        for (ReconnectingTransport connection : engine.connections()) {
             surveys.compute(
-                    link,
+                    connection,
                     (key, last) -> last == null || last.isDone()
-                            ? CompletableFuture.supplyAsync(() -> survey(link), executor)
+                            ? CompletableFuture.supplyAsync(() -> survey(connection), executor)
                             : last);
         }
         Deadline deadline = Deadline.after(Duration.ofSeconds(PATIENCE_SECONDS));
@@ -72,11 +73,12 @@ final class Gauges {
         return all;
     }
 
-    private Map<Attributes, Long> survey(Link link) {
+    private Map<Attributes, Long> survey(ReconnectingTransport connection) {
         Map<Attributes, Long> counts = new HashMap<>();
-        for (ServedQueue queue : engine.queues().events()) {
-            if (queue.link().equals(link)) {
-                link.transport()
+        for (ActiveQueue queue : engine.queues().events()) {
+            if (queue.connection().equals(connection)) {
+                connection
+                        .transport()
                         .backlog(queue.plan().spec())
                         .ifPresent(count -> counts.put(
                                 Keys.of(queue.plan(), Keys.destination(queue.plan()))

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.internal.cdi.AddOn;
 import dev.waybill.internal.cdi.SyntheticBeans;
-import dev.waybill.internal.client.SendWatch;
+import dev.waybill.internal.client.SendTracer;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Operation;
-import dev.waybill.internal.dispatch.Dispatch;
+import dev.waybill.internal.dispatch.Dispatcher;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
-import dev.waybill.internal.runtime.Instrument;
+import dev.waybill.internal.runtime.Instrumentation;
 import io.opentelemetry.api.OpenTelemetry;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.inject.Default;
@@ -21,7 +21,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** Puts spans and metrics around one application's messages. */
-final class Telemetry implements Instrument {
+final class Telemetry implements Instrumentation {
     private static final System.Logger LOG = System.getLogger(Telemetry.class.getName());
 
     private volatile AddOn.@Nullable Context context;
@@ -40,12 +40,12 @@ final class Telemetry implements Instrument {
     }
 
     @Override
-    public Dispatch around(QueuePlan queue, Dispatch dispatch) {
+    public Dispatcher around(QueuePlan queue, Dispatcher dispatch) {
         return new TracedDispatch(queue, dispatch, this::signals);
     }
 
     @Override
-    public SendWatch sends(Operation operation, TransportPlan transport) {
+    public SendTracer sends(Operation operation, TransportPlan transport) {
         return new TracedSends(operation, transport, this::signals);
     }
 

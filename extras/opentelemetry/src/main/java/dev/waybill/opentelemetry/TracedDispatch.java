@@ -1,9 +1,9 @@
 package dev.waybill.opentelemetry;
 
 import dev.waybill.Settlement;
-import dev.waybill.internal.dispatch.Dispatch;
-import dev.waybill.internal.dispatch.Received;
-import dev.waybill.internal.dispatch.Watch;
+import dev.waybill.internal.dispatch.Dispatcher;
+import dev.waybill.internal.dispatch.HandlerTimeout;
+import dev.waybill.internal.dispatch.ReceivedMessage;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.spi.Wire;
 import io.opentelemetry.api.common.Attributes;
@@ -18,17 +18,17 @@ import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /** A span around each callback of a queue, and a count of each outcome. */
-final class TracedDispatch implements Dispatch {
+final class TracedDispatch implements Dispatcher {
     private record Destination(String spanName, Attributes attributes, Attributes handled) {}
 
     private final QueuePlan queue;
-    private final Dispatch next;
+    private final Dispatcher next;
     private final Supplier<Signals> signals;
     private final SpanKind kind;
     private final Map<String, Destination> byPattern;
     private final Destination whole;
 
-    TracedDispatch(QueuePlan queue, Dispatch next, Supplier<Signals> signals) {
+    TracedDispatch(QueuePlan queue, Dispatcher next, Supplier<Signals> signals) {
         this.queue = queue;
         this.next = next;
         this.signals = signals;
@@ -38,7 +38,7 @@ final class TracedDispatch implements Dispatch {
     }
 
     @Override
-    public void dispatch(List<? extends Received> messages, Watch watch) {
+    public void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout) {
         Signals to = signals.get();
         Destination destination = destinationOf(messages.get(0));
         // A relay's batch is an accident of timing, so each of its events gets a span in its own trace.
@@ -50,10 +50,10 @@ final class TracedDispatch implements Dispatch {
         to.inFlight.add(messages.size(), destination.attributes());
         long began = System.nanoTime();
         try (Scope current = spans.get(0).makeCurrent()) {
-            next.dispatch(messages, watch);
+            next.dispatch(messages, handlerTimeout);
         } finally {
             String trouble = null;
-            for (Received message : messages) {
+            for (ReceivedMessage message : messages) {
                 trouble = trouble == null ? message.trouble() : trouble;
                 count(to, destination, message);
             }
@@ -70,7 +70,7 @@ final class TracedDispatch implements Dispatch {
     }
 
     @Override
-    public void stored(Received message, Settlement.Dead death) {
+    public void stored(ReceivedMessage message, Settlement.Dead death) {
         signals.get()
                 .deadLetters
                 .add(
@@ -82,7 +82,7 @@ final class TracedDispatch implements Dispatch {
     }
 
     @Override
-    public void dropped(Received message) {
+    public void dropped(ReceivedMessage message) {
         signals.get()
                 .consumed
                 .add(
@@ -99,12 +99,12 @@ final class TracedDispatch implements Dispatch {
     }
 
     @Override
-    public boolean together(Received first, Received second) {
+    public boolean together(ReceivedMessage first, ReceivedMessage second) {
         return next.together(first, second);
     }
 
     /** One message continues its sender's trace. A batch has many senders, and links to them. */
-    private Context begin(Signals to, Destination destination, List<? extends Received> messages) {
+    private Context begin(Signals to, Destination destination, List<? extends ReceivedMessage> messages) {
         Context parent = messages.size() == 1 ? to.extract(messages.get(0)) : Context.root();
         SpanBuilder span = to.tracer
                 .spanBuilder(destination.spanName())
@@ -119,7 +119,7 @@ final class TracedDispatch implements Dispatch {
         return parent.with(span.startSpan());
     }
 
-    private static void count(Signals to, Destination destination, Received message) {
+    private static void count(Signals to, Destination destination, ReceivedMessage message) {
         String outcome = outcomeOf(message);
         to.consumed.add(
                 1,
@@ -133,7 +133,7 @@ final class TracedDispatch implements Dispatch {
         }
     }
 
-    private static String outcomeOf(Received message) {
+    private static String outcomeOf(ReceivedMessage message) {
         Settlement settlement = message.settlement();
         if (settlement instanceof Settlement.Ack) {
             return message.trouble() == null ? "handled" : "failed";
@@ -145,7 +145,7 @@ final class TracedDispatch implements Dispatch {
     }
 
     /** A pattern from the wire names nothing unless the queue has it. */
-    private Destination destinationOf(Received message) {
+    private Destination destinationOf(ReceivedMessage message) {
         return byPattern.size() == 1 ? whole : byPattern.getOrDefault(message.header(Wire.PATTERN), whole);
     }
 

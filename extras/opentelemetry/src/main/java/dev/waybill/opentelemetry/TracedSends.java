@@ -1,6 +1,6 @@
 package dev.waybill.opentelemetry;
 
-import dev.waybill.internal.client.SendWatch;
+import dev.waybill.internal.client.SendTracer;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.plan.TransportPlan;
 import io.opentelemetry.api.common.Attributes;
@@ -12,7 +12,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A span for each call of a client method, whose context travels in the message's headers. */
-final class TracedSends implements SendWatch {
+final class TracedSends implements SendTracer {
     private final Supplier<Signals> signals;
     private final String name;
     private final SpanKind kind;

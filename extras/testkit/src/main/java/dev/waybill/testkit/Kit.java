@@ -61,7 +61,7 @@ final class Kit implements TestBroker {
 
     @Override
     public void sendRaw(String pattern, byte[] body, Headers headers) {
-        engine().queues().event(pattern).link().open();
+        engine().queues().event(pattern).connection().open();
         broker.publish(pattern, headers.asMap(), body);
     }
 

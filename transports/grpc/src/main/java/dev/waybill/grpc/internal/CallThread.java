@@ -1,6 +1,6 @@
 package dev.waybill.grpc.internal;
 
-import dev.waybill.internal.dispatch.Scope;
+import dev.waybill.internal.dispatch.DeliveryScope;
 import io.grpc.Context;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -19,13 +19,13 @@ final class CallThread<Q, A> extends ServerCall.Listener<Q> {
 
     private final ServedCall<Q, A> call;
     private final ServerCallHandler<Q, A> service;
-    private final Supplier<Scope> scopes;
+    private final Supplier<DeliveryScope> scopes;
     private final Context context;
     private final BlockingQueue<Callback<Q>> callbacks = new LinkedBlockingQueue<>();
     private @Nullable Thread thread;
     private boolean over;
 
-    CallThread(ServedCall<Q, A> call, ServerCallHandler<Q, A> service, Supplier<Scope> scopes) {
+    CallThread(ServedCall<Q, A> call, ServerCallHandler<Q, A> service, Supplier<DeliveryScope> scopes) {
         this.call = call;
         this.service = service;
         this.scopes = scopes;
@@ -35,7 +35,7 @@ final class CallThread<Q, A> extends ServerCall.Listener<Q> {
     void serve() {
         setThread(Thread.currentThread());
         Context outer = context.attach();
-        try (Scope scope = scopes.get()) {
+        try (DeliveryScope scope = scopes.get()) {
             runCallbacks(service.startCall(call, call.requestHeaders()));
         } catch (Throwable e) {
             call.fail(e);

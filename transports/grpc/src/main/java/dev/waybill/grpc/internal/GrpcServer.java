@@ -2,9 +2,9 @@ package dev.waybill.grpc.internal;
 
 import dev.waybill.MessagingException;
 import dev.waybill.internal.cdi.AddOn;
-import dev.waybill.spi.Failures;
 import dev.waybill.internal.runtime.Participant;
 import dev.waybill.internal.time.Deadline;
+import dev.waybill.spi.Failures;
 import io.grpc.Server;
 import io.grpc.ServerInterceptor;
 import io.grpc.ServerInterceptors;

@@ -1,7 +1,5 @@
 package dev.waybill.grpc.internal;
 
-import dev.waybill.internal.time.Deadline;
-
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 

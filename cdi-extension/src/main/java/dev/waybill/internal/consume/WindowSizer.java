@@ -1,0 +1,114 @@
+package dev.waybill.internal.consume;
+
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.QueueSpec;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/**
+ * Sizes the window of held messages to what can start soon, within {@code prefetch} and {@code max-buffered}. It starts
+ * small, since neither the handler's speed nor the messages' size is known yet.
+ */
+final class WindowSizer {
+    private static final long HORIZON = TimeUnit.MILLISECONDS.toNanos(500);
+    private static final long BRIEF = TimeUnit.MILLISECONDS.toNanos(1);
+    private static final int MAX_GROWTH = 8;
+
+    private final int concurrency;
+    private final int slots;
+    private final QueueSpec.Limits limits;
+    private long byTime;
+    private long finished;
+    private long busyNanos;
+    private long largest;
+    private long largestLately;
+    private long readLately;
+    private boolean measured;
+    private volatile int window = 1;
+    private volatile long nanosEach = BRIEF;
+
+    WindowSizer(QueuePlan plan, int batchSize) {
+        concurrency = plan.policy().concurrency();
+        limits = plan.spec().limits();
+        slots = (int) Math.min((long) concurrency * batchSize, limits.prefetch());
+        byTime = slots;
+        largest = plan.policy().maxMessageSize();
+        resize(true);
+    }
+
+    int window() {
+        return window;
+    }
+
+    /** How many messages can run at once. */
+    int slots() {
+        return slots;
+    }
+
+    /**
+     * Whether the acks of {@code done} of the {@code held} messages can wait for more without idling a handler. Each ack
+     * costs the broker far more than a message in it does.
+     */
+    boolean canSpare(int done, int held) {
+        return done * 4 < window && (held - done > slots || held * 2 < window);
+    }
+
+    /** Whether the workers at hand will get through so many messages sooner than another could join them. */
+    boolean isBrief(int messages) {
+        return messages * nanosEach < BRIEF;
+    }
+
+    /** Forgets that handlers were quick, until it has measured them again. */
+    void doubt() {
+        nanosEach = BRIEF;
+    }
+
+    synchronized void read(List<Delivery> deliveries) {
+        for (Delivery delivery : deliveries) {
+            largestLately = Math.max(largestLately, delivery.weight());
+        }
+        readLately += deliveries.size();
+        if (largestLately > largest || readLately >= window || !measured) {
+            measured = true;
+            boolean grew = largestLately > largest;
+            largest = Math.max(1, largestLately);
+            largestLately = 0;
+            readLately = 0;
+            resize(grew);
+        }
+    }
+
+    synchronized void finished(int messages, long nanos) {
+        finished += messages;
+        busyNanos += nanos;
+        if (finished >= window || busyNanos / concurrency >= 2 * HORIZON) {
+            double soon = (double) concurrency * HORIZON * finished / Math.max(1, busyNanos);
+            byTime = Math.max(slots, Math.min((long) soon, (long) window * MAX_GROWTH));
+            nanosEach = busyNanos / finished;
+            finished = 0;
+            busyNanos = 0;
+            resize(false);
+        }
+    }
+
+    /** Starts over, after handlers have stalled. */
+    synchronized void reset() {
+        byTime = slots;
+        resize(true);
+    }
+
+    /** Small changes are ignored, since a broker that pushes pays for each. */
+    private void resize(boolean exactly) {
+        long bySize = Math.max(1, limits.maxBuffered() / largest);
+        int target = (int) Math.min(Math.min(byTime, bySize), limits.prefetch());
+        boolean matters = target >= 2L * window
+                || target <= window / 2
+                || target == limits.prefetch()
+                || window < slots
+                || window > bySize;
+        if (exactly || matters) {
+            window = target;
+        }
+    }
+}

@@ -1,0 +1,206 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.Reasons;
+import dev.waybill.Settlement;
+import dev.waybill.internal.connection.OutgoingMessage;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Wire;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.OptionalLong;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Takes the deliveries of one queue to their settlements. Thread-safe; it never throws. */
+public final class HandlerDispatcher implements Dispatcher {
+    /** How many unsettled returns beyond {@code max-attempts} make a crash loop. */
+    private static final int CRASH_LOOP_MARGIN = 20;
+
+    private final QueuePlan plan;
+    private final Router router;
+    private final Supplier<DeliveryScope> scopes;
+    private final Deduplicator deduplicator;
+    private final SettlementRules outcomes;
+    private final Timekeeper time;
+    private final boolean batches;
+
+    public HandlerDispatcher(
+            QueuePlan plan,
+            List<Route> routes,
+            Supplier<DeliveryScope> scopes,
+            Observers observers,
+            FailureLog failures,
+            Consumer<OutgoingMessage> replies,
+            Deduplicator deduplicator,
+            Timekeeper time) {
+        this.plan = plan;
+        this.router = new Router(plan, routes);
+        this.scopes = scopes;
+        this.deduplicator = deduplicator;
+        this.outcomes = new SettlementRules(plan, observers, new ReplySender(replies, time), failures);
+        this.time = time;
+        this.batches = routes.stream().anyMatch(Route::takesBatches);
+    }
+
+    @Override
+    public int batchSize() {
+        return batches ? plan.policy().batchSize() : 1;
+    }
+
+    @Override
+    public boolean together(ReceivedMessage first, ReceivedMessage next) {
+        // One that came back goes alone, in case it is poison.
+        router.route(first);
+        router.route(next);
+        return first.route != null
+                && first.route.takesBatches()
+                && first.route
+                        .method()
+                        .contract()
+                        .equals(next.route == null ? null : next.route.method().contract())
+                && isFresh(first)
+                && isFresh(next)
+                && fitsABatch(next);
+    }
+
+    @Override
+    public void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout) {
+        ReceivedMessage first = messages.get(0);
+        router.route(first);
+        Route route = first.route;
+        if (isSpent(first, handlerTimeout)) {
+            return;
+        }
+        if (route == null) {
+            handlerTimeout.end();
+            if (!(first.tooNew && awaitsRollout(first))) {
+                outcomes.rejected(first, requireNonNull(first.rejection));
+            }
+            return;
+        }
+        HandlerChain chain = null;
+        Throwable failure = null;
+        HandlerTimeout.Interruption interruption = HandlerTimeout.Interruption.NONE;
+        try (DeliveryScope scope = scopes.get()) {
+            chain = new HandlerChain(route, messages, scope, deduplicator, handlerTimeout, outcomes);
+            try {
+                chain.proceed();
+            } finally {
+                interruption = handlerTimeout.end();
+            }
+        } catch (Throwable e) {
+            failure = e;
+            interruption = chain == null ? handlerTimeout.end() : interruption;
+        }
+        if (interruption == HandlerTimeout.Interruption.ABANDONED) {
+            return;
+        }
+        boolean reported =
+                chain != null && (chain.inboxFailure != null || (failure != null && chain.hasLogged(failure)));
+        if (interruption == HandlerTimeout.Interruption.TIMED_OUT) {
+            // Even if the handler returned: it may have swallowed the interrupt and left its work undone.
+            failure = outcomes.timeout(failure);
+        }
+        if (failure != null && !reported) {
+            outcomes.log(messages, failure);
+        }
+        conclude(messages, chain, failure);
+    }
+
+    @Override
+    public void stored(ReceivedMessage message, Settlement.Dead death) {
+        outcomes.stored(message, death);
+    }
+
+    @Override
+    public void dropped(ReceivedMessage message) {
+        router.route(message);
+        outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));
+    }
+
+    /** Settles a message that must not run, whatever its contract. */
+    private boolean isSpent(ReceivedMessage message, HandlerTimeout handlerTimeout) {
+        Delivery delivery = message.delivery();
+        if (!plan.spec().request()) {
+            if (delivery.returns() < (long) plan.spec().limits().maxAttempts() + CRASH_LOOP_MARGIN) {
+                return false;
+            }
+            handlerTimeout.end();
+            outcomes.rejected(
+                    message,
+                    new Rejection(Reasons.CRASH_LOOP, "It came back unsettled " + delivery.returns() + " times", null));
+            return true;
+        }
+        OptionalLong timeout = Wire.number(message.header(Wire.TIMEOUT));
+        if (timeout.isPresent()) {
+            long waited = delivery.waitedNanos() + time.nanoTime() - message.receivedAt();
+            long left = TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - waited;
+            if (left <= 0) {
+                handlerTimeout.end();
+                message.rejection = new Rejection("expired", "Its caller no longer waits", null);
+                message.settlement = Settlement.ACK;
+                return true;
+            }
+            message.deadline = time.now().plusNanos(left);
+        }
+        if (delivery.returns() > 0) {
+            handlerTimeout.end();
+            outcomes.rejected(
+                    message, new Rejection(Reasons.OUTCOME_UNKNOWN, "The request may or may not have run", null));
+            return true;
+        }
+        return false;
+    }
+
+    /** Leaves an event to the replicas of a newer release, if its time for that has not run out. */
+    private boolean awaitsRollout(ReceivedMessage message) {
+        if (plan.spec().request() || !plan.activeTransport().capabilities().redelivery()) {
+            return false;
+        }
+        Instant now = time.now();
+        Instant since = requireNonNullElse(message.delivery().postponedSince(), now);
+        // Another replica's clock may be ahead, and a sender's header far ahead.
+        Duration waited = Duration.between(since, now).abs();
+        if (waited.compareTo(plan.policy().rolloutWindow()) >= 0) {
+            return false;
+        }
+        outcomes.leftToNewerReplica(message, since, plan.postponement(waited));
+        return true;
+    }
+
+    private void conclude(
+            List<? extends ReceivedMessage> messages, @Nullable HandlerChain chain, @Nullable Throwable failure) {
+        for (ReceivedMessage message : messages) {
+            if (message.rejection != null) {
+                outcomes.rejected(message, message.rejection);
+            } else if (message.guardFailure != null) {
+                outcomes.failed(message, message.guardFailure, true);
+            } else if (chain != null && chain.inboxFailure != null) {
+                outcomes.postponed(message, chain.inboxFailure);
+            } else if (failure != null) {
+                outcomes.failed(message, failure, messages.size() == 1);
+            } else {
+                outcomes.returned(message, requireNonNull(chain));
+            }
+        }
+    }
+
+    /** max-buffered counts a body as it was sent, so a batch of compressed ones could pass it a thousand times. */
+    private boolean fitsABatch(ReceivedMessage message) {
+        int size = requireNonNull(message.body).bytes().length;
+        return size <= message.delivery().body().length
+                || size <= plan.spec().limits().maxBuffered() / batchSize();
+    }
+
+    private static boolean isFresh(ReceivedMessage message) {
+        return message.attempt() == 1 && message.delivery().returns() == 0;
+    }
+}

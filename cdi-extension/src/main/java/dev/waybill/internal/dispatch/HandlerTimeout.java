@@ -1,0 +1,16 @@
+package dev.waybill.internal.dispatch;
+
+/** What may cut a running handler short. */
+public interface HandlerTimeout {
+    enum Interruption {
+        NONE,
+        TIMED_OUT,
+        ABANDONED
+    }
+
+    /** Why the handler has been told to give up, if it has. */
+    Interruption interruption();
+
+    /** Says that the handler has returned: no interrupt comes after this, and none is left set. */
+    Interruption end();
+}

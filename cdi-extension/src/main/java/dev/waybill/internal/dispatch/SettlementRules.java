@@ -1,0 +1,193 @@
+package dev.waybill.internal.dispatch;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.waybill.DeadLettered;
+import dev.waybill.HandlerFailed;
+import dev.waybill.InvalidPayload;
+import dev.waybill.MessagingException;
+import dev.waybill.PermanentFailure;
+import dev.waybill.Reasons;
+import dev.waybill.ReplyException;
+import dev.waybill.Settlement;
+import dev.waybill.Undeliverable;
+import dev.waybill.Unhandled;
+import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.report.InvalidValue;
+import dev.waybill.internal.report.StackTraces;
+import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.Text;
+import dev.waybill.spi.ThrottledLog;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.TimeoutException;
+import org.jspecify.annotations.Nullable;
+
+/** The settlement table: what each ending means for the message, its caller, the observers and the log. */
+final class SettlementRules {
+    private static final Logger LOG = System.getLogger(SettlementRules.class.getName());
+
+    private final QueuePlan plan;
+    private final Observers observers;
+    private final ReplySender replies;
+    private final FailureLog failures;
+    private final ThrottledLog inboxFaults = new ThrottledLog(LOG);
+    private final ThrottledLog rollouts = new ThrottledLog(LOG);
+    private final ThrottledLog losses = new ThrottledLog(LOG);
+
+    SettlementRules(QueuePlan plan, Observers observers, ReplySender replies, FailureLog failures) {
+        this.failures = failures;
+        this.plan = plan;
+        this.observers = observers;
+        this.replies = replies;
+    }
+
+    void returned(ReceivedMessage message, HandlerChain chain) {
+        message.settlement = Settlement.ACK;
+        if (!plan.spec().request()) {
+            return;
+        }
+        if (chain.handled) {
+            replies.result(message, chain.reply);
+        } else {
+            Rejection unanswered = chain.reached
+                    ? Rejection.HANDLER_FAILED
+                    : new Rejection(Reasons.DENIED, "The request was not admitted", null);
+            message.rejection = unanswered;
+            replies.error(message, unanswered);
+        }
+    }
+
+    /** A request's error reply is an answer, and no failure. */
+    void log(List<? extends ReceivedMessage> messages, Throwable failure) {
+        if (plan.spec().request()
+                && Failures.find(failure, ReplyException.class).isPresent()) {
+            return;
+        }
+        ReceivedMessage first = messages.get(0);
+        int others = messages.size() - 1;
+        failures.failed(
+                first.handlerName(),
+                () -> "The handler of " + first + (others == 0 ? "" : " and " + others + " more in its batch")
+                        + " failed, in " + first.handlerName(),
+                failure);
+    }
+
+    Throwable timeout(@Nullable Throwable thrown) {
+        TimeoutException timeout = new TimeoutException("The handler ran past its handler-timeout of "
+                + Text.of(plan.policy().handlerTimeout()));
+        if (thrown != null) {
+            timeout.addSuppressed(thrown);
+        }
+        return timeout;
+    }
+
+    /** {@code alone} is false in a batch, where the failure may be a neighbour's. */
+    void failed(ReceivedMessage message, Throwable failure, boolean alone) {
+        if (plan.spec().request()) {
+            requestFailed(message, failure);
+            return;
+        }
+        Optional<PermanentFailure> permanent = Failures.find(failure, PermanentFailure.class);
+        Settlement settlement;
+        if (alone && permanent.isPresent()) {
+            settlement = new Settlement.Dead(Reasons.PERMANENT_FAILURE, Failures.summary(permanent.get()));
+        } else if (alone && message.attempt() >= plan.spec().limits().maxAttempts()) {
+            settlement = new Settlement.Dead(Reasons.ATTEMPTS_EXHAUSTED, Failures.summary(failure));
+        } else {
+            settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
+        }
+        message.failure = failure;
+        observers.fire(new HandlerFailed(message, failure, settlement));
+        settle(message, settlement);
+    }
+
+    /** Its handler did not run, so it stays whatever its attempt. */
+    void postponed(ReceivedMessage message, Exception why) {
+        inboxFaults.warn(() -> message + " waits for its inbox: "
+                + (why instanceof MessagingException ? Failures.summary(why) : StackTraces.WITHOUT_MESSAGES.full(why)));
+        message.failure = why;
+        settle(message, new Settlement.Retry(plan.retryDelay(message.attempt())));
+    }
+
+    void leftToNewerReplica(ReceivedMessage message, Instant since, Duration delay) {
+        rollouts.warn(
+                () -> message + " has a newer version than this replica handles, and is offered again for up to the"
+                        + " rollout-window of " + Text.of(plan.policy().rolloutWindow()));
+        message.postponedSince = since;
+        message.settlement = new Settlement.Retry(delay);
+    }
+
+    void rejected(ReceivedMessage message, Rejection rejection) {
+        boolean unhandled = rejection.reason().equals(Reasons.UNHANDLED);
+        if (unhandled) {
+            observers.fire(new Unhandled(message));
+        } else if (rejection.invalid() != null) {
+            observers.fire(new InvalidPayload(message, rejection.reason(), rejection.invalid()));
+        }
+        if (plan.spec().request()) {
+            failures.warn(
+                    List.of(plan.name(), rejection.reason()),
+                    () -> "The request " + message + " was answered with " + rejection.reason() + why(message));
+            replies.error(message, rejection);
+            message.settlement = Settlement.ACK;
+        } else if (unhandled && observers.observes(Unhandled.class)) {
+            message.settlement = Settlement.ACK;
+        } else {
+            settle(message, new Settlement.Dead(rejection.reason(), rejection.detail()));
+        }
+    }
+
+    void stored(ReceivedMessage message, Settlement.Dead death) {
+        if (LOG.isLoggable(Level.WARNING)) {
+            LOG.log(
+                    Level.WARNING,
+                    message + " is a dead letter of " + plan.name() + ", " + death.reason() + why(message));
+        }
+        observers.fire(new DeadLettered(message, death.reason(), death.error()));
+    }
+
+    void undeliverable(ReceivedMessage message, Settlement settlement) {
+        losses.warn(() -> message + " is undeliverable, as the " + plan.transport() + " cannot keep it");
+        observers.fire(new Undeliverable(message, settlement));
+    }
+
+    /** The rest of a log line. A rejection's own detail may quote the message, so it stays with the dead letter. */
+    private String why(ReceivedMessage message) {
+        String where = message.route == null ? "" : ", in " + message.handlerName();
+        if (message.rejection != null && message.rejection.invalid() instanceof InvalidValue invalid) {
+            return where + ": " + invalid.withoutValues();
+        }
+        return message.failure == null ? where : where + ": " + failures.line(message.failure);
+    }
+
+    private void requestFailed(ReceivedMessage message, Throwable failure) {
+        message.settlement = Settlement.ACK;
+        Optional<ReplyException> answer = Failures.find(failure, ReplyException.class);
+        if (answer.isPresent()) {
+            replies.error(
+                    message,
+                    answer.get().code(),
+                    requireNonNullElse(answer.get().getMessage(), ""));
+            return;
+        }
+        message.failure = failure;
+        observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
+        replies.error(message, Rejection.HANDLER_FAILED);
+    }
+
+    private void settle(ReceivedMessage message, Settlement settlement) {
+        Capabilities can = plan.activeTransport().capabilities();
+        if (settlement instanceof Settlement.Retry ? can.redelivery() : can.deadLetter()) {
+            message.settlement = settlement;
+        } else {
+            undeliverable(message, settlement);
+            message.settlement = Settlement.ACK;
+        }
+    }
+}

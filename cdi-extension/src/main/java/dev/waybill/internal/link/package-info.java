@@ -1,5 +1,0 @@
-/** Keeps each transport connected, and batches what is sent through it. */
-@NullMarked
-package dev.waybill.internal.link;
-
-import org.jspecify.annotations.NullMarked;
