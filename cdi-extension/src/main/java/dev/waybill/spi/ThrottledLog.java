@@ -18,15 +18,20 @@ public final class ThrottledLog {
         this.log = log;
     }
 
-    /** Logs a warning, or only counts it if the last was too recent. */
+    /** Logs a warning, or only counts it if the last was too recent. It never throws. */
     public synchronized void warn(Supplier<String> message) {
         long now = System.nanoTime();
         if (now - nextAt < 0) {
             skipped++;
             return;
         }
-        log.log(Level.WARNING, (skipped == 0 ? "" : "(after " + skipped + " more like it) ") + message.get());
-        nextAt = now + PERIOD;
-        skipped = 0;
+        try {
+            log.log(Level.WARNING, (skipped == 0 ? "" : "(after " + skipped + " more like it) ") + message.get());
+            nextAt = now + PERIOD;
+            skipped = 0;
+        } catch (RuntimeException | Error e) {
+            // Callers are recovering from a failure, perhaps on a full heap, and must get to finish that.
+            skipped++;
+        }
     }
 }

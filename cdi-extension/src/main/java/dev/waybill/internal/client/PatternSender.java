@@ -5,6 +5,7 @@ import dev.waybill.MessageTimeoutException;
 import dev.waybill.MessagingException;
 import dev.waybill.internal.connection.OutgoingMessage;
 import dev.waybill.internal.connection.ReconnectingTransport;
+import dev.waybill.internal.connection.SendWindow;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.internal.transaction.Enlistment;
@@ -28,7 +29,7 @@ final class PatternSender {
         this.plan = plan;
         this.connection = connection;
         this.context = context;
-        this.window = new SendWindow(plan, context.time());
+        this.window = connection.newWindow(plan.maxInFlight(), plan.maxBuffered(), context.time());
     }
 
     ClientPlan plan() {
@@ -87,7 +88,7 @@ final class PatternSender {
         Timekeeper time = context.time();
         PendingCall call = new PendingCall(this, request, content, time, time.nanoTime() + timeout.toNanos());
         Duration wait = timeout.compareTo(plan.publishTimeout()) < 0 ? timeout : plan.publishTimeout();
-        if (!window.enter(call, wait)) {
+        if (!window.add(call, wait)) {
             throw new MessageTimeoutException("'" + plan.pattern()
                     + "' was not sent: its max-in-flight or max-buffered " + "stayed full for " + Text.of(wait));
         }
@@ -98,7 +99,7 @@ final class PatternSender {
             connection.send(call);
         }
         if (call.hasEnded()) {
-            // It may have expired before it was entered above.
+            // It may have expired before it was registered and queued above.
             connection.withdraw(call);
             context.pendingRequests().remove(call);
         }
@@ -107,7 +108,7 @@ final class PatternSender {
 
     void ended(PendingCall call) {
         context.pendingRequests().remove(call);
-        window.leave(call);
+        window.remove(call);
     }
 
     void confirmed() {

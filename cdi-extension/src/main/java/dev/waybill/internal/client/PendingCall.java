@@ -8,7 +8,6 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.connection.OutgoingMessage;
 import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.plan.ClientPlan;
-import dev.waybill.internal.threads.NodeList;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.Wire;
@@ -23,9 +22,6 @@ final class PendingCall extends OutgoingMessage {
     private final boolean request;
     private final AtomicBoolean ended = new AtomicBoolean();
     private final CompletableFuture<@Nullable WireMessage> outcome = new CompletableFuture<>();
-
-    /** Guarded by the window. */
-    NodeList.@Nullable Node<PendingCall> node;
 
     PendingCall(PatternSender sender, boolean request, Content content, Timekeeper time, long deadline) {
         super(content, time, deadline);
@@ -76,8 +72,11 @@ final class PendingCall extends OutgoingMessage {
     @Override
     public void confirm() {
         if (!request && end()) {
-            sender.confirmed();
-            outcome.complete(null);
+            try {
+                sender.confirmed();
+            } finally {
+                outcome.complete(null);
+            }
         }
     }
 
@@ -99,7 +98,8 @@ final class PendingCall extends OutgoingMessage {
         fail(new MessagingException("The call to '" + pattern() + "' was cancelled"));
     }
 
-    void expire() {
+    @Override
+    protected void expire() {
         ClientPlan plan = sender.plan();
         String limit = Text.of(request ? requireNonNull(plan.timeout()) : plan.publishTimeout());
         if (!connection().withdraw(this)) {

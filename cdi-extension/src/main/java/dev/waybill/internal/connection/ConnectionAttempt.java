@@ -3,12 +3,13 @@ package dev.waybill.internal.connection;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
-import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.WireMessage;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -38,41 +39,61 @@ final class ConnectionAttempt implements Transport.Listener {
         return loss;
     }
 
-    void send(List<Outgoing> batch) {
+    /** Reports a loss that the transport could not, or whose report was cut short. */
+    void checkAlive() {
+        if (loss != null) {
+            onLost.accept(this);
+        } else if (transport instanceof MonitoredTransport monitored && !monitored.isAlive()) {
+            lost(new TransportUnavailableException("The connection, or a thread that it needs, has ended"));
+        }
+    }
+
+    void send(OutgoingMessage message) {
+        send(List.of(message));
+    }
+
+    void send(List<OutgoingMessage> batch) {
         try {
-            transport.send(batch);
+            if (!batch.isEmpty()) {
+                batch.forEach(OutgoingMessage::markSent);
+                transport.send(Collections.unmodifiableList(batch));
+            }
         } catch (RuntimeException | Error e) {
-            broke(batch, e);
+            sendFailed(batch, e);
         }
     }
 
     /** True if the message is dealt with. */
-    boolean trySend(OutgoingMessage envelope) {
-        envelope.markSent();
+    boolean trySend(OutgoingMessage message) {
         try {
-            if (transport.trySend(envelope)) {
+            message.markSent();
+            if (transport.trySend(message)) {
                 return true;
             }
         } catch (RuntimeException | Error e) {
-            broke(List.of(envelope), e);
+            sendFailed(List.of(message), e);
             return true;
         }
-        envelope.markUnsent();
+        message.markUnsent();
         return false;
     }
 
-    private void broke(List<Outgoing> batch, Throwable e) {
-        MessagingException failure = new TransportUnavailableException(
-                "The connection failed while sending, so the broker may or may not have the message", e);
-        batch.forEach(message -> message.fail(failure));
-        lost(e);
-    }
-
+    /** Only a lack of memory or stack is thrown, since another try may then succeed. */
     void close(Duration grace) {
         try {
             transport.close(grace);
-        } catch (RuntimeException | Error e) {
+        } catch (RuntimeException | LinkageError e) {
             LOG.log(Level.WARNING, "A transport did not close cleanly: " + Failures.summary(e));
+        }
+    }
+
+    private void sendFailed(List<OutgoingMessage> batch, Throwable cause) {
+        try {
+            MessagingException failure = new TransportUnavailableException(
+                    "The connection failed while sending, so the broker may or may not have the message", cause);
+            batch.forEach(message -> message.fail(failure));
+        } finally {
+            lost(cause);
         }
     }
 

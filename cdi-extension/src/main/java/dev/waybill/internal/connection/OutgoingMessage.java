@@ -1,5 +1,6 @@
 package dev.waybill.internal.connection;
 
+import dev.waybill.internal.threads.NodeList;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.ReplyAddress;
@@ -20,6 +21,9 @@ public abstract class OutgoingMessage implements Outgoing {
     private final Timekeeper time;
     private final long deadline;
     private volatile boolean sent;
+
+    /** Guarded by its {@link SendWindow}. */
+    NodeList.@Nullable Node<OutgoingMessage> node;
 
     protected OutgoingMessage(Content content, Timekeeper time, long deadline) {
         this.content = content;
@@ -74,6 +78,9 @@ public abstract class OutgoingMessage implements Outgoing {
     public final long nanosLeft() {
         return deadline - time.nanoTime();
     }
+
+    /** Ends a message whose deadline has passed. */
+    protected abstract void expire();
 
     /** The last moment at which headers may change. */
     protected void sending() {}

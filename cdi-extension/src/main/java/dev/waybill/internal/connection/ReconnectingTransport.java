@@ -6,8 +6,10 @@ import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.plan.TransportPlan;
 import dev.waybill.internal.threads.Signal;
+import dev.waybill.internal.threads.Supervisor;
 import dev.waybill.internal.time.Backoff;
 import dev.waybill.internal.time.Deadline;
+import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Failures;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Text;
@@ -22,6 +24,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.ReentrantLock;
@@ -30,7 +33,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A transport that stays connected: opened once, rebuilt with its queues after each loss, closed once. */
-public final class ReconnectingTransport {
+public final class ReconnectingTransport implements Supervisor.Supervised {
     private static final Logger LOG = System.getLogger(ReconnectingTransport.class.getName());
 
     /** Hears what concerns requests in flight. */
@@ -39,7 +42,7 @@ public final class ReconnectingTransport {
 
         void noResponder(String correlationId);
 
-        /** No reply can come for what was sent through this link so far. */
+        /** No reply can come for what was sent through this connection so far. */
         void lost(ReconnectingTransport link);
     }
 
@@ -53,7 +56,12 @@ public final class ReconnectingTransport {
     private final Signal closing = new Signal();
     private final Set<Signal> awaitingReconnect = ConcurrentHashMap.newKeySet();
     private final ThrottledLog outages = new ThrottledLog(LOG);
-    private @Nullable ConnectionAttempt attempt;
+    private final List<SendWindow> windows = new CopyOnWriteArrayList<>();
+
+    /** The latest attempt, until it has been closed. */
+    private volatile @Nullable ConnectionAttempt attempt;
+
+    private boolean reconnecting;
     private volatile @Nullable ConnectionAttempt current;
     private final AtomicLong reconnects = new AtomicLong();
     private volatile boolean opened;
@@ -93,6 +101,7 @@ public final class ReconnectingTransport {
                 beforeOpen.accept(this);
                 connectBy(deadline);
                 opened = true;
+                startReconnecting();
             }
         } finally {
             opening.unlock();
@@ -137,9 +146,32 @@ public final class ReconnectingTransport {
         return new TransportUnavailableException("The " + plan + " is unavailable: " + trouble);
     }
 
-    /** Sends now, or once there is a connection again. */
-    public void send(OutgoingMessage envelope) {
-        sendQueue.add(envelope);
+    /** A window for messages that go through this connection. */
+    public SendWindow newWindow(int maxCount, long maxBytes, Timekeeper time) {
+        SendWindow window = new SendWindow(maxCount, maxBytes, time);
+        windows.add(window);
+        return window;
+    }
+
+    /** Sends now, or once there is a connection again. It does not block. */
+    public void send(OutgoingMessage message) {
+        sendQueue.add(message, false);
+    }
+
+    /** As {@link #send}, but on this thread if no other is sending, even if that blocks. */
+    public void sendMayBlock(OutgoingMessage message) {
+        sendQueue.add(message, true);
+    }
+
+    @Override
+    public void repair() {
+        ConnectionAttempt connection = current;
+        if (connection != null) {
+            connection.checkAlive();
+        }
+        startReconnecting();
+        sendQueue.resume();
+        windows.forEach(SendWindow::repair);
     }
 
     /** True if the message had not been sent, and now never will be. */
@@ -170,6 +202,7 @@ public final class ReconnectingTransport {
         while (true) {
             try {
                 connect();
+                sendQueue.resume();
                 return;
             } catch (TransportUnavailableException e) {
                 if (closed) {
@@ -177,7 +210,6 @@ public final class ReconnectingTransport {
                 }
                 if (!plan.required()) {
                     outages.warn(() -> "Going on without the " + plan + " until it is up: " + trouble);
-                    executor.execute(this::connectWhenUp);
                     return;
                 }
                 if (deadline.passed() || Thread.currentThread().isInterrupted()) {
@@ -210,10 +242,9 @@ public final class ReconnectingTransport {
             if (!closed) {
                 trouble = Failures.summary(e);
             }
-            connection.close(Duration.ZERO);
+            closeAttempt();
             throw e;
         }
-        sendQueue.resume();
     }
 
     private synchronized void adopt(ConnectionAttempt connection) {
@@ -223,37 +254,72 @@ public final class ReconnectingTransport {
         current = connection;
     }
 
+    private void closeAttempt() {
+        ConnectionAttempt last = attempt;
+        if (last != null) {
+            last.close(Duration.ZERO);
+            attempt = null;
+        }
+    }
+
     private void lost(ConnectionAttempt connection) {
         synchronized (this) {
             if (!connection.equals(current)) {
                 return;
             }
-            trouble = Failures.summary(requireNonNull(connection.loss()));
-            current = null;
-            executor.execute(() -> reconnect(connection));
-        }
-    }
-
-    private void reconnect(ConnectionAttempt lost) {
-        outages.warn(() -> "The " + plan + " lost its connection, and is reconnecting: " + trouble);
-        listener.lost(this);
-        lost.close(Duration.ZERO);
-        connectWhenUp();
-    }
-
-    private void connectWhenUp() {
-        Backoff backoff = new Backoff();
-        while (!closing.await(() -> closed, backoff.next())
-                && !Thread.currentThread().isInterrupted()) {
             try {
-                connect();
-                reconnects.incrementAndGet();
-                awaitingReconnect.forEach(Signal::wake);
-                LOG.log(Level.INFO, "The " + plan + " is connected again");
-                return;
-            } catch (RuntimeException | Error e) {
-                outages.warn(() -> "The " + plan + " is still down: " + trouble);
+                trouble = Failures.summary(requireNonNull(connection.loss()));
+            } finally {
+                current = null;
             }
         }
+        startReconnecting();
+    }
+
+    private synchronized void startReconnecting() {
+        if (opened && !closed && current == null && !reconnecting) {
+            executor.execute(this::reconnect);
+            reconnecting = true;
+        }
+    }
+
+    private void reconnect() {
+        try {
+            Backoff backoff = new Backoff();
+            if (attempt != null) {
+                outages.warn(() -> "The " + plan + " lost its connection, and is reconnecting: " + trouble);
+                listener.lost(this);
+            }
+            do {
+                closeAttempt();
+            } while (!closing.await(() -> closed, backoff.next())
+                    && !Thread.currentThread().isInterrupted()
+                    && !tryConnect());
+        } catch (RuntimeException | Error e) {
+            outages.warn(() -> "Reconnecting the " + plan + " failed, and begins again: " + Failures.summary(e));
+            return;
+        } finally {
+            synchronized (this) {
+                reconnecting = false;
+            }
+        }
+        // The new connection may be lost already.
+        if (!Thread.currentThread().isInterrupted()) {
+            startReconnecting();
+        }
+    }
+
+    private boolean tryConnect() {
+        try {
+            connect();
+        } catch (RuntimeException | Error e) {
+            outages.warn(() -> "The " + plan + " is still down: " + trouble);
+            return false;
+        }
+        reconnects.incrementAndGet();
+        awaitingReconnect.forEach(Signal::wake);
+        sendQueue.resume();
+        LOG.log(Level.INFO, "The " + plan + " is connected again");
+        return true;
     }
 }

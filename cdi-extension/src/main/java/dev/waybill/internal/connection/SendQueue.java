@@ -4,7 +4,6 @@ import dev.waybill.MessagingException;
 import dev.waybill.internal.threads.Signal;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -13,7 +12,10 @@ import java.util.concurrent.Executor;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Holds messages until a connection takes them, and writes whatever has gathered in one batch. */
+/**
+ * Holds messages until a connection takes them, and writes whatever has gathered in one batch. A message skips the queue
+ * only if none waits in it, so that one caller's messages keep their order.
+ */
 final class SendQueue {
     private static final int MAX_BATCH = 1000;
 
@@ -21,7 +23,9 @@ final class SendQueue {
     private final Supplier<@Nullable ConnectionAttempt> connections;
     private final Signal idle = new Signal();
     private final Set<OutgoingMessage> unsent = new LinkedHashSet<>();
+    private final Runnable drain = this::drain;
     private volatile boolean sending;
+    private volatile boolean hasUnsent;
     private volatile @Nullable MessagingException refusal;
 
     SendQueue(Executor executor, Supplier<@Nullable ConnectionAttempt> connections) {
@@ -29,57 +33,47 @@ final class SendQueue {
         this.connections = connections;
     }
 
-    void add(OutgoingMessage envelope) {
+    /** A caller that {@code mayBlock} writes its own message if nobody else is writing, which saves a hand-over. */
+    void add(OutgoingMessage message, boolean mayBlock) {
         ConnectionAttempt connection = connections.get();
-        if (connection != null && connection.transport().sendsInline() && !sending) {
-            envelope.markSent();
-            connection.send(List.of(envelope));
+        // In this order: the drain sets the second flag before it clears the first.
+        if (connection != null && connection.transport().sendsInline() && !hasUnsent && !sending) {
+            connection.send(message);
             return;
         }
-        if (connection == null || !sentAlone(envelope, connection)) {
+        if (connection == null || !sendAlone(message, connection, mayBlock)) {
             synchronized (this) {
-                unsent.add(envelope);
+                unsent.add(message);
+                hasUnsent = true;
             }
         }
         resume();
     }
 
-    private boolean sentAlone(OutgoingMessage envelope, ConnectionAttempt connection) {
-        synchronized (this) {
-            if (sending || !unsent.isEmpty()) {
-                return false;
-            }
-            sending = true;
-        }
-        try {
-            return connection.trySend(envelope);
-        } finally {
-            sending = false;
-            idle.wake();
-        }
-    }
-
     /** True if the message was still here, and now never will be sent. */
-    synchronized boolean withdraw(OutgoingMessage envelope) {
-        return unsent.remove(envelope);
+    synchronized boolean withdraw(OutgoingMessage message) {
+        boolean removed = unsent.remove(message);
+        hasUnsent = !unsent.isEmpty();
+        return removed;
     }
 
     /** Starts sending, if there is a connection and something to send. */
     void resume() {
         MessagingException closed = refusal;
         if (closed != null) {
-            take(Integer.MAX_VALUE).forEach(envelope -> envelope.fail(closed));
-        } else if (claim()) {
+            take(Integer.MAX_VALUE).forEach(message -> message.fail(closed));
+        } else if (hasUnsent && claimForUnsent()) {
             try {
-                executor.execute(this::drain);
+                executor.execute(drain);
             } catch (RuntimeException | Error noThread) {
-                drain();
+                // The supervisor calls again.
+                endSending();
             }
         }
     }
 
     void flush(Duration wait) {
-        idle.await(() -> !sending, wait);
+        idle.await(() -> !sending && (!hasUnsent || connections.get() == null), wait);
     }
 
     /** Fails what is unsent, and all that comes later. */
@@ -88,8 +82,25 @@ final class SendQueue {
         resume();
     }
 
-    private synchronized boolean claim() {
-        if (sending || unsent.isEmpty() || connections.get() == null) {
+    private boolean sendAlone(OutgoingMessage message, ConnectionAttempt connection, boolean mayBlock) {
+        synchronized (this) {
+            if (sending || hasUnsent) {
+                return false;
+            }
+            sending = true;
+        }
+        try {
+            if (mayBlock) {
+                connection.send(message);
+            }
+            return mayBlock || connection.trySend(message);
+        } finally {
+            endSending();
+        }
+    }
+
+    private synchronized boolean claimForUnsent() {
+        if (sending || !hasUnsent || connections.get() == null) {
             return false;
         }
         sending = true;
@@ -97,20 +108,20 @@ final class SendQueue {
     }
 
     private void drain() {
-        while (true) {
-            ConnectionAttempt connection;
-            List<OutgoingMessage> batch;
-            synchronized (this) {
-                connection = connections.get();
-                if (connection == null || unsent.isEmpty()) {
-                    sending = false;
-                    break;
-                }
-                batch = take(MAX_BATCH);
-                batch.forEach(OutgoingMessage::markSent);
+        try {
+            for (ConnectionAttempt connection = connections.get();
+                    connection != null && hasUnsent;
+                    connection = connections.get()) {
+                connection.send(take(MAX_BATCH));
             }
-            connection.send(Collections.unmodifiableList(batch));
+        } finally {
+            endSending();
         }
+        resume();
+    }
+
+    private void endSending() {
+        sending = false;
         idle.wake();
     }
 
@@ -119,6 +130,7 @@ final class SendQueue {
         for (Iterator<OutgoingMessage> next = unsent.iterator(); next.hasNext() && taken.size() < max; next.remove()) {
             taken.add(next.next());
         }
+        hasUnsent = !unsent.isEmpty();
         return taken;
     }
 }

@@ -1,6 +1,6 @@
 package dev.waybill.internal.consume;
 
-/** Marks the threads that a stop waits for, since those must not wait for a stop. */
+/** Marks the threads that run handlers and observers. A stop waits for those, so one that they call must not wait. */
 final class CallbackThreads {
     private static final ThreadLocal<Boolean> INSIDE = new ThreadLocal<>();
 
@@ -10,12 +10,20 @@ final class CallbackThreads {
         return INSIDE.get() != null;
     }
 
-    static void run(Runnable task) {
+    static void enter() {
         INSIDE.set(true);
+    }
+
+    static void leave() {
+        INSIDE.remove();
+    }
+
+    static void run(Runnable callback) {
         try {
-            task.run();
+            enter();
+            callback.run();
         } finally {
-            INSIDE.remove();
+            leave();
         }
     }
 }

@@ -3,13 +3,12 @@ package dev.waybill.internal.consume;
 import dev.waybill.DrainSummary;
 import dev.waybill.EventConsumer;
 import dev.waybill.TransportUnsupportedException;
-import dev.waybill.internal.threads.Signal;
+import dev.waybill.internal.time.Timekeeper;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
-import java.util.concurrent.CompletableFuture;
 
-/** The states of an {@connection EventConsumer}. */
+/** An application's handle on some event queues. */
 final class ConsumerHandle implements EventConsumer {
     private enum State {
         IDLE,
@@ -19,17 +18,15 @@ final class ConsumerHandle implements EventConsumer {
     }
 
     private final List<ActiveQueue> queues;
-    private final ConsumerRegistry owner;
-    private final Signal changed = new Signal();
+    private final ConsumerRegistry registry;
+    private final Timekeeper time;
     private State state = State.IDLE;
-    private List<QueueRun> runs = List.of();
-    private Runnable stopRuns = () -> {};
-    private boolean looping;
-    private volatile int readers;
+    private List<? extends ConsumerTask> tasks = List.of();
 
-    ConsumerHandle(List<ActiveQueue> queues, ConsumerRegistry owner) {
+    ConsumerHandle(List<ActiveQueue> queues, ConsumerRegistry registry, Timekeeper time) {
         this.queues = queues;
-        this.owner = owner;
+        this.registry = registry;
+        this.time = time;
     }
 
     @Override
@@ -38,17 +35,15 @@ final class ConsumerHandle implements EventConsumer {
             return;
         }
         queues.forEach(queue -> queue.connection().open());
-        List<QueueRun> loops;
+        List<QueueLoop> loops = queues.stream()
+                .map(queue -> new QueueLoop(queue, registry::wake))
+                .toList();
         synchronized (this) {
-            if (!mayStart() || !begin(State.STARTED, List.of(), () -> {})) {
+            if (!mayStart() || !begin(State.STARTED, loops)) {
                 return;
             }
-            followPause();
-            loops = runs;
         }
-        for (int i = 0; i < loops.size(); i++) {
-            loops.get(i).awaitTried(queues.get(i).connection().plan().connectTimeout());
-        }
+        loops.forEach(QueueLoop::awaitFirstAttempt);
     }
 
     @Override
@@ -64,93 +59,46 @@ final class ConsumerHandle implements EventConsumer {
             }
         }
         checkIdle();
-        Drain drain = new Drain(queues, budget, owner.time());
+        Drain drain = new Drain(queues, budget, time);
         queues.forEach(queue -> queue.connection().open());
-        CompletableFuture<DrainSummary> summary = new CompletableFuture<>();
-        synchronized (this) {
-            checkIdle();
-            if (!begin(State.DRAINING, drain.runs(), drain::stop)) {
-                checkIdle();
-            }
-            followPause();
-            // On a thread of its own, so that no read joins the caller's transaction.
-            read(() -> {
-                try {
-                    summary.complete(drain.run());
-                } catch (RuntimeException | Error e) {
-                    summary.completeExceptionally(e);
-                }
-            });
-        }
-        if (!changed.await(summary::isDone)) {
-            drain.stop();
-        }
         try {
-            return summary.join();
+            synchronized (this) {
+                checkIdle();
+                // On a thread of its own, so that no read joins the caller's transaction.
+                if (!begin(State.DRAINING, List.of(drain))) {
+                    checkIdle();
+                }
+            }
+            awaitEnd(drain);
         } finally {
-            endDrain();
+            endDrain(drain);
         }
+        return drain.summary();
     }
 
     @Override
     public void stop() {
-        signalStop();
+        List<? extends ConsumerTask> stopping;
+        synchronized (this) {
+            state = State.STOPPED;
+            stopping = tasks;
+        }
+        stopping.forEach(ConsumerTask::stop);
         if (!CallbackThreads.inside()) {
-            changed.await(this::quiet);
+            registry.awaitEnd(stopping);
         }
     }
 
-    synchronized void signalStop() {
-        state = State.STOPPED;
-        stopRuns.run();
-        if (quiet()) {
-            owner.forget(this);
+    /** An interrupt stops the drain, but the caller still waits for its running handlers. */
+    private void awaitEnd(Drain drain) {
+        boolean interrupted = false;
+        while (!registry.awaitEnd(List.of(drain))) {
+            interrupted |= Thread.interrupted();
+            drain.stop();
         }
-    }
-
-    /** Ends its reading as a stop does, or begins it again once the handlers from before the pause have finished. */
-    synchronized void followPause() {
-        if (isPaused()) {
-            looping = false;
-            stopRuns.run();
-        } else if (state == State.STARTED && !looping && quiet()) {
-            List<QueueRun> loops = queues.stream()
-                    .map(queue -> new QueueRun(queue, new SettlementCounts(), () -> false))
-                    .toList();
-            looping = true;
-            runs = loops;
-            stopRuns = () -> loops.forEach(QueueRun::stop);
-            loops.forEach(loop -> read(loop::loop));
+        if (interrupted) {
+            Thread.currentThread().interrupt();
         }
-    }
-
-    boolean awaitQuiet(Duration limit) {
-        return changed.await(this::quiet, limit);
-    }
-
-    synchronized List<String> abandon() {
-        return runs.stream().flatMap(run -> run.abandon().stream()).toList();
-    }
-
-    synchronized List<QueueStatus> status() {
-        return state == State.STARTED && (looping || !quiet())
-                ? runs.stream().map(QueueRun::status).toList()
-                : List.of();
-    }
-
-    private boolean isPaused() {
-        return switch (owner.pause()) {
-            case NONE -> false;
-            case EVENT_LOOPS ->
-                state == State.STARTED
-                        && queues.stream()
-                                .noneMatch(queue -> queue.plan().spec().request());
-            case ALL -> true;
-        };
-    }
-
-    boolean quiet() {
-        return readers == 0;
     }
 
     private synchronized boolean mayStart() {
@@ -168,45 +116,19 @@ final class ConsumerHandle implements EventConsumer {
     }
 
     /** False if the application is stopping, which stops this handle too. */
-    private boolean begin(State next, List<QueueRun> begun, Runnable stop) {
-        if (!owner.track(this)) {
-            state = State.STOPPED;
-            return false;
-        }
+    private boolean begin(State next, List<? extends ConsumerTask> begun) {
         state = next;
-        runs = begun;
-        stopRuns = stop;
-        return true;
-    }
-
-    private synchronized void endDrain() {
-        if (state == State.DRAINING) {
-            state = State.IDLE;
-            runs = List.of();
-            stopRuns = () -> {};
-            owner.forget(this);
+        tasks = begun;
+        if (!registry.start(begun)) {
+            state = State.STOPPED;
         }
+        return state == next;
     }
 
-    private void read(Runnable reader) {
-        owner.readers().execute(() -> {
-            try {
-                reader.run();
-            } finally {
-                count(-1);
-                changed.wake();
-                owner.readerEnded();
-            }
-        });
-        count(1);
-    }
-
-    private synchronized void count(int change) {
-        readers = readers + change;
-        if (quiet() && state == State.STOPPED) {
-            owner.forget(this);
-        } else if (quiet()) {
-            followPause();
+    private synchronized void endDrain(Drain drain) {
+        if (state == State.DRAINING && tasks.contains(drain)) {
+            state = State.IDLE;
+            tasks = List.of();
         }
     }
 }

@@ -3,56 +3,57 @@ package dev.waybill.internal.consume;
 import dev.waybill.Consumers;
 import dev.waybill.EventConsumer;
 import dev.waybill.internal.threads.Signal;
+import dev.waybill.internal.threads.Supervisor;
 import dev.waybill.internal.time.Deadline;
 import dev.waybill.internal.time.Timekeeper;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 
-/** Makes consumer handles, and knows those at work, so that readiness and shutdown reach them. */
-public final class ConsumerRegistry implements Consumers {
+/** Makes consumer handles, and runs their tasks, so that readiness, pauses, supervision and shutdown reach each. */
+public final class ConsumerRegistry implements Consumers, Supervisor.Supervised {
     private static final Logger LOG = System.getLogger(ConsumerRegistry.class.getName());
     private static final Duration AFTER_INTERRUPT = Duration.ofSeconds(1);
 
     private final ActiveQueues queues;
-    private final Executor readers;
+    private final Executor threads;
     private final Timekeeper time;
-    private final Set<ConsumerHandle> working = new HashSet<>();
+    private final Set<ConsumerTask> running = ConcurrentHashMap.newKeySet();
     private final Signal changed = new Signal();
     private volatile Pause pause = Pause.NONE;
     private boolean stopped;
 
-    public ConsumerRegistry(ActiveQueues queues, Executor readers, Timekeeper time) {
+    public ConsumerRegistry(ActiveQueues queues, Executor threads, Timekeeper time) {
         this.queues = queues;
-        this.readers = readers;
+        this.threads = threads;
         this.time = time;
     }
 
     @Override
     public EventConsumer create(String... patterns) {
-        return new ConsumerHandle(
+        return handle(
                 patterns.length == 0
                         ? queues.events()
-                        : Arrays.stream(patterns).map(queues::event).distinct().toList(),
-                this);
+                        : Arrays.stream(patterns).map(queues::event).distinct().toList());
     }
 
+    /** Requests start first, since an event's handler may send one. */
     public void autostart() {
-        // Two handles, since a booting server pauses only events. Requests first, since an event's handler may make
-        // one.
         autostart(true);
         autostart(false);
     }
 
-    /** Running handlers finish, and messages that have not started go back to their queues. It does not wait. */
+    /** Running handlers finish, and events that have not started go back to their queues. It does not wait. */
     public void setPause(Pause next) {
-        pause = next;
-        snapshot().forEach(ConsumerHandle::followPause);
+        synchronized (this) {
+            pause = next;
+            running.forEach(task -> task.follow(next));
+        }
         changed.wake();
     }
 
@@ -62,70 +63,84 @@ public final class ConsumerRegistry implements Consumers {
 
     /** Waits until no handler runs, or the pause is lifted. */
     public void awaitPaused() {
-        changed.await(() -> pause != Pause.ALL || snapshot().stream().allMatch(ConsumerHandle::quiet));
+        changed.await(() -> pause != Pause.ALL || running.stream().allMatch(ConsumerTask::isAtRest));
     }
 
     public List<QueueStatus> status() {
-        return snapshot().stream().flatMap(handle -> handle.status().stream()).toList();
+        return running.stream().flatMap(task -> task.status().stream()).toList();
     }
 
     /** Stops all intake, without waiting. */
-    public void signalStop() {
-        synchronized (this) {
-            stopped = true;
-        }
-        snapshot().forEach(ConsumerHandle::signalStop);
+    public synchronized void signalStop() {
+        stopped = true;
+        running.forEach(ConsumerTask::stop);
     }
 
     /** Lets running handlers finish until the deadline, and then gives up on them. */
     public void awaitStop(Deadline deadline) {
-        List<ConsumerHandle> late = snapshot().stream()
-                .filter(handle -> !handle.awaitQuiet(deadline.left()))
-                .toList();
+        changed.await(running::isEmpty, deadline.left());
         List<String> interrupted =
-                late.stream().flatMap(handle -> handle.abandon().stream()).toList();
+                running.stream().flatMap(task -> task.abandon().stream()).toList();
         if (!interrupted.isEmpty()) {
             LOG.log(
                     Level.WARNING,
                     "These handlers outlasted waybill.grace and were interrupted; their messages stay unsettled: "
                             + String.join(", ", interrupted));
         }
-        Deadline last = Deadline.after(AFTER_INTERRUPT);
-        late.forEach(handle -> handle.awaitQuiet(last.left()));
+        changed.await(running::isEmpty, AFTER_INTERRUPT);
     }
 
-    void readerEnded() {
+    @Override
+    public void repair() {
+        changed.wake();
+        running.forEach(ConsumerTask::repair);
+    }
+
+    /** Gives each task a thread. Returns false, having started none, if the application is stopping. */
+    synchronized boolean start(List<? extends ConsumerTask> tasks) {
+        if (stopped) {
+            return false;
+        }
+        for (ConsumerTask task : tasks) {
+            task.follow(pause);
+            running.add(task);
+            try {
+                threads.execute(() -> run(task));
+            } catch (RuntimeException | Error noThread) {
+                running.remove(task);
+                throw noThread;
+            }
+        }
+        return true;
+    }
+
+    /** Returns false only if interrupted. */
+    boolean awaitEnd(List<? extends ConsumerTask> tasks) {
+        return changed.await(() -> tasks.stream().noneMatch(running::contains));
+    }
+
+    void wake() {
         changed.wake();
     }
 
-    Executor readers() {
-        return readers;
-    }
-
-    Timekeeper time() {
-        return time;
-    }
-
-    synchronized boolean track(ConsumerHandle handle) {
-        if (!stopped) {
-            working.add(handle);
+    private void run(ConsumerTask task) {
+        try {
+            task.run();
+        } finally {
+            running.remove(task);
+            changed.wake();
         }
-        return !stopped;
-    }
-
-    synchronized void forget(ConsumerHandle handle) {
-        working.remove(handle);
     }
 
     private void autostart(boolean requests) {
-        List<ActiveQueue> chosen = queues.all().stream()
-                .filter(queue ->
-                        queue.plan().policy().autostart() && queue.plan().spec().request() == requests)
-                .toList();
-        new ConsumerHandle(chosen, this).start();
+        handle(queues.all().stream()
+                        .filter(queue -> queue.plan().policy().autostart()
+                                && queue.plan().spec().request() == requests)
+                        .toList())
+                .start();
     }
 
-    private synchronized List<ConsumerHandle> snapshot() {
-        return List.copyOf(working);
+    private ConsumerHandle handle(List<ActiveQueue> chosen) {
+        return new ConsumerHandle(chosen, this, time);
     }
 }

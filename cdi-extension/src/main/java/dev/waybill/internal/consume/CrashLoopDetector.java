@@ -4,13 +4,13 @@ import dev.waybill.spi.Delivery;
 import java.util.List;
 
 /**
- * Notices messages that keep coming back unsettled. While any is about, the queue holds one message at a time, so that
- * a crash counts against its cause alone.
+ * Notices suspects: messages that keep coming back unsettled. The queue then holds one message at a time, so that a
+ * crash counts against its cause alone.
  */
 final class CrashLoopDetector {
     private static final int SUSPICIOUS_RETURNS = 5;
 
-    private int readsLeft;
+    private int isolatedReadsLeft;
 
     static boolean anySuspect(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
@@ -21,20 +21,25 @@ final class CrashLoopDetector {
         return false;
     }
 
-    boolean active() {
-        return readsLeft > 0;
+    /** Whether one more return would make it a suspect, or it is one. */
+    static boolean isNearlySuspect(Delivery delivery) {
+        return delivery.returns() >= SUSPICIOUS_RETURNS - 1;
     }
 
-    /** Lasts until as many messages as were handed back have been read, the last of them no suspect. */
-    void begin(int handedBack) {
-        readsLeft = handedBack + 1;
+    boolean isIsolating() {
+        return isolatedReadsLeft > 0;
     }
 
-    void read(List<Delivery> deliveries, boolean waited) {
-        if (deliveries.isEmpty()) {
-            readsLeft = waited ? 0 : readsLeft;
-        } else {
-            readsLeft = Math.max(readsLeft - 1, anySuspect(deliveries) ? 1 : 0);
+    /** Isolates the messages that were just released, and goes on until a read brings no suspect. */
+    void isolate(int released) {
+        isolatedReadsLeft = released + 1;
+    }
+
+    void afterIsolatedRead(List<Delivery> deliveries, boolean waited) {
+        if (!deliveries.isEmpty()) {
+            isolatedReadsLeft = Math.max(isolatedReadsLeft - 1, anySuspect(deliveries) ? 1 : 0);
+        } else if (waited) {
+            isolatedReadsLeft = 0;
         }
     }
 }

@@ -1,71 +1,142 @@
 package dev.waybill.internal.consume;
 
 import dev.waybill.DrainSummary;
+import dev.waybill.internal.threads.Supervisor;
 import dev.waybill.internal.time.Timekeeper;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 
-/** One bounded pass over some queues. */
-final class Drain {
+/** One bounded pass over some event queues, which take turns. */
+final class Drain implements ConsumerTask {
+    private enum Turn {
+        EMPTY,
+        WORKED,
+        FAILED
+    }
+
     private final Timekeeper time;
     private final long deadline;
-    private final SettlementCounts tally = new SettlementCounts();
-    private final List<QueueRun> runs;
+    private final SettlementCounts counts = new SettlementCounts();
+    private final List<EventReader> readers;
+    private final Runnable closing = this::closeReaders;
     private volatile boolean stopped;
+    private volatile boolean empty;
 
     Drain(List<ActiveQueue> queues, Duration budget, Timekeeper time) {
         this.time = time;
         deadline = time.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(budget), Long.MAX_VALUE / 4);
-        runs = queues.stream()
-                .map(queue -> new QueueRun(queue, tally, this::spent))
+        readers = queues.stream()
+                .map(queue -> new EventReader(queue, counts, this::isActive))
                 .toList();
     }
 
-    List<QueueRun> runs() {
-        return runs;
+    /** Final once {@link #run} has returned. */
+    DrainSummary summary() {
+        return counts.summary(empty);
     }
 
-    void stop() {
-        stopped = true;
-        runs.forEach(QueueRun::stop);
-    }
-
-    DrainSummary run() {
-        // The alarm only wakes the reader to release what waits; workers read the clock themselves.
-        Timekeeper.Alarm alarm = time.schedule(deadline - time.nanoTime(), this::stop);
-        boolean empty = false;
+    @Override
+    public void run() {
+        Timekeeper.Alarm alarm = Timekeeper.Alarm.NONE;
         try {
-            empty = walk();
+            // The alarm only wakes this thread to release what waits. Workers read the clock themselves.
+            alarm = time.schedule(deadline - time.nanoTime(), this::stop);
+            empty = takeTurns();
         } finally {
+            stopped = true;
+            Supervisor.retryUntilDone(closing);
             alarm.cancel();
-            stop();
-            runs.forEach(QueueRun::finish);
         }
-        return tally.summary(empty);
     }
 
-    /** Goes round until a whole round finds nothing, since handlers may feed queues that came earlier. */
-    private boolean walk() {
-        List<QueueRun> working = new ArrayList<>(runs);
+    /** A drain does not come back after a pause. */
+    @Override
+    public void follow(Pause pause) {
+        if (pause == Pause.ALL) {
+            stop();
+        }
+    }
+
+    @Override
+    public boolean isAtRest() {
+        return false;
+    }
+
+    @Override
+    public void stop() {
+        stopped = true;
+        readers.forEach(QueueReader::interruptRead);
+    }
+
+    @Override
+    public List<String> abandon() {
+        return readers.stream().flatMap(reader -> reader.abandon().stream()).toList();
+    }
+
+    @Override
+    public void repair() {
+        readers.forEach(QueueReader::repair);
+    }
+
+    @Override
+    public Optional<QueueStatus> status() {
+        return Optional.empty();
+    }
+
+    /** Goes on until a whole round finds nothing, since a handler may publish to a queue that has had its turn. */
+    private boolean takeTurns() {
+        List<EventReader> working = new ArrayList<>(readers);
         boolean worked = true;
-        while (worked && !stopped && !spent()) {
+        while (worked && isActive()) {
             worked = false;
             long share = (deadline - time.nanoTime()) / Math.max(1, working.size());
-            for (QueueRun run : List.copyOf(working)) {
-                long turnEnds = time.nanoTime() + share;
-                QueueRun.Turn turn = run.turn(() -> time.nanoTime() - turnEnds >= 0);
-                worked |= turn == QueueRun.Turn.WORKED;
-                if (turn == QueueRun.Turn.FAULT) {
-                    working.remove(run);
+            for (EventReader reader : List.copyOf(working)) {
+                Turn turn = turn(reader, time.nanoTime() + share);
+                worked |= turn == Turn.WORKED;
+                if (turn == Turn.FAILED) {
+                    working.remove(reader);
                 }
             }
         }
-        return !worked && working.size() == runs.size();
+        return !worked && working.size() == readers.size();
     }
 
-    private boolean spent() {
-        return time.nanoTime() - deadline >= 0;
+    /** Reads until nothing is due or the turn has ended, and waits until what it read has settled. */
+    private Turn turn(EventReader reader, long endsAt) {
+        if (!isActive()) {
+            return Turn.WORKED;
+        }
+        try {
+            reader.open();
+            boolean worked = false;
+            while (isActive() && !(worked && time.nanoTime() - endsAt >= 0) && reader.read(false)) {
+                worked = true;
+            }
+            reader.awaitSettled();
+            return worked || !isActive() ? Turn.WORKED : Turn.EMPTY;
+        } catch (RuntimeException | Error e) {
+            reader.discardSource(e);
+            return Turn.FAILED;
+        }
+    }
+
+    private void closeReaders() {
+        for (EventReader reader : readers) {
+            try {
+                reader.close();
+            } catch (RuntimeException | Error e) {
+                reader.discardSource(e);
+                reader.close();
+            }
+        }
+    }
+
+    private boolean isActive() {
+        return !stopped
+                && time.nanoTime() - deadline < 0
+                && !Thread.currentThread().isInterrupted();
     }
 }

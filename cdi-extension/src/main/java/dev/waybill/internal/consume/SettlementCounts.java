@@ -3,7 +3,7 @@ package dev.waybill.internal.consume;
 import dev.waybill.DrainSummary;
 import java.util.concurrent.atomic.AtomicLong;
 
-/** What a run has settled. */
+/** What a drain has settled. */
 final class SettlementCounts {
     final AtomicLong delivered = new AtomicLong();
     final AtomicLong retried = new AtomicLong();

@@ -7,11 +7,13 @@ import dev.waybill.internal.threads.Batcher;
 import dev.waybill.internal.threads.NodeList;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.ThrottledLog;
 import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -22,42 +24,40 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One source and the messages held from it. Acks, copies and renewals each travel in a lane of their own, so that a copy
- * that waits for its confirm delays neither of the others.
+ * One open source, and the messages held from it. Acknowledgements, copies and renewals each have their own batcher, so a
+ * copy that waits for its confirm delays neither of the others. After any failure it is closed and replaced as a whole.
  */
-final class UnsettledMessages {
+final class UnsettledMessages implements Batcher.Listener {
     private static final Logger LOG = System.getLogger(UnsettledMessages.class.getName());
 
     private final ActiveQueue queue;
     private final Transport transport;
     private final Source source;
-    private final Signal signal;
-    private final SettlementCounts tally;
+    private final Signal changed;
+    private final SettlementCounts counts;
     private final Batcher<HeldMessage> acks;
     private final Batcher<HeldMessage> copies;
     private final Batcher<Long> renewals;
     private final Batcher<HeldMessage> announcements;
-    private final OverflowReporter overflow;
     private final ThrottledLog lostLeases = new ThrottledLog(LOG);
     private final NodeList<HeldMessage> held = new NodeList<>();
+    private long pushedBytes;
     private volatile int count;
-    private volatile @Nullable Throwable fault;
+    private volatile @Nullable Throwable failure;
 
-    UnsettledMessages(ActiveQueue queue, WindowSizer pace, Signal signal, SettlementCounts tally) {
+    UnsettledMessages(ActiveQueue queue, AckCoalescer coalescer, Signal changed, SettlementCounts counts) {
         this.queue = queue;
-        this.signal = signal;
-        this.tally = tally;
+        this.changed = changed;
+        this.counts = counts;
+        Executor internal = queue.threads().internal();
+        acks = new Batcher<>(internal, this::apply, this, gathered -> coalescer.await(gathered, this::count));
+        copies = new Batcher<>(internal, this::apply, this);
+        renewals = new Batcher<>(internal, ticks -> renew(), this);
+        announcements = new Batcher<>(queue.threads().application(), this::announce, this);
         transport = queue.connection().transport();
         transport.declare(queue.plan().spec());
+        // Last, so that no failure here can leave a source open.
         source = transport.source(queue.plan().spec());
-        Executor internal = queue.threads().internal();
-        acks = new Batcher<>(
-                internal, batch -> guarded(() -> apply(batch)), signal::wake, done -> pace.canSpare(done, count));
-        copies = new Batcher<>(internal, batch -> guarded(() -> apply(batch)), signal::wake);
-        renewals = new Batcher<>(internal, ticks -> guarded(this::renew), signal::wake);
-        announcements = new Batcher<>(queue.threads().application(), this::announce, signal::wake);
-        overflow = new OverflowReporter(queue, signal::wake);
-        source.divertOverflow(overflow);
     }
 
     Source source() {
@@ -68,31 +68,53 @@ final class UnsettledMessages {
         return count;
     }
 
+    boolean isConnected() {
+        return queue.connection().isConnectedBy(transport);
+    }
+
     /** Why the source is unusable, if it is. */
     @Nullable
-    Throwable fault() {
-        if (fault == null && !queue.connection().isConnectedBy(transport)) {
-            fault = queue.connection().unavailable();
+    Throwable failure() {
+        if (failure == null && !isConnected()) {
+            failure = queue.connection().unavailable();
         }
-        return fault;
+        return failure;
     }
 
-    boolean flushed() {
-        return acks.idle() && copies.idle() && renewals.idle() && announcements.idle() && overflow.idle();
+    boolean isFlushed() {
+        return acks.isIdle() && copies.isIdle() && renewals.isIdle() && announcements.isIdle();
     }
 
-    synchronized List<HeldMessage> hold(List<Delivery> deliveries, long now) {
-        List<HeldMessage> taken = new ArrayList<>(deliveries.size());
-        for (Delivery delivery : deliveries) {
-            HeldMessage message = new HeldMessage(delivery, now, this);
-            message.node = held.add(message);
-            taken.add(message);
+    List<HeldMessage> hold(List<Delivery> deliveries) {
+        long now = queue.time().nanoTime();
+        List<HeldMessage> messages = new ArrayList<>(deliveries.size());
+        synchronized (this) {
+            for (Delivery delivery : deliveries) {
+                messages.add(hold(delivery, now));
+            }
+            count = held.size();
         }
-        count = held.size();
-        return taken;
+        return messages;
     }
 
-    /** Applies the message's outcome; with none, it stays unsettled and its lease runs out. */
+    /** Holds a pushed request, or returns null if those held already fill {@code max-buffered}. */
+    @Nullable
+    HeldMessage tryHold(Delivery request) {
+        long now = queue.time().nanoTime();
+        long weight = request.weight();
+        synchronized (this) {
+            if (pushedBytes >= queue.plan().spec().limits().maxBuffered()) {
+                return null;
+            }
+            HeldMessage message = hold(request, now);
+            message.pushedBytes = weight;
+            pushedBytes += weight;
+            count = held.size();
+            return message;
+        }
+    }
+
+    /** Applies the message's outcome. With none, it stays unsettled and its lease runs out. */
     void settle(HeldMessage message) {
         Settlement settlement = message.settlement();
         if (settlement == null || message.leaseLost || !source.takesAcks()) {
@@ -102,37 +124,67 @@ final class UnsettledMessages {
         }
     }
 
+    /** Tries even after a failure, since otherwise the messages would wait out their lease and use an attempt. */
     void release(List<HeldMessage> unstarted) {
         List<Delivery> own = unstarted.stream()
                 .filter(message -> !message.leaseLost)
                 .map(HeldMessage::delivery)
                 .toList();
         forget(unstarted);
-        if (!own.isEmpty()) {
-            guarded(() -> source.release(own));
+        try {
+            if (!own.isEmpty() && isConnected()) {
+                source.release(own);
+            }
+        } catch (RuntimeException e) {
+            failed(e);
         }
     }
 
     void renewSoon(long now) {
-        if (count > 0) {
+        if (count > 0 && source.takesAcks()) {
             renewals.add(now);
         }
     }
 
-    void fail(Throwable cause) {
-        if (fault == null) {
-            fault = cause;
-        }
-        source.wake();
-        signal.wake();
+    @Override
+    public void idle() {
+        changed.wake();
     }
 
+    /** Marks the source as unusable, and wakes its reader. */
+    @Override
+    public void failed(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        changed.wake();
+        source.wake();
+    }
+
+    /** Only a lack of memory or stack is thrown, since another try may then succeed. */
     void close() {
-        fail(new IllegalStateException("The source is closed"));
-        source.close();
+        if (failure == null) {
+            failure = new IllegalStateException("The source is closed");
+        }
+        try {
+            source.close();
+        } catch (RuntimeException | LinkageError e) {
+            LOG.log(
+                    Level.WARNING,
+                    "The source of " + queue.plan().name() + " did not close cleanly: " + Failures.summary(e));
+        }
+    }
+
+    private HeldMessage hold(Delivery delivery, long now) {
+        HeldMessage message = new HeldMessage(delivery, now, this);
+        message.node = held.add(message);
+        return message;
     }
 
     private void apply(List<HeldMessage> batch) {
+        if (failure != null) {
+            return;
+        }
         List<Settled> settled = new ArrayList<>(batch.size());
         for (HeldMessage message : batch) {
             settled.add(
@@ -144,15 +196,15 @@ final class UnsettledMessages {
             if (!message.leaseLost) {
                 applied++;
                 if (message.settlement() instanceof Settlement.Retry) {
-                    tally.retried.incrementAndGet();
+                    counts.retried.incrementAndGet();
                 } else if (message.settlement() instanceof Settlement.Dead) {
-                    tally.deadLettered.incrementAndGet();
+                    counts.deadLettered.incrementAndGet();
                     announcements.add(message);
                 }
             }
         }
-        tally.delivered.addAndGet(applied);
-        // A dead letter keeps its place until it is announced, so that a slow observer bounds memory.
+        counts.delivered.addAndGet(applied);
+        // A dead letter counts as held until its observers have run, so that slow ones cannot fill the heap.
         forget(
                 batch.get(0).settlement() instanceof Settlement.Ack
                         ? batch
@@ -183,8 +235,8 @@ final class UnsettledMessages {
                 }
             });
         }
-        if (!due.isEmpty()) {
-            // One that settled meanwhile looks lost too; for those, the settlement itself decides.
+        if (!due.isEmpty() && failure == null) {
+            // A message that was settled meanwhile also looks lost, so the answer counts only for unsettled ones.
             markLost(
                     due,
                     source.renew(due.stream().map(HeldMessage::delivery).toList()),
@@ -214,20 +266,10 @@ final class UnsettledMessages {
         synchronized (this) {
             for (HeldMessage message : done) {
                 held.remove(requireNonNull(message.node));
+                pushedBytes -= message.pushedBytes;
             }
             count = held.size();
         }
-        signal.wake();
-    }
-
-    private void guarded(Runnable call) {
-        if (fault != null) {
-            return;
-        }
-        try {
-            call.run();
-        } catch (RuntimeException | Error e) {
-            fail(e);
-        }
+        changed.wake();
     }
 }

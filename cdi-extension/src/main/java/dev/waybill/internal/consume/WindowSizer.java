@@ -7,12 +7,11 @@ import java.util.List;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Sizes the window of held messages to what can start soon, within {@code prefetch} and {@code max-buffered}. It starts
+ * Sizes the window of held messages to what can start within half a second, within {@code prefetch} and {@code max-buffered}. It starts
  * small, since neither the handler's speed nor the messages' size is known yet.
  */
 final class WindowSizer {
     private static final long HORIZON = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final long BRIEF = TimeUnit.MILLISECONDS.toNanos(1);
     private static final int MAX_GROWTH = 8;
 
     private final int concurrency;
@@ -26,7 +25,6 @@ final class WindowSizer {
     private long readLately;
     private boolean measured;
     private volatile int window = 1;
-    private volatile long nanosEach = BRIEF;
 
     WindowSizer(QueuePlan plan, int batchSize) {
         concurrency = plan.policy().concurrency();
@@ -44,24 +42,6 @@ final class WindowSizer {
     /** How many messages can run at once. */
     int slots() {
         return slots;
-    }
-
-    /**
-     * Whether the acks of {@code done} of the {@code held} messages can wait for more without idling a handler. Each ack
-     * costs the broker far more than a message in it does.
-     */
-    boolean canSpare(int done, int held) {
-        return done * 4 < window && (held - done > slots || held * 2 < window);
-    }
-
-    /** Whether the workers at hand will get through so many messages sooner than another could join them. */
-    boolean isBrief(int messages) {
-        return messages * nanosEach < BRIEF;
-    }
-
-    /** Forgets that handlers were quick, until it has measured them again. */
-    void doubt() {
-        nanosEach = BRIEF;
     }
 
     synchronized void read(List<Delivery> deliveries) {
@@ -85,7 +65,6 @@ final class WindowSizer {
         if (finished >= window || busyNanos / concurrency >= 2 * HORIZON) {
             double soon = (double) concurrency * HORIZON * finished / Math.max(1, busyNanos);
             byTime = Math.max(slots, Math.min((long) soon, (long) window * MAX_GROWTH));
-            nanosEach = busyNanos / finished;
             finished = 0;
             busyNanos = 0;
             resize(false);
@@ -98,7 +77,7 @@ final class WindowSizer {
         resize(true);
     }
 
-    /** Small changes are ignored, since a broker that pushes pays for each. */
+    /** Ignores small changes, since RabbitMQ must replace a consumer to change its prefetch. */
     private void resize(boolean exactly) {
         long bySize = Math.max(1, limits.maxBuffered() / largest);
         int target = (int) Math.min(Math.min(byTime, bySize), limits.prefetch());

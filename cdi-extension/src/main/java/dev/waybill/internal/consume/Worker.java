@@ -5,7 +5,7 @@ import dev.waybill.internal.dispatch.ReceivedMessage;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
-/** One worker's current callback, and the right to interrupt it. */
+/** A thread of a {@link WorkerPool}, with the callback that it runs. An interrupt reaches that callback and no later one. */
 final class Worker implements HandlerTimeout {
     private final Thread thread = Thread.currentThread();
     private @Nullable ReceivedMessage running;

@@ -1,197 +1,177 @@
 package dev.waybill.internal.consume;
 
-import dev.waybill.internal.dispatch.Dispatcher;
-import dev.waybill.internal.threads.Signal;
-import dev.waybill.spi.Failures;
-import dev.waybill.spi.ThrottledLog;
-import java.lang.System.Logger;
-import java.util.ArrayDeque;
+import dev.waybill.internal.dispatch.HandlerTimeout;
+import dev.waybill.internal.threads.NodeList;
+import dev.waybill.internal.time.Timekeeper;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
-import java.util.concurrent.locks.LockSupport;
-import java.util.function.BooleanSupplier;
+import java.util.concurrent.Executor;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The messages that wait to start, and the workers that take them in order. A worker stays for as long as there is
- * work, and calls in one more while more wait than it can soon finish, so that quick handlers use few threads.
+ * Runs one queue's callbacks, at most {@code concurrency} at once. A worker stays for as long as messages wait. Workers
+ * start one after another, each started by the last, so quick handlers get through a burst on few threads.
  */
 final class WorkerPool {
-    private static final Logger LOG = System.getLogger(WorkerPool.class.getName());
+    /** The reader that the pool works for. */
+    interface Owner {
+        /** False while callbacks must not begin. */
+        boolean mayStart();
 
-    private static final long STANDBY_NANOS = 1_000_000;
+        /** Runs one callback, on a worker's thread. */
+        void run(List<HeldMessage> batch, HandlerTimeout timeout);
 
-    private enum Hire {
-        NOBODY,
-        WORKER,
-        STANDBY
+        /** A callback has ended, after so many nanoseconds. */
+        void finished(List<HeldMessage> batch, long nanos);
+
+        /** A worker failed outside a handler, so the outcome of its messages is unknown. */
+        void fail(Throwable failure);
+
+        /** A worker has left. */
+        void wake();
     }
 
-    private final ActiveQueue queue;
-    private final WindowSizer pace;
-    private final Signal signal;
-    private final BooleanSupplier mayStart;
     private final int concurrency;
-    private final ThrottledLog faults = new ThrottledLog(LOG);
-    private final ArrayDeque<HeldMessage> waiting = new ArrayDeque<>();
-    private final Set<Worker> slots = new HashSet<>();
-    private long taken;
-    private boolean hiring;
-    private boolean standingBy;
+    private final Scheduler scheduler;
+    private final Executor threads;
+    private final Timekeeper time;
+    private final Owner owner;
+    private final Runnable work = this::work;
+    private final NodeList<Worker> workers = new NodeList<>();
+    private boolean starting;
+    private volatile @Nullable Throwable startFailure;
 
-    WorkerPool(ActiveQueue queue, WindowSizer pace, Signal signal, BooleanSupplier mayStart) {
-        this.queue = queue;
-        this.pace = pace;
-        this.signal = signal;
-        this.mayStart = mayStart;
-        this.concurrency = queue.plan().policy().concurrency();
+    WorkerPool(int concurrency, Scheduler scheduler, Executor threads, Timekeeper time, Owner owner) {
+        this.concurrency = concurrency;
+        this.scheduler = scheduler;
+        this.threads = threads;
+        this.time = time;
+        this.owner = owner;
     }
 
     void add(List<HeldMessage> messages) {
         synchronized (this) {
-            waiting.addAll(messages);
+            for (HeldMessage message : messages) {
+                scheduler.add(message);
+            }
+            if (!reserveStart()) {
+                return;
+            }
         }
-        hire();
+        startWorker();
     }
 
-    synchronized List<HeldMessage> takeUnstarted() {
-        List<HeldMessage> unstarted = new ArrayList<>(waiting);
-        waiting.clear();
-        return unstarted;
+    /** Starts a worker if messages wait for one, even if an earlier start was lost. */
+    void repair() {
+        synchronized (this) {
+            starting = false;
+            if (!reserveStart()) {
+                return;
+            }
+        }
+        startWorker();
     }
 
-    synchronized boolean idle() {
-        return !hiring && slots.isEmpty() && waiting.isEmpty();
+    synchronized List<HeldMessage> removeWaiting() {
+        return scheduler.removeAll();
+    }
+
+    synchronized boolean isIdle() {
+        return workers.size() == 0 && scheduler.oldest() == null;
     }
 
     synchronized long longestWait(long now) {
-        return waiting.isEmpty() ? 0 : now - waiting.element().receivedAt();
+        HeldMessage oldest = scheduler.oldest();
+        return oldest == null ? 0 : now - oldest.receivedAt();
     }
 
-    synchronized List<Worker> slots() {
-        return List.copyOf(slots);
+    synchronized List<Worker> workers() {
+        List<Worker> all = new ArrayList<>();
+        workers.forEach(all::add);
+        return all;
     }
 
-    /** Calls in a worker if one is needed. Also retries a call that found no thread. */
-    void hire() {
-        start(reserve());
+    /** Why messages wait with no worker at all, or null. */
+    synchronized @Nullable Throwable starvation() {
+        return workers.size() == 0 && scheduler.hasNext() ? startFailure : null;
     }
 
-    private synchronized Hire reserve() {
-        if (hiring || waiting.isEmpty() || slots.size() >= concurrency || !mayStart.getAsBoolean()) {
-            return Hire.NOBODY;
+    private boolean reserveStart() {
+        if (starting || workers.size() >= concurrency || !scheduler.hasNext() || !owner.mayStart()) {
+            return false;
         }
-        if (slots.isEmpty() || !pace.isBrief(waiting.size())) {
-            hiring = true;
-            return Hire.WORKER;
-        }
-        if (standingBy) {
-            return Hire.NOBODY;
-        }
-        standingBy = true;
-        return Hire.STANDBY;
+        starting = true;
+        return true;
     }
 
-    private void start(Hire hire) {
-        if (hire == Hire.NOBODY) {
-            return;
-        }
+    private void startWorker() {
         try {
-            if (hire == Hire.WORKER) {
-                queue.threads().application().execute(() -> CallbackThreads.run(this::work));
-            } else {
-                queue.threads().internal().execute(this::standBy);
-            }
+            threads.execute(work);
         } catch (RuntimeException | Error e) {
             synchronized (this) {
-                hiring &= hire != Hire.WORKER;
-                standingBy &= hire != Hire.STANDBY;
-            }
-            faults.warn(() -> "No thread for a handler of " + queue.plan().name() + ": " + Failures.summary(e));
-        }
-    }
-
-    /** Calls in a worker after all if nothing starts for a moment, as when a handler that was quick now blocks. */
-    private void standBy() {
-        Hire hire = Hire.NOBODY;
-        for (boolean needed = true; needed; ) {
-            long before;
-            synchronized (this) {
-                before = taken;
-            }
-            LockSupport.parkNanos(STANDBY_NANOS);
-            synchronized (this) {
-                needed = taken != before && !Thread.currentThread().isInterrupted();
-                standingBy = needed;
-                if (!needed && !waiting.isEmpty()) {
-                    pace.doubt();
-                    hire = reserve();
-                }
+                starting = false;
+                startFailure = e;
             }
         }
-        start(hire);
     }
 
     private void work() {
-        Worker slot = new Worker();
-        synchronized (this) {
-            hiring = false;
-            slots.add(slot);
-        }
-        long now = queue.time().nanoTime();
-        while (true) {
-            List<HeldMessage> batch;
-            Hire another;
-            synchronized (this) {
-                if (waiting.isEmpty() || !mayStart.getAsBoolean()) {
-                    slots.remove(slot);
-                    break;
-                }
-                batch = take();
-                taken++;
-                slot.begin(batch.get(0), now);
-                another = reserve();
-            }
-            start(another);
-            run(batch, slot);
-            long started = now;
-            now = queue.time().nanoTime();
-            pace.finished(batch.size(), now - started);
-            for (HeldMessage message : batch) {
-                message.holdings.settle(message);
-            }
-        }
-        signal.wake();
-    }
-
-    private List<HeldMessage> take() {
-        HeldMessage first = waiting.remove();
-        Dispatcher dispatcher = queue.dispatcher();
-        if (dispatcher.batchSize() == 1 || first.leaseLost) {
-            return List.of(first);
-        }
-        List<HeldMessage> batch = new ArrayList<>(List.of(first));
-        while (batch.size() < dispatcher.batchSize()
-                && !waiting.isEmpty()
-                && !waiting.element().leaseLost
-                && dispatcher.together(first, waiting.element())) {
-            batch.add(waiting.remove());
-        }
-        return batch;
-    }
-
-    private void run(List<HeldMessage> batch, Worker slot) {
+        NodeList.Node<Worker> self = null;
         try {
-            if (batch.get(0).leaseLost) {
-                slot.end();
-            } else {
-                queue.dispatcher().dispatch(batch, slot);
+            self = enlist();
+            if (self != null) {
+                CallbackThreads.enter();
+                runCallbacks(self);
             }
         } catch (RuntimeException | Error e) {
-            // Not a handler's failure, so the outcome is unknown. A new source brings the messages back.
-            slot.end();
-            batch.get(0).holdings.fail(e);
+            leave(self);
+            owner.fail(e);
+        } finally {
+            CallbackThreads.leave();
+            owner.wake();
+        }
+    }
+
+    /** Null if the pool is full, as it can be after a start that {@link #repair} took for lost. */
+    private synchronized NodeList.@Nullable Node<Worker> enlist() {
+        starting = false;
+        startFailure = null;
+        return workers.size() < concurrency ? workers.add(new Worker()) : null;
+    }
+
+    private synchronized void leave(NodeList.@Nullable Node<Worker> self) {
+        if (self != null) {
+            self.value().end();
+            workers.remove(self);
+        }
+    }
+
+    private void runCallbacks(NodeList.Node<Worker> self) {
+        Worker worker = self.value();
+        List<HeldMessage> batch = null;
+        long now = time.nanoTime();
+        while (true) {
+            boolean startAnother;
+            synchronized (this) {
+                if (batch != null) {
+                    scheduler.finished(batch);
+                }
+                // Under the same lock as the check, or a message added in between would count on this worker.
+                if (!scheduler.hasNext() || !owner.mayStart()) {
+                    workers.remove(self);
+                    return;
+                }
+                batch = scheduler.next();
+                worker.begin(batch.get(0), now);
+                startAnother = reserveStart();
+            }
+            if (startAnother) {
+                startWorker();
+            }
+            owner.run(batch, worker);
+            long started = now;
+            now = time.nanoTime();
+            owner.finished(batch, now - started);
         }
     }
 }

@@ -17,6 +17,6 @@ public interface Dispatcher {
     /** Reports a dead letter that the broker has stored. */
     void stored(ReceivedMessage message, Settlement.Dead death);
 
-    /** Reports an event that will not run, and that its transport cannot take back. */
+    /** Reports a message that will not run, and that its transport cannot take back. For a request it does not block. */
     void dropped(ReceivedMessage message);
 }

@@ -1,21 +1,17 @@
 package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Reasons;
 import dev.waybill.Settlement;
-import dev.waybill.internal.connection.OutgoingMessage;
+import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
-import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -38,14 +34,15 @@ public final class HandlerDispatcher implements Dispatcher {
             Supplier<DeliveryScope> scopes,
             Observers observers,
             FailureLog failures,
-            Consumer<OutgoingMessage> replies,
+            ReconnectingTransport connection,
             Deduplicator deduplicator,
             Timekeeper time) {
         this.plan = plan;
         this.router = new Router(plan, routes);
         this.scopes = scopes;
         this.deduplicator = deduplicator;
-        this.outcomes = new SettlementRules(plan, observers, new ReplySender(replies, time), failures);
+        ReplySender replies = plan.spec().request() ? new ReplySender(plan, connection, time) : null;
+        this.outcomes = new SettlementRules(plan, observers, replies, failures, time);
         this.time = time;
         this.batches = routes.stream().anyMatch(Route::takesBatches);
     }
@@ -81,7 +78,7 @@ public final class HandlerDispatcher implements Dispatcher {
         }
         if (route == null) {
             handlerTimeout.end();
-            if (!(first.tooNew && awaitsRollout(first))) {
+            if (!(first.tooNew && outcomes.leftToNewerReplica(first))) {
                 outcomes.rejected(first, requireNonNull(first.rejection));
             }
             return;
@@ -122,8 +119,13 @@ public final class HandlerDispatcher implements Dispatcher {
 
     @Override
     public void dropped(ReceivedMessage message) {
-        router.route(message);
-        outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));
+        if (plan.spec().request()) {
+            message.pattern = plan.spec().pattern();
+            outcomes.overloaded(message);
+        } else {
+            router.route(message);
+            outcomes.undeliverable(message, new Settlement.Retry(plan.retryDelay(1)));
+        }
     }
 
     /** Settles a message that must not run, whatever its contract. */
@@ -141,8 +143,9 @@ public final class HandlerDispatcher implements Dispatcher {
         }
         OptionalLong timeout = Wire.number(message.header(Wire.TIMEOUT));
         if (timeout.isPresent()) {
-            long waited = delivery.waitedNanos() + time.nanoTime() - message.receivedAt();
-            long left = TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - waited;
+            message.timeoutNanos =
+                    TimeUnit.MILLISECONDS.toNanos(Math.max(0, timeout.getAsLong())) - delivery.waitedNanos();
+            long left = message.timeoutNanos - (time.nanoTime() - message.receivedAt());
             if (left <= 0) {
                 handlerTimeout.end();
                 message.rejection = new Rejection("expired", "Its caller no longer waits", null);
@@ -158,22 +161,6 @@ public final class HandlerDispatcher implements Dispatcher {
             return true;
         }
         return false;
-    }
-
-    /** Leaves an event to the replicas of a newer release, if its time for that has not run out. */
-    private boolean awaitsRollout(ReceivedMessage message) {
-        if (plan.spec().request() || !plan.activeTransport().capabilities().redelivery()) {
-            return false;
-        }
-        Instant now = time.now();
-        Instant since = requireNonNullElse(message.delivery().postponedSince(), now);
-        // Another replica's clock may be ahead, and a sender's header far ahead.
-        Duration waited = Duration.between(since, now).abs();
-        if (waited.compareTo(plan.policy().rolloutWindow()) >= 0) {
-            return false;
-        }
-        outcomes.leftToNewerReplica(message, since, plan.postponement(waited));
-        return true;
     }
 
     private void conclude(

@@ -56,7 +56,7 @@ public final class OutboxRelay implements Dispatcher {
             Timekeeper time) {
         this.plan = plan;
         this.targets = targets;
-        this.outcomes = new SettlementRules(plan, observers, new ReplySender(reply -> {}, time), failures);
+        this.outcomes = new SettlementRules(plan, observers, null, failures, time);
         this.time = time;
     }
 
@@ -152,9 +152,15 @@ public final class OutboxRelay implements Dispatcher {
                 if (e instanceof InterruptedException) {
                     Thread.currentThread().interrupt();
                 }
-                target.connection().withdraw(this);
-                fail(down ? target.connection().unavailable() : new MessageTimeoutException("No confirm came"));
+                expire();
             }
+        }
+
+        @Override
+        protected void expire() {
+            boolean down = target.connection().trouble().isPresent();
+            target.connection().withdraw(this);
+            fail(down ? target.connection().unavailable() : new MessageTimeoutException("No confirm came"));
         }
 
         @Override

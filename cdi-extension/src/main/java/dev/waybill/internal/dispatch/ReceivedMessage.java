@@ -1,6 +1,7 @@
 package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Headers;
 import dev.waybill.InboundMessage;
@@ -13,6 +14,7 @@ import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.Wire;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.Map;
@@ -30,6 +32,9 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
 
     /** Whether its version is above all that this replica has. */
     boolean tooNew;
+
+    /** How long a request's caller still waited at {@link #receivedAt}, or 0 if it did not say. */
+    long timeoutNanos;
 
     /** Null until it is routed. */
     @Nullable
@@ -108,6 +113,18 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     /** Null unless its settlement is a retry that uses no attempt. */
     public final @Nullable Instant postponedSince() {
         return postponedSince;
+    }
+
+    /** Makes the outcome a retry that uses no attempt. The time of an earlier postponement is kept. */
+    public final void postpone(Duration delay, Instant now) {
+        postponedSince = requireNonNullElse(delivery.postponedSince(), now);
+        settlement = new Settlement.Retry(delay);
+    }
+
+    /** How long it has been postponed. Another replica's clock may be ahead, and a sender's header far ahead. */
+    final Duration postponedFor(Instant now) {
+        return Duration.between(requireNonNullElse(delivery.postponedSince(), now), now)
+                .abs();
     }
 
     @Override

@@ -1,5 +1,6 @@
 package dev.waybill.internal.dispatch;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.DeadLettered;
@@ -15,6 +16,7 @@ import dev.waybill.Unhandled;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.InvalidValue;
 import dev.waybill.internal.report.StackTraces;
+import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Failures;
 import dev.waybill.spi.Text;
@@ -34,13 +36,17 @@ final class SettlementRules {
 
     private final QueuePlan plan;
     private final Observers observers;
-    private final ReplySender replies;
+    private final @Nullable ReplySender replies;
+    private final Timekeeper time;
     private final FailureLog failures;
     private final ThrottledLog inboxFaults = new ThrottledLog(LOG);
     private final ThrottledLog rollouts = new ThrottledLog(LOG);
     private final ThrottledLog losses = new ThrottledLog(LOG);
 
-    SettlementRules(QueuePlan plan, Observers observers, ReplySender replies, FailureLog failures) {
+    /** Only a queue of requests has replies. */
+    SettlementRules(
+            QueuePlan plan, Observers observers, @Nullable ReplySender replies, FailureLog failures, Timekeeper time) {
+        this.time = time;
         this.failures = failures;
         this.plan = plan;
         this.observers = observers;
@@ -53,13 +59,13 @@ final class SettlementRules {
             return;
         }
         if (chain.handled) {
-            replies.result(message, chain.reply);
+            replies().result(message, chain.reply);
         } else {
             Rejection unanswered = chain.reached
                     ? Rejection.HANDLER_FAILED
                     : new Rejection(Reasons.DENIED, "The request was not admitted", null);
             message.rejection = unanswered;
-            replies.error(message, unanswered);
+            replies().error(message, unanswered);
         }
     }
 
@@ -107,20 +113,38 @@ final class SettlementRules {
         settle(message, settlement);
     }
 
-    /** Its handler did not run, so it stays whatever its attempt. */
+    /** The inbox kept its handler from running, so this uses no attempt. */
     void postponed(ReceivedMessage message, Exception why) {
         inboxFaults.warn(() -> message + " waits for its inbox: "
                 + (why instanceof MessagingException ? Failures.summary(why) : StackTraces.WITHOUT_MESSAGES.full(why)));
         message.failure = why;
-        settle(message, new Settlement.Retry(plan.retryDelay(message.attempt())));
+        if (plan.activeTransport().capabilities().redelivery()) {
+            postpone(message);
+        } else {
+            settle(message, new Settlement.Retry(plan.retryDelay(1)));
+        }
     }
 
-    void leftToNewerReplica(ReceivedMessage message, Instant since, Duration delay) {
+    /** Leaves an event to the replicas of a newer release. False if its time for that has run out. */
+    boolean leftToNewerReplica(ReceivedMessage message) {
+        Duration window = plan.policy().rolloutWindow();
+        if (plan.spec().request()
+                || !plan.activeTransport().capabilities().redelivery()
+                || message.postponedFor(time.now()).compareTo(window) >= 0) {
+            return false;
+        }
         rollouts.warn(
                 () -> message + " has a newer version than this replica handles, and is offered again for up to the"
-                        + " rollout-window of " + Text.of(plan.policy().rolloutWindow()));
-        message.postponedSince = since;
-        message.settlement = new Settlement.Retry(delay);
+                        + " rollout-window of " + Text.of(window));
+        postpone(message);
+        return true;
+    }
+
+    /** A request that found no room. This runs on a broker's thread, so it fires no observer. */
+    void overloaded(ReceivedMessage request) {
+        losses.warn(() -> "A request for " + plan.name() + " was answered with " + Reasons.OVERLOADED
+                + "; raise its concurrency or max-buffered, or add replicas");
+        replies().overloaded(request);
     }
 
     void rejected(ReceivedMessage message, Rejection rejection) {
@@ -134,7 +158,7 @@ final class SettlementRules {
             failures.warn(
                     List.of(plan.name(), rejection.reason()),
                     () -> "The request " + message + " was answered with " + rejection.reason() + why(message));
-            replies.error(message, rejection);
+            replies().error(message, rejection);
             message.settlement = Settlement.ACK;
         } else if (unhandled && observers.observes(Unhandled.class)) {
             message.settlement = Settlement.ACK;
@@ -166,19 +190,29 @@ final class SettlementRules {
         return message.failure == null ? where : where + ": " + failures.line(message.failure);
     }
 
+    private ReplySender replies() {
+        return requireNonNull(replies);
+    }
+
+    private void postpone(ReceivedMessage message) {
+        Instant now = time.now();
+        message.postpone(plan.postponement(message.postponedFor(now)), now);
+    }
+
     private void requestFailed(ReceivedMessage message, Throwable failure) {
         message.settlement = Settlement.ACK;
         Optional<ReplyException> answer = Failures.find(failure, ReplyException.class);
         if (answer.isPresent()) {
-            replies.error(
-                    message,
-                    answer.get().code(),
-                    requireNonNullElse(answer.get().getMessage(), ""));
+            replies()
+                    .error(
+                            message,
+                            answer.get().code(),
+                            requireNonNullElse(answer.get().getMessage(), ""));
             return;
         }
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, Settlement.ACK));
-        replies.error(message, Rejection.HANDLER_FAILED);
+        replies().error(message, Rejection.HANDLER_FAILED);
     }
 
     private void settle(ReceivedMessage message, Settlement settlement) {

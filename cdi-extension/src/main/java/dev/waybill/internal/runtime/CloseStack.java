@@ -40,7 +40,7 @@ final class CloseStack {
         for (Consumer<Duration> closer : closers) {
             try {
                 closer.accept(deadline.leftOrAtLeast(LEAST));
-            } catch (RuntimeException e) {
+            } catch (RuntimeException | Error e) {
                 LOG.log(Level.WARNING, "Something did not close cleanly: " + Failures.summary(e));
             }
         }

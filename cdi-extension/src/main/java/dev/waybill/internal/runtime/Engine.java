@@ -17,6 +17,7 @@ import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
 import dev.waybill.internal.threads.CallbackExecutor;
+import dev.waybill.internal.threads.Supervisor;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Deadline;
 import dev.waybill.internal.time.Timekeeper;
@@ -43,6 +44,7 @@ public final class Engine {
     private final Plan plan;
     private final List<Participant> participants;
     private final Threads threads;
+    private final Supervisor supervisor;
     private final Transactions transactions;
     private final CloseStack closeStack = new CloseStack();
     private final PendingRequests pendingRequests = new PendingRequests();
@@ -57,6 +59,8 @@ public final class Engine {
 
     public Engine(Plan plan, Wiring wiring, List<Participant> participants, Threads threads, Timekeeper time) {
         this.participants = participants;
+        supervisor = new Supervisor(threads.platform("supervisor"));
+        closeStack.enter(supervisor, grace -> supervisor.close());
         closeStack.enter(wiring.failures(), grace -> wiring.failures().close());
         participants.forEach(participant -> closeStack.enter(participant, participant::close));
         this.plan = plan;
@@ -70,12 +74,7 @@ public final class Engine {
                     .toList();
             connections.put(
                     transport.name(),
-                    new ReconnectingTransport(
-                            transport,
-                            queues,
-                            threads.internal(),
-                            pendingRequests,
-                            connection -> closeStack.enter(connection, connection::close)));
+                    new ReconnectingTransport(transport, queues, threads.internal(), pendingRequests, this::opening));
         }
         Optional<Instrumentation> instrumentation = participants.stream()
                 .filter(Instrumentation.class::isInstance)
@@ -198,6 +197,12 @@ public final class Engine {
         return now == State.RUNNING
                 ? Status.of(connections.values(), consumers.status(), participants)
                 : Status.notReady(now.name().toLowerCase(Locale.ROOT));
+    }
+
+    private void opening(ReconnectingTransport connection) {
+        closeStack.enter(connection, connection::close);
+        supervisor.supervise(connection);
+        supervisor.supervise(consumers);
     }
 
     /** On a pool of its own, an inbox would commit apart from the handler's JTA work. One that is down is checked at its first use. */

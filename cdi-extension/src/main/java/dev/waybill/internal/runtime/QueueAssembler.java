@@ -54,14 +54,7 @@ record QueueAssembler(
             deduplicator = new RollbackCheck(deduplicator, wiring.transactions());
         }
         Dispatcher dispatch = new HandlerDispatcher(
-                queue,
-                routes,
-                wiring.scopes(),
-                wiring.observers(),
-                wiring.failures(),
-                connection::send,
-                deduplicator,
-                time);
+                queue, routes, wiring.scopes(), wiring.observers(), wiring.failures(), connection, deduplicator, time);
         return plan.propagatedHeaders().isEmpty()
                 ? dispatch
                 : new HeaderPropagation(plan.propagatedHeaders(), dispatch);

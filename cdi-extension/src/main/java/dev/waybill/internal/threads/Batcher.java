@@ -1,75 +1,91 @@
 package dev.waybill.internal.threads;
 
-import java.lang.System.Logger;
-import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
-import java.util.function.IntPredicate;
+import java.util.function.IntSupplier;
 
-/** Hands whatever has gathered to one flush at a time. It holds no thread while idle. */
+/** Hands whatever has gathered to one flush at a time, in order. It holds no thread while idle. */
 public final class Batcher<T> {
-    private static final Logger LOG = System.getLogger(Batcher.class.getName());
+    /** What a batcher works for. */
+    public interface Listener {
+        /** Nothing is left to flush. */
+        void idle();
 
-    private static final long PAUSE_NANOS = 1_000_000;
-    private static final int MAX_PAUSES = 4;
+        /** A flush threw, and its batch is not tried again. */
+        void failed(Throwable failure);
+    }
 
     private final Executor executor;
     private final Consumer<List<T>> flush;
-    private final Runnable onIdle;
-    private final IntPredicate mayGather;
+    private final Listener listener;
+    private final Consumer<IntSupplier> beforeFlush;
+    private final Runnable drain = this::drain;
     private List<T> gathered = new ArrayList<>();
-    private volatile boolean busy;
+    private volatile boolean flushing;
 
-    public Batcher(Executor executor, Consumer<List<T>> flush, Runnable onIdle) {
-        this(executor, flush, onIdle, count -> false);
+    public Batcher(Executor executor, Consumer<List<T>> flush, Listener listener) {
+        this(executor, flush, listener, size -> {});
     }
 
-    /** {@code mayGather} says whether so many items can wait a few milliseconds for more, because nothing waits for them. */
-    public Batcher(Executor executor, Consumer<List<T>> flush, Runnable onIdle, IntPredicate mayGather) {
-        this.mayGather = mayGather;
+    /** {@code beforeFlush} may wait for more items. It is given the number that have gathered. */
+    public Batcher(Executor executor, Consumer<List<T>> flush, Listener listener, Consumer<IntSupplier> beforeFlush) {
         this.executor = executor;
         this.flush = flush;
-        this.onIdle = onIdle;
+        this.listener = listener;
+        this.beforeFlush = beforeFlush;
     }
 
     public void add(T item) {
         synchronized (this) {
             gathered.add(item);
-            if (busy) {
+            if (flushing) {
                 return;
             }
-            busy = true;
+            flushing = true;
         }
         try {
-            executor.execute(this::drain);
+            executor.execute(drain);
         } catch (RuntimeException | Error noThread) {
             drain();
         }
     }
 
-    public boolean idle() {
-        return !busy;
+    public boolean isIdle() {
+        return !flushing;
     }
 
     private void drain() {
-        for (List<T> batch = next(); !batch.isEmpty(); batch = next()) {
+        while (hasMore()) {
             try {
-                flush.accept(batch);
+                flushNext();
             } catch (RuntimeException | Error e) {
-                LOG.log(Level.ERROR, "A flush failed", e);
+                report(e);
             }
         }
-        onIdle.run();
+        listener.idle();
     }
 
-    private List<T> next() {
-        for (int pause = 0; pause < MAX_PAUSES && size() > 0 && mayGather.test(size()); pause++) {
-            LockSupport.parkNanos(PAUSE_NANOS);
+    private void flushNext() {
+        try {
+            beforeFlush.accept(this::size);
+        } finally {
+            flush.accept(take());
         }
-        return take();
+    }
+
+    private void report(Throwable failure) {
+        try {
+            listener.failed(failure);
+        } catch (RuntimeException | Error ignored) {
+            // The loop must reach its end, or no later item would start another.
+        }
+    }
+
+    private synchronized boolean hasMore() {
+        flushing = !gathered.isEmpty();
+        return flushing;
     }
 
     private synchronized int size() {
@@ -77,10 +93,6 @@ public final class Batcher<T> {
     }
 
     private synchronized List<T> take() {
-        if (gathered.isEmpty()) {
-            busy = false;
-            return List.of();
-        }
         List<T> batch = gathered;
         gathered = new ArrayList<>();
         return batch;

@@ -21,24 +21,31 @@ public final class CallbackExecutor implements Executor {
     @Override
     public void execute(Runnable task) {
         tasks.add(task);
-        startOne();
-    }
-
-    private void startOne() {
-        if (!starting.get() && starting.compareAndSet(false, true)) {
-            try {
-                pool.execute(this::work);
-            } catch (RuntimeException noThread) {
-                work();
-            }
+        if (!startThread()) {
+            work();
         }
     }
 
+    /** False if no thread could be had. */
+    private boolean startThread() {
+        if (!starting.get() && starting.compareAndSet(false, true)) {
+            try {
+                pool.execute(() -> {
+                    starting.set(false);
+                    work();
+                });
+            } catch (RuntimeException | Error noThread) {
+                starting.set(false);
+                return false;
+            }
+        }
+        return true;
+    }
+
     private void work() {
-        starting.set(false);
         for (Runnable task = tasks.poll(); task != null; task = tasks.poll()) {
             if (!tasks.isEmpty()) {
-                startOne();
+                startThread();
             }
             task.run();
         }

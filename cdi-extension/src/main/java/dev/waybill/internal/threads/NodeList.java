@@ -3,9 +3,9 @@ package dev.waybill.internal.threads;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** A list that any member can leave at once, with no search and no hashing. Not thread-safe. */
+/** A linked list that removes a value by its node, with no search and no hashing. Not thread-safe. */
 public final class NodeList<T> {
-    /** A value's place, which its owner keeps in order to leave. */
+    /** A value's position, which its owner keeps in order to remove it. */
     public static final class Node<T> {
         private final T value;
         private @Nullable Node<T> previous;
@@ -14,6 +14,10 @@ public final class NodeList<T> {
 
         private Node(T value) {
             this.value = value;
+        }
+
+        public T value() {
+            return value;
         }
     }
 

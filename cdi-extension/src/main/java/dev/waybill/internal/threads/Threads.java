@@ -49,7 +49,7 @@ public final class Threads {
                     new Thread(null, tracked(task), "waybill-" + role + "-" + count.incrementAndGet(), 0, false);
             thread.setDaemon(true);
             thread.setContextClassLoader(loader);
-            return thread;
+            return track(thread);
         };
     }
 
@@ -67,7 +67,7 @@ public final class Threads {
         if (managed.isPresent() || (virtual && !chosen)) {
             ThreadFactory factory = managed.orElseGet(Threads::virtual);
             replaced.add(application);
-            application = pool(task -> factory.newThread(tracked(task)));
+            application = pool(task -> track(factory.newThread(tracked(task))));
         }
         chosen = true;
         isManaged = managed.isPresent();
@@ -90,11 +90,16 @@ public final class Threads {
         }
     }
 
+    /** Before it starts, since a failure on the new thread would lose its task with nobody to notice. */
+    private Thread track(Thread thread) {
+        live.add(thread);
+        return thread;
+    }
+
     private Runnable tracked(Runnable task) {
         return () -> {
             Thread self = Thread.currentThread();
             self.setContextClassLoader(loader);
-            live.add(self);
             try {
                 task.run();
             } finally {

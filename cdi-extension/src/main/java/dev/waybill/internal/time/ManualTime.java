@@ -40,6 +40,10 @@ public final class ManualTime implements Timekeeper {
         }
     }
 
+    /** Returns at once, since nobody would move the clock for it. */
+    @Override
+    public void pause(long nanos) {}
+
     public synchronized int pendingTasks() {
         return tasks.size();
     }

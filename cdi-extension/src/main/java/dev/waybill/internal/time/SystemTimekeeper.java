@@ -8,6 +8,7 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 
 /** Real time, on one timer thread. */
 public final class SystemTimekeeper implements Timekeeper {
@@ -34,6 +35,11 @@ public final class SystemTimekeeper implements Timekeeper {
     public Alarm schedule(long delayNanos, Runnable task) {
         ScheduledFuture<?> scheduled = timer.schedule(() -> run(task), delayNanos, TimeUnit.NANOSECONDS);
         return () -> scheduled.cancel(false);
+    }
+
+    @Override
+    public void pause(long nanos) {
+        LockSupport.parkNanos(nanos);
     }
 
     private static void run(Runnable task) {

@@ -11,6 +11,9 @@ public interface Timekeeper {
     /** The task must not block. */
     Alarm schedule(long delayNanos, Runnable task);
 
+    /** Pauses the calling thread for a moment, to let work gather. An interrupt ends the pause and stays set. */
+    void pause(long nanos);
+
     /** A scheduled task. */
     interface Alarm {
         Alarm NONE = () -> {};

@@ -1,0 +1,149 @@
+package dev.waybill.internal.consume;
+
+import dev.waybill.spi.Delivery;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/** Reads events. Those that have not started go back to the broker, or to the observers if it keeps no queue. */
+final class EventReader extends QueueReader {
+    private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
+
+    private final ReadCoalescer coalescer;
+    private final OverflowReporter overflow;
+    private CrashLoopDetector crashLoops = new CrashLoopDetector();
+    private volatile boolean stalled;
+
+    EventReader(ActiveQueue queue, SettlementCounts counts, BooleanSupplier wanted) {
+        super(queue, new FifoScheduler(queue.dispatcher()), counts, wanted);
+        coalescer = new ReadCoalescer(queue.time());
+        overflow = new OverflowReporter(queue, changed::wake);
+    }
+
+    @Override
+    void opened(UnsettledMessages unsettled) {
+        crashLoops = new CrashLoopDetector();
+        unsettled.source().divertOverflow(overflow::add);
+    }
+
+    @Override
+    boolean read(boolean mayWait) {
+        awaitOrThrow(() -> hasRoom(window(), mayWait) || stalled);
+        if (!wanted.getAsBoolean()) {
+            return true;
+        }
+        if (stalled) {
+            // Another replica may be free to run what waits here.
+            stalled = false;
+            sizer.reset();
+            stopIntake(unsettled());
+            return true;
+        }
+        int window = window();
+        coalescer.beforeRead();
+        int max = readSize(window, mayWait);
+        List<Delivery> deliveries = fetch(window, max, mayWait);
+        if (mayWait) {
+            coalescer.afterRead(max, deliveries.size());
+        }
+        schedule(deliveries, mayWait);
+        return !deliveries.isEmpty();
+    }
+
+    /** Waits until every message that was read has settled. */
+    void awaitSettled() {
+        awaitOrThrow(() -> unsettled().count() == 0);
+    }
+
+    @Override
+    void stopIntake(@Nullable UnsettledMessages unsettled) {
+        List<HeldMessage> unstarted = workers.removeWaiting();
+        unstarted.addAll(stopPush(unsettled));
+        if (!queue.canRelease()) {
+            CallbackThreads.run(() -> unstarted.forEach(queue.dispatcher()::dropped));
+        } else if (unsettled != null) {
+            releaseUncounted(unsettled, unstarted);
+        }
+    }
+
+    @Override
+    void salvage(UnsettledMessages broken) {
+        if (queue.canRelease()) {
+            broken.release(workers.removeWaiting());
+        } else {
+            workers.add(stopPush(broken));
+        }
+    }
+
+    @Override
+    public boolean mayStart() {
+        return wanted.getAsBoolean();
+    }
+
+    @Override
+    boolean isFlushed() {
+        return super.isFlushed() && overflow.isIdle();
+    }
+
+    @Override
+    void tick() {
+        super.tick();
+        if (queue.canRelease()
+                && sizer.window() > sizer.slots()
+                && workers.longestWait(queue.time().nanoTime()) > LONGEST_WAIT_NANOS) {
+            stalled = true;
+            changed.wake();
+        }
+    }
+
+    private void schedule(List<Delivery> deliveries, boolean waited) {
+        List<HeldMessage> messages = unsettled().hold(deliveries);
+        if (crashLoops.isIsolating()) {
+            crashLoops.afterIsolatedRead(deliveries, waited);
+        } else if (queue.canRelease() && CrashLoopDetector.anySuspect(deliveries)) {
+            isolate(messages);
+            return;
+        }
+        workers.add(messages);
+    }
+
+    /**
+     * Releases the suspect along with its neighbours. Where a release counts as a return, it then gains two for each
+     * crash and they gain one, so it reaches the limit well before them.
+     */
+    private void isolate(List<HeldMessage> justRead) {
+        UnsettledMessages unsettled = unsettled();
+        List<HeldMessage> unstarted = workers.removeWaiting();
+        unstarted.addAll(justRead);
+        unstarted.addAll(stopPush(unsettled));
+        crashLoops.isolate(unstarted.size());
+        if (unsettled.count() == 1) {
+            workers.add(unstarted);
+        } else {
+            unsettled.release(unstarted);
+        }
+    }
+
+    /**
+     * RabbitMQ counts a release as a return, so enough clean stops would look like a crash loop. An event that has
+     * gathered a few returns is postponed instead, which starts that count again and uses no attempt.
+     */
+    private void releaseUncounted(UnsettledMessages unsettled, List<HeldMessage> unstarted) {
+        List<HeldMessage> released = new ArrayList<>(unstarted.size());
+        for (HeldMessage message : unstarted) {
+            if (CrashLoopDetector.isNearlySuspect(message.delivery()) && unsettled.failure() == null) {
+                message.postpone(queue.plan().retryDelay(1), queue.time().now());
+                unsettled.settle(message);
+            } else {
+                released.add(message);
+            }
+        }
+        unsettled.release(released);
+    }
+
+    private int window() {
+        return crashLoops.isIsolating() ? 1 : sizer.window();
+    }
+}

@@ -1,0 +1,66 @@
+package dev.waybill.internal.consume;
+
+import dev.waybill.internal.dispatch.ReceivedMessage;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.PushSource;
+import java.util.List;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Receives requests. One that has arrived always runs, also at a stop, since its caller waits and no other replica may
+ * run it. A {@link PushSource} hands each straight to the workers, on the broker's thread.
+ */
+final class RequestReader extends QueueReader {
+    RequestReader(ActiveQueue queue, BooleanSupplier wanted) {
+        super(queue, new FifoScheduler(queue.dispatcher()), new SettlementCounts(), wanted);
+    }
+
+    @Override
+    void opened(UnsettledMessages unsettled) {
+        unsettled.source().divertOverflow(this::refuse);
+        if (unsettled.source() instanceof PushSource pushing) {
+            pushing.pushTo(request -> accept(request, unsettled));
+        }
+    }
+
+    @Override
+    boolean read(boolean mayWait) {
+        // A source that pushes is read only to learn of its failure, so that read needs no room.
+        awaitOrThrow(() -> unsettled().source() instanceof PushSource || hasRoom(sizer.window(), mayWait));
+        if (!wanted.getAsBoolean()) {
+            return true;
+        }
+        int window = sizer.window();
+        List<Delivery> requests = fetch(window, readSize(window, mayWait), mayWait);
+        workers.add(unsettled().hold(requests));
+        return !requests.isEmpty();
+    }
+
+    @Override
+    void stopIntake(@Nullable UnsettledMessages unsettled) {
+        workers.add(stopPush(unsettled));
+    }
+
+    @Override
+    void salvage(UnsettledMessages broken) {
+        stopIntake(broken);
+    }
+
+    private void accept(Delivery request, UnsettledMessages unsettled) {
+        try {
+            HeldMessage held = unsettled.tryHold(request);
+            if (held == null) {
+                refuse(request);
+            } else {
+                workers.add(List.of(held));
+            }
+        } catch (RuntimeException | Error e) {
+            unsettled.failed(e);
+        }
+    }
+
+    private void refuse(Delivery request) {
+        queue.dispatcher().dropped(new ReceivedMessage(request, queue.time().nanoTime()));
+    }
+}
