@@ -24,25 +24,25 @@ final class CoreTransport implements Transport {
 
     private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
 
-    private final Link link;
+    private final NatsClient client;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile String inbox = "";
 
-    CoreTransport(Link link) {
-        this.link = link;
+    CoreTransport(NatsClient client) {
+        this.client = client;
     }
 
     @Override
     public void open(Listener listener) {
-        link.open(listener);
-        String prefix = link.connection().createInbox() + ".";
+        client.open(listener);
+        String prefix = client.connection().createInbox() + ".";
         inbox = prefix;
-        link.subscribe(List.of(prefix + "*"), null, reply -> {
+        client.subscribe(List.of(prefix + "*"), null, reply -> {
             String id = reply.getSubject().substring(prefix.length());
             if (reply.isStatusMessage() && reply.getStatus().isNoResponders()) {
                 listener.noResponder(id);
-            } else if (!reply.isStatusMessage() && !Replies.isPublishAck(reply)) {
-                listener.reply(id, new Incoming(reply, null));
+            } else if (!reply.isStatusMessage() && !ReplySubjects.isPublishAck(reply)) {
+                listener.reply(id, new IncomingMessage(reply, null));
             }
         });
     }
@@ -50,7 +50,7 @@ final class CoreTransport implements Transport {
     @Override
     public void declare(QueueSpec queue) {
         for (String pattern : queue.patterns()) {
-            if (Replies.isInbox(pattern)) {
+            if (ReplySubjects.isInbox(pattern)) {
                 throw new MessagingException(
                         "NATS keeps subjects that start like '" + pattern + "' for replies; rename the pattern");
             }
@@ -62,12 +62,12 @@ final class CoreTransport implements Transport {
         CompletableFuture<Runnable> unsubscribe = new CompletableFuture<>();
         Subscription subscription =
                 new Subscription(queue, () -> unsubscribe.join().run());
-        Dispatcher dispatcher = link.subscribe(
+        Dispatcher dispatcher = client.subscribe(
                 queue.patterns(),
                 queue.request() ? REQUEST_GROUP : queue.group(),
                 message -> subscription.offer(
-                        new Incoming(message, queue.address() == null ? null : message.getSubject()),
-                        queue.request() ? Replies.address(message.getReplyTo()) : null));
+                        new IncomingMessage(message, queue.address() == null ? null : message.getSubject()),
+                        queue.request() ? ReplySubjects.address(message.getReplyTo()) : null));
         subscriptions.add(subscription);
         unsubscribe.complete(() -> {
             subscriptions.remove(subscription);
@@ -83,7 +83,7 @@ final class CoreTransport implements Transport {
 
     void send(Outgoing message) {
         try {
-            link.publish(
+            client.publish(
                     message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern(),
                     message.kind() == Outgoing.Kind.REQUEST ? inbox + message.id() : null,
                     HeaderText.of(message),
@@ -111,14 +111,14 @@ final class CoreTransport implements Transport {
 
     @Override
     public void close(Duration grace) {
-        link.close(grace);
+        client.close(grace);
         MessagingException closed = new TransportUnavailableException("The connection to NATS is closed");
         subscriptions.forEach(subscription -> subscription.fail(closed));
     }
 
     /** Unlike a plain unsubscribe, this still delivers what the server had already sent. */
     private static void drain(Dispatcher dispatcher) {
-        Calls.call(
+        ServerCalls.call(
                 "unsubscribe",
                 () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
     }

@@ -24,13 +24,13 @@ final class JetStreamSource implements Source {
     private static final byte[] NAK = "-NAK".getBytes(US_ASCII);
     private static final byte[] IN_PROGRESS = "+WPI".getBytes(US_ASCII);
     /** The server acts on no word that it does not know, but answers it in its turn. */
-    private static final byte[] NOTHING = "?".getBytes(US_ASCII);
+    private static final byte[] NO_OP = "?".getBytes(US_ASCII);
 
-    private final Link link;
-    private final DeadStream dead;
-    private final Attempts attempts;
-    private final Puller events;
-    private final Puller replays;
+    private final NatsClient client;
+    private final DeadLetterStream dead;
+    private final AttemptNotes attempts;
+    private final PullConsumer events;
+    private final PullConsumer replays;
     private final String replayPrefix;
     private final String firstDelivery;
     private final boolean adopted;
@@ -38,14 +38,15 @@ final class JetStreamSource implements Source {
     private long nextLookForReplays = System.nanoTime();
     private boolean replaying;
 
-    JetStreamSource(Link link, QueueSpec queue, DeadStream dead) {
-        this.link = link;
+    JetStreamSource(NatsClient client, QueueSpec queue, DeadLetterStream dead) {
+        this.client = client;
         this.dead = dead;
         Names names = Names.of(queue);
-        attempts = new Attempts(link, names.attempts());
-        events = new Puller(link, names.events(), names.group(), queue.limits().maxBuffered());
-        replays = new Puller(
-                link, names.replays().stream(), names.queue(), queue.limits().maxBuffered());
+        attempts = new AttemptNotes(client, names.attempts());
+        events = new PullConsumer(
+                client, names.events(), names.group(), queue.limits().maxBuffered());
+        replays = new PullConsumer(
+                client, names.replays().stream(), names.queue(), queue.limits().maxBuffered());
         replayPrefix = names.replays().subject();
         firstDelivery = "$JS.ACK." + names.events() + "." + names.group() + ".1.";
         adopted = queue.address() != null;
@@ -55,7 +56,7 @@ final class JetStreamSource implements Source {
     @Override
     public List<Delivery> read(int max, Duration wait) {
         boolean replaysFirst = System.nanoTime() - nextLookForReplays >= 0;
-        List<Leased> read = replaysFirst ? pullReplays(max) : List.of();
+        List<JetStreamDelivery> read = replaysFirst ? pullReplays(max) : List.of();
         if (read.isEmpty()) {
             Duration limit = replaying ? Duration.ZERO : LONGEST_PULL;
             read = events.pull(max, wait.compareTo(limit) < 0 ? wait : limit, this::lease);
@@ -76,8 +77,8 @@ final class JetStreamSource implements Source {
     public List<Delivery> renew(List<Delivery> held) {
         List<Delivery> lost = new ArrayList<>();
         for (Delivery delivery : held) {
-            Leased event = (Leased) delivery;
-            if (!event.renew(System.nanoTime(), lease, () -> tell(event, IN_PROGRESS))) {
+            JetStreamDelivery event = (JetStreamDelivery) delivery;
+            if (!event.renew(System.nanoTime(), lease, () -> send(event, IN_PROGRESS))) {
                 lost.add(event);
             }
         }
@@ -87,50 +88,50 @@ final class JetStreamSource implements Source {
     @Override
     public List<Delivery> settle(List<Settled> batch) {
         List<Delivery> lost = new ArrayList<>();
-        List<Verdict> verdicts = new ArrayList<>(batch.size());
+        List<AckReply> ackReplies = new ArrayList<>(batch.size());
         List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
-        List<CompletableFuture<Long>> burials = new ArrayList<>();
+        List<CompletableFuture<Long>> deadCopies = new ArrayList<>();
         long now = System.nanoTime();
         List<Settled> held = new ArrayList<>(batch.size());
         for (Settled settled : batch) {
-            if (((Leased) settled.delivery()).isHeld(now, lease)) {
+            if (((JetStreamDelivery) settled.delivery()).isHeld(now, lease)) {
                 held.add(settled);
             } else {
                 lost.add(settled.delivery());
             }
         }
-        SortedBatch<Leased> sorted = SortedBatch.of(held, Leased.class);
-        for (Leased event : sorted.acks()) {
-            verdicts.add(new Verdict(event, ACK));
+        SortedBatch<JetStreamDelivery> sorted = SortedBatch.of(held, JetStreamDelivery.class);
+        for (JetStreamDelivery event : sorted.acks()) {
+            ackReplies.add(new AckReply(event, ACK));
         }
-        for (SortedBatch.Retry<Leased> retry : sorted.retries()) {
+        for (SortedBatch.Retry<JetStreamDelivery> retry : sorted.retries()) {
             Settled next = retry.settled();
             notes.add(attempts.writing(retry.delivery(), next.nextAttempt(), 0, next.postponedSince()));
-            verdicts.add(new Verdict(
+            ackReplies.add(new AckReply(
                     retry.delivery(), ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
         }
-        for (SortedBatch.Death<Leased> death : sorted.deaths()) {
-            burials.add(dead.bury(death.delivery(), death.cause()));
-            verdicts.add(new Verdict(death.delivery(), ACK));
+        for (SortedBatch.Death<JetStreamDelivery> death : sorted.deaths()) {
+            deadCopies.add(dead.store(death.delivery(), death.cause()));
+            ackReplies.add(new AckReply(death.delivery(), ACK));
         }
-        burials.forEach(burial -> Calls.await("store a dead letter", burial));
-        lost.addAll(conclude(notes, verdicts));
+        deadCopies.forEach(deadCopy -> ServerCalls.await("store a dead letter", deadCopy));
+        lost.addAll(conclude(notes, ackReplies));
         return lost;
     }
 
     @Override
     public void release(List<Delivery> unstarted) {
-        List<Verdict> verdicts = new ArrayList<>();
+        List<AckReply> ackReplies = new ArrayList<>();
         List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
         long now = System.nanoTime();
         for (Delivery delivery : unstarted) {
-            Leased event = (Leased) delivery;
+            JetStreamDelivery event = (JetStreamDelivery) delivery;
             if (event.isHeld(now, lease)) {
                 notes.add(attempts.writing(event, event.attempt(), event.returns(), event.postponedSince()));
-                verdicts.add(new Verdict(event, NAK));
+                ackReplies.add(new AckReply(event, NAK));
             }
         }
-        conclude(notes, verdicts);
+        conclude(notes, ackReplies);
     }
 
     @Override
@@ -139,16 +140,16 @@ final class JetStreamSource implements Source {
         replays.close();
     }
 
-    private List<Leased> pullReplays(int max) {
-        List<Leased> read = replays.pull(max, Duration.ZERO, this::lease);
+    private List<JetStreamDelivery> pullReplays(int max) {
+        List<JetStreamDelivery> read = replays.pull(max, Duration.ZERO, this::lease);
         replaying = !read.isEmpty();
         nextLookForReplays = System.nanoTime() + LONGEST_PULL.toNanos();
         return read;
     }
 
-    private Leased lease(Message message) {
+    private JetStreamDelivery lease(Message message) {
         String subject = message.getSubject();
-        return new Leased(
+        return new JetStreamDelivery(
                 message,
                 subject.startsWith(replayPrefix) ? subject.substring(replayPrefix.length()) : subject,
                 message.getReplyTo().startsWith(firstDelivery)
@@ -161,49 +162,49 @@ final class JetStreamSource implements Source {
      * Tells the server once the notes are stored, and returns the events whose lease ran out meanwhile. An
      * acknowledgement goes out even so, since its dead copy exists; a late nak would take the event from its next holder.
      */
-    private List<Leased> conclude(List<Supplier<CompletableFuture<Long>>> notes, List<Verdict> verdicts) {
-        Calls.insist("store an attempt", notes);
+    private List<JetStreamDelivery> conclude(List<Supplier<CompletableFuture<Long>>> notes, List<AckReply> ackReplies) {
+        ServerCalls.retryUntilAnswered("store an attempt", notes);
         long now = System.nanoTime();
-        List<Leased> lost = new ArrayList<>();
-        List<Leased> acknowledged = new ArrayList<>(verdicts.size());
-        Leased returned = null;
-        for (Verdict verdict : verdicts) {
-            boolean held = verdict.event.end(now, lease);
-            if (verdict.word.length == 0) {
-                acknowledged.add(verdict.event);
+        List<JetStreamDelivery> lost = new ArrayList<>();
+        List<JetStreamDelivery> acknowledged = new ArrayList<>(ackReplies.size());
+        JetStreamDelivery returned = null;
+        for (AckReply ackReply : ackReplies) {
+            boolean held = ackReply.event.end(now, lease);
+            if (ackReply.payload.length == 0) {
+                acknowledged.add(ackReply.event);
             } else if (held) {
-                tell(verdict.event, verdict.word);
-                returned = verdict.event;
+                send(ackReply.event, ackReply.payload);
+                returned = ackReply.event;
             } else {
-                lost.add(verdict.event);
+                lost.add(ackReply.event);
             }
         }
         // A consumer takes these in order, so one answer confirms the batch, and keeps reads from outrunning it.
         if (!acknowledged.isEmpty()) {
-            Calls.insist("settle events", () -> acknowledge(acknowledged));
+            ServerCalls.retryUntilAnswered("settle events", () -> acknowledge(acknowledged));
             attempts.forget(acknowledged);
         } else if (returned != null) {
             // A nak is never repeated, since the event may have its next holder by then.
-            Leased last = returned;
-            Calls.insist("hand back events", () -> ask(last, NOTHING));
+            JetStreamDelivery last = returned;
+            ServerCalls.retryUntilAnswered("hand back events", () -> ask(last, NO_OP));
         }
         return lost;
     }
 
-    private CompletableFuture<Message> acknowledge(List<Leased> events) {
+    private CompletableFuture<Message> acknowledge(List<JetStreamDelivery> events) {
         int last = events.size() - 1;
-        events.subList(0, last).forEach(event -> tell(event, ACK));
+        events.subList(0, last).forEach(event -> send(event, ACK));
         return ask(events.get(last), ACK);
     }
 
-    private CompletableFuture<Message> ask(Leased event, byte[] word) {
-        return link.ask(event.message.getReplyTo(), null, word, Calls.PATIENCE);
+    private CompletableFuture<Message> ask(JetStreamDelivery event, byte[] payload) {
+        return client.ask(event.message.getReplyTo(), null, payload, ServerCalls.TIMEOUT);
     }
 
-    private void tell(Leased event, byte[] word) {
-        link.publish(event.message.getReplyTo(), null, null, word);
+    private void send(JetStreamDelivery event, byte[] payload) {
+        client.publish(event.message.getReplyTo(), null, null, payload);
     }
 
     @SuppressWarnings("ArrayRecordComponent") // Never compared.
-    private record Verdict(Leased event, byte[] word) {}
+    private record AckReply(JetStreamDelivery event, byte[] payload) {}
 }

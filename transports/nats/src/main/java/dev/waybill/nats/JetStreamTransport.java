@@ -11,25 +11,25 @@ import java.util.OptionalLong;
 
 /** Events on JetStream, and requests on the core NATS beneath it. */
 final class JetStreamTransport implements Transport {
-    private final Link link;
+    private final NatsClient client;
     private final boolean requiresPersistence;
     private final CoreTransport core;
     private final Topology topology;
     private final Publisher publisher;
 
-    JetStreamTransport(Link link, int replicas, boolean requiresPersistence) {
+    JetStreamTransport(NatsClient client, int replicas, boolean requiresPersistence) {
         this.requiresPersistence = requiresPersistence;
-        this.link = link;
-        core = new CoreTransport(link);
-        topology = new Topology(link, replicas);
-        publisher = new Publisher(link);
+        this.client = client;
+        core = new CoreTransport(client);
+        topology = new Topology(client, replicas);
+        publisher = new Publisher(client);
     }
 
     @Override
     public void open(Listener listener) {
         core.open(listener);
         if (requiresPersistence) {
-            OldServers.refuse(link.connection().getServerInfo().getVersion());
+            ServerVersions.refuseIfLossy(client.connection().getServerInfo().getVersion());
         }
         publisher.start();
     }
@@ -46,7 +46,7 @@ final class JetStreamTransport implements Transport {
     public Source source(QueueSpec queue) {
         return queue.request()
                 ? core.source(queue)
-                : new JetStreamSource(link, queue, new DeadStream(link, topology, queue));
+                : new JetStreamSource(client, queue, new DeadLetterStream(client, topology, queue));
     }
 
     @Override
@@ -73,7 +73,7 @@ final class JetStreamTransport implements Transport {
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
         topology.declareDead(queue);
-        return new DeadStream(link, topology, queue);
+        return new DeadLetterStream(client, topology, queue);
     }
 
     @Override

@@ -39,7 +39,7 @@ public final class JetStreamTransportFactory implements TransportFactory {
             settings.reject("replicas", "must be " + MAX_REPLICAS + " at most");
         }
         boolean requiresPersistence = settings.flag("require-persistence", true);
-        Supplier<Link> links = NatsSettings.links(settings);
+        Supplier<NatsClient> links = NatsSettings.links(settings);
         return () -> new JetStreamTransport(links.get(), replicas, requiresPersistence);
     }
 }

@@ -17,8 +17,8 @@ record Names(String group, String events, String queue) {
     }
 
     static Names of(String group, String pattern) {
-        String word = pattern.replace('.', '~');
-        return new Names(group, "waybill~" + word, word);
+        String payload = pattern.replace('.', '~');
+        return new Names(group, "waybill~" + payload, payload);
     }
 
     /** What a new event stream listens to until it has a consumer. */

@@ -32,7 +32,7 @@ public final class NatsCoreTransportFactory implements TransportFactory {
 
     @Override
     public Supplier<Transport> configure(TransportSettings settings) {
-        Supplier<Link> links = NatsSettings.links(settings);
+        Supplier<NatsClient> links = NatsSettings.links(settings);
         return () -> new CoreTransport(links.get());
     }
 }

@@ -35,7 +35,7 @@ record NatsSettings(
     private static final int MAX_HEARTBEAT_SECONDS = 3600;
 
     /** Reads the keys, and returns the maker of unopened links. */
-    static Supplier<Link> links(TransportSettings settings) {
+    static Supplier<NatsClient> links(TransportSettings settings) {
         int heartbeat = settings.count("heartbeat-seconds", DEFAULT_HEARTBEAT_SECONDS);
         if (heartbeat > MAX_HEARTBEAT_SECONDS) {
             settings.reject("heartbeat-seconds", "must be " + MAX_HEARTBEAT_SECONDS + " at most");
@@ -53,7 +53,7 @@ record NatsSettings(
                 Duration.ofSeconds(heartbeat),
                 settings.connectTimeout());
         AtomicInteger first = new AtomicInteger();
-        return () -> new Link(new Dialer(checked, settings.threads(), first));
+        return () -> new NatsClient(new Connector(checked, settings.threads(), first));
     }
 
     /** A rejected URL yields an empty one, so that the other keys are still read and checked. */

@@ -15,18 +15,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Publishes events without waiting, and ends each when its stream answers. */
 final class Publisher {
-    private final Link link;
-    private final Routes routes;
-    private final Unconfirmed unconfirmed = new Unconfirmed();
+    private final NatsClient client;
+    private final RouteChecks routes;
+    private final UnconfirmedEvents unconfirmed = new UnconfirmedEvents();
 
-    Publisher(Link link) {
-        this.link = link;
-        routes = new Routes(link);
+    Publisher(NatsClient client) {
+        this.client = client;
+        routes = new RouteChecks(client);
     }
 
     void start() {
-        link.repeat(
-                Unconfirmed.TICK,
+        client.repeat(
+                UnconfirmedEvents.TICK,
                 () -> unconfirmed
                         .tick()
                         .forEach(event -> end(
@@ -38,7 +38,7 @@ final class Publisher {
     void send(Outgoing event) {
         unconfirmed.add(event);
         try {
-            var unused = link.ask(event.pattern(), HeaderText.of(event), event.body(), event.timeLeft())
+            var unused = client.ask(event.pattern(), HeaderText.of(event), event.body(), event.timeLeft())
                     .whenComplete((ack, failure) -> answered(event, ack, failure));
         } catch (MessagingException e) {
             end(event, e);
@@ -52,10 +52,12 @@ final class Publisher {
     private void answered(Outgoing event, Message ack, @Nullable Throwable failure) {
         try {
             if (failure instanceof JetStreamStatusException) {
-                unheard(event);
+                noResponder(event);
             } else if (failure != null) {
-                end(event, Calls.failure("confirm an event of '" + event.pattern() + "', but may have it", failure));
-            } else if (Replies.startsWith(ack.getData(), "{\"stream\":")) {
+                end(
+                        event,
+                        ServerCalls.failure("confirm an event of '" + event.pattern() + "', but may have it", failure));
+            } else if (ReplySubjects.startsWith(ack.getData(), "{\"stream\":")) {
                 // A refusal begins with its error, so a confirmation needs no parsing.
                 confirmed(event, ack);
             } else {
@@ -75,7 +77,7 @@ final class Publisher {
         }
     }
 
-    private void unheard(Outgoing event) {
+    private void noResponder(Outgoing event) {
         String pattern = event.pattern();
         var unused = routes.lacksStream(pattern).thenAccept(unwanted -> {
             if (unwanted) {
@@ -92,7 +94,7 @@ final class Publisher {
             return null;
         } catch (JetStreamApiException e) {
             String message = "NATS refused an event of '" + event.pattern() + "': " + e.getMessage();
-            return Refusals.tooLarge(e)
+            return ApiErrors.tooLarge(e)
                     ? new InvalidMessageException(message, e)
                     : new TransportUnavailableException(message, e);
         } catch (IOException | RuntimeException e) {

@@ -15,21 +15,21 @@ final class Sockets {
     /** The client's socket, with a host name check, repaired headers, and a close that never waits for the server. */
     @SuppressWarnings({"NullAway.Init", "EffectivelyPrivate"}) // The client calls afterConstruct before all else.
     public static final class Port extends SocketDataPort {
-        private Dialer dialer;
+        private Connector connector;
         private SSLContext tls;
         private @Nullable HeaderRepair repaired;
 
         @Override
         public void afterConstruct(Options options) {
-            dialer = (Dialer) options.getErrorListener();
+            connector = (Connector) options.getErrorListener();
             tls = options.getSslContext();
-            dialer.own(this::shutdownInput);
+            connector.own(this::shutdownInput);
         }
 
         /** Leaves {@code socket} the plain one, since closing a TLS socket waits for a blocked writer. */
         @Override
         public void upgradeToSecure() throws IOException {
-            SSLSocket secure = TlsSockets.secure(tls, socket, dialer.host(), port);
+            SSLSocket secure = TlsSockets.secure(tls, socket, connector.host(), port);
             in = secure.getInputStream();
             out = secure.getOutputStream();
             repaired = null;

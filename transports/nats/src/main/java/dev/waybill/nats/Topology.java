@@ -34,19 +34,19 @@ final class Topology {
     /** The description that tells a stream of Waybill's from an adopted one. */
     private static final String OWN = "Made by Waybill";
 
-    private final Link link;
+    private final NatsClient client;
     private final int replicas;
 
-    Topology(Link link, int replicas) {
-        this.link = link;
+    Topology(NatsClient client, int replicas) {
+        this.client = client;
         this.replicas = replicas;
     }
 
     JetStreamManagement api() {
         JetStreamOptions options = JetStreamOptions.builder()
-                .requestTimeout(Calls.PATIENCE.dividedBy(2))
+                .requestTimeout(ServerCalls.TIMEOUT.dividedBy(2))
                 .build();
-        return Calls.call("reach JetStream", () -> link.connection().jetStreamManagement(options));
+        return ServerCalls.call("reach JetStream", () -> client.connection().jetStreamManagement(options));
     }
 
     void declare(QueueSpec queue) {
@@ -72,7 +72,7 @@ final class Topology {
     }
 
     long countPending(Names names) {
-        return Calls.call(
+        return ServerCalls.call(
                 "count the events of " + names.queue(),
                 () -> api().getConsumerInfo(names.events(), names.group()).getNumPending()
                         + api().getConsumerInfo(names.replays().stream(), names.queue())
@@ -81,20 +81,20 @@ final class Topology {
 
     void retire(Names names) {
         String what = "retire " + names.queue() + " of " + names.group();
-        Refusals.ifFound(what, () -> api().deleteConsumer(names.events(), names.group()));
+        ApiErrors.ifFound(what, () -> api().deleteConsumer(names.events(), names.group()));
         // With no consumer left, the stream would confirm events and drop them.
         if (find(names.events())
                 .filter(info -> info.getStreamState().getConsumerCount() == 0)
                 .isPresent()) {
-            Refusals.ifFound(what, () -> api().deleteStream(names.events()));
+            ApiErrors.ifFound(what, () -> api().deleteStream(names.events()));
         }
-        Refusals.ifFound(what, () -> api().deleteConsumer(names.replays().stream(), names.queue()));
+        ApiErrors.ifFound(what, () -> api().deleteConsumer(names.replays().stream(), names.queue()));
         for (Names.Store shared : List.of(names.replays(), names.attempts())) {
-            Refusals.ifFound(
+            ApiErrors.ifFound(
                     what, () -> api().purgeStream(shared.stream(), PurgeOptions.subject(shared.subject() + ">")));
         }
         for (Names.Store own : List.of(names.dead(), names.bodies())) {
-            Refusals.ifFound(what, () -> api().deleteStream(own.stream()));
+            ApiErrors.ifFound(what, () -> api().deleteStream(own.stream()));
         }
     }
 
@@ -168,18 +168,18 @@ final class Topology {
     /** Every recovery begins with these, often just before an election ends, so none waits out a whole timeout. */
     private <T extends ApiResponse<T>> Optional<T> lookUp(String which, String call, Function<Message, T> parse) {
         String what = "look up " + which;
-        Message answer = Calls.insist(what, () -> link.ask("$JS.API." + call, ""));
-        return Refusals.ifFound(what, () -> parse.apply(answer).throwOnHasError());
+        Message answer = ServerCalls.retryUntilAnswered(what, () -> client.ask("$JS.API." + call, ""));
+        return ApiErrors.ifFound(what, () -> parse.apply(answer).throwOnHasError());
     }
 
     private StreamInfo ensure(StreamConfiguration.Builder builder) {
         StreamConfiguration wanted = builder.build();
         return find(wanted.getName())
-                .orElseGet(() -> Calls.call("create the stream '" + wanted.getName() + "'", () -> {
+                .orElseGet(() -> ServerCalls.call("create the stream '" + wanted.getName() + "'", () -> {
                     try {
                         return api().addStream(wanted);
                     } catch (JetStreamApiException e) {
-                        if (e.getApiErrorCode() == Refusals.STREAM_EXISTS) {
+                        if (e.getApiErrorCode() == ApiErrors.STREAM_EXISTS) {
                             return api().getStreamInfo(wanted.getName());
                         }
                         throw e;
@@ -189,7 +189,7 @@ final class Topology {
 
     private void update(StreamConfiguration.Builder builder) {
         StreamConfiguration wanted = builder.build();
-        Calls.call("update the stream '" + wanted.getName() + "'", () -> api().updateStream(wanted));
+        ServerCalls.call("update the stream '" + wanted.getName() + "'", () -> api().updateStream(wanted));
     }
 
     /** Waiting retries count as unacknowledged, so any bound on those would let them stall the queue. */
@@ -205,7 +205,7 @@ final class Topology {
         String name = requireNonNull(wanted.getDurable());
         String which = "the consumer '" + name + "' of the stream '" + stream + "'";
         ConsumerConfiguration present = lookUp(which, "CONSUMER.INFO." + stream + "." + name, ConsumerInfo::new)
-                .orElseGet(() -> Calls.call("create " + which, () -> api().addOrUpdateConsumer(stream, wanted)))
+                .orElseGet(() -> ServerCalls.call("create " + which, () -> api().addOrUpdateConsumer(stream, wanted)))
                 .getConsumerConfiguration();
         Duration lease = requireNonNull(wanted.getAckWait());
         if (present.getDeliverSubject() != null || present.getAckPolicy() != AckPolicy.Explicit) {
@@ -214,7 +214,7 @@ final class Topology {
         if (mayUpdate && !lease.equals(present.getAckWait())) {
             ConsumerConfiguration updated =
                     ConsumerConfiguration.builder(present).ackWait(lease).build();
-            Calls.call("update " + which, () -> api().addOrUpdateConsumer(stream, updated));
+            ServerCalls.call("update " + which, () -> api().addOrUpdateConsumer(stream, updated));
         } else if (lease.compareTo(present.getAckWait()) > 0) {
             throw new MessagingException("The lease of " + lease + " exceeds the ack_wait of " + which + ", "
                     + present.getAckWait() + "; lower the one or raise the other");

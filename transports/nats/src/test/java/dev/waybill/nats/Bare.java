@@ -25,11 +25,11 @@ final class Bare {
                 .connectionTimeout(Duration.ofSeconds(10))
                 .errorListener(new ErrorListener() {})
                 .build();
-        return Calls.call("serve a plain client", () -> {
+        return ServerCalls.call("serve a plain client", () -> {
             Connection connection = Nats.connect(options);
             try {
                 T result = work.with(connection);
-                connection.flush(Calls.PATIENCE);
+                connection.flush(ServerCalls.TIMEOUT);
                 return result;
             } finally {
                 connection.close();

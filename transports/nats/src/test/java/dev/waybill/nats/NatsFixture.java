@@ -50,7 +50,7 @@ final class NatsFixture extends ServerFixture<NatsServer> {
         Names names = Names.of(group, pattern);
         Bare.on(
                 server,
-                connection -> Refusals.ifFound(
+                connection -> ApiErrors.ifFound(
                         "delete", () -> connection.jetStreamManagement().deleteStream(names.events())));
     }
 }

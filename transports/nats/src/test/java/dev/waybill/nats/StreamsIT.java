@@ -70,7 +70,7 @@ class StreamsIT {
     @Test
     void largeEventsBehindSmallOnesComeWithinTheByteBound() {
         rig.start(rig.shop(server.url())).close();
-        Link link = new Link(new Dialer(
+        NatsClient link = new NatsClient(new Connector(
                 new NatsSettings(
                         "test",
                         List.of(InetSocketAddress.createUnresolved(Loopback.HOST, server.port())),
@@ -82,11 +82,12 @@ class StreamsIT {
                 new AtomicInteger()));
         rig.own(() -> link.close(Duration.ZERO));
         link.open(new LossListener(new CompletableFuture<>()));
-        Puller puller = new Puller(link, EVENTS, "shop", 2_000_000);
-        Calls.await("store", link.store(Shop.CREATED, null, new byte[1]));
+        PullConsumer puller = new PullConsumer(link, EVENTS, "shop", 2_000_000);
+        ServerCalls.await("store", link.store(Shop.CREATED, null, new byte[1]));
         assertThat(puller.pull(1000, Duration.ZERO, Message::getData)).hasSize(1);
 
-        IntStream.range(0, 7).forEach(i -> Calls.await("store", link.store(Shop.CREATED, null, new byte[600_000])));
+        IntStream.range(0, 7)
+                .forEach(i -> ServerCalls.await("store", link.store(Shop.CREATED, null, new byte[600_000])));
 
         assertThat(Stream.generate(() -> puller.pull(1000, Duration.ZERO, Message::getData)
                                 .size())

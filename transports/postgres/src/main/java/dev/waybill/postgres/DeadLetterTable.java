@@ -44,13 +44,13 @@ final class DeadLetterTable implements DeadLetterStore {
     private final QueueSpec queue;
     private final String name;
     private final Database database;
-    private final Watcher watcher;
+    private final ReservedConnection reserved;
 
-    DeadLetterTable(QueueSpec queue, Database database, Watcher watcher) {
+    DeadLetterTable(QueueSpec queue, Database database, ReservedConnection reserved) {
         this.queue = queue;
         this.name = queue.name();
         this.database = database;
-        this.watcher = watcher;
+        this.reserved = reserved;
     }
 
     static void expire(Connection connection, QueueSpec queue) throws SQLException {
@@ -119,7 +119,7 @@ final class DeadLetterTable implements DeadLetterStore {
 
     private List<Long> replay(long first, long last) {
         List<Long> ids = with(connection -> Sql.numbers(connection, REPLAY, name, first, last, REPLAY_BATCH, name));
-        watcher.announce(name);
+        reserved.announce(name);
         return ids;
     }
 

@@ -38,7 +38,7 @@ final class PostgresSource implements Source {
     private final QueueSpec queue;
     private final String name;
     private final Database database;
-    private final Watcher watcher;
+    private final ReservedConnection reserved;
     private final Semaphore woken = new Semaphore(0);
     private final Runnable waker = this::wake;
     private long pause = SHORTEST_PAUSE;
@@ -47,12 +47,12 @@ final class PostgresSource implements Source {
     private long bookmark;
     private long bookmarkedAt;
 
-    PostgresSource(QueueSpec queue, Database database, Watcher watcher) {
+    PostgresSource(QueueSpec queue, Database database, ReservedConnection reserved) {
         this.queue = queue;
         this.name = queue.name();
         this.database = database;
-        this.watcher = watcher;
-        watcher.subscribe(name, waker);
+        this.reserved = reserved;
+        reserved.subscribe(name, waker);
     }
 
     @Override
@@ -87,13 +87,13 @@ final class PostgresSource implements Source {
 
     @Override
     public List<Delivery> renew(List<Delivery> held) {
-        return watcher.reserved(
-                connection -> database.readCommitted(connection, same -> Leases.renew(same, held, queue.lease())));
+        return reserved.with(
+                connection -> database.readCommitted(connection, same -> LeasedRows.renew(same, held, queue.lease())));
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        List<Delivery> lost = database.readCommitted(connection -> Leases.settle(connection, batch));
+        List<Delivery> lost = database.readCommitted(connection -> LeasedRows.settle(connection, batch));
         if (batch.get(0).settlement() instanceof Settlement.Retry) {
             wake();
         }
@@ -103,19 +103,19 @@ final class PostgresSource implements Source {
     @Override
     public void release(List<Delivery> unstarted) {
         bookmark = 0;
-        database.readCommitted(connection -> Leases.release(connection, unstarted));
-        watcher.announce(name);
+        database.readCommitted(connection -> LeasedRows.release(connection, unstarted));
+        reserved.announce(name);
     }
 
     @Override
     public void close() {
-        watcher.unsubscribe(name, waker);
+        reserved.unsubscribe(name, waker);
         wake();
     }
 
     private List<Delivery> claim(Connection connection, int max) throws SQLException {
         long now = System.nanoTime();
-        List<Claimed> rows =
+        List<ClaimedRow> rows =
                 bookmark > 0 && now - bookmarkedAt < BOOKMARK_LIFE ? claimFrom(connection, bookmark, max) : List.of();
         if (rows.isEmpty()) {
             rows = claimFrom(connection, 0, max);
@@ -130,19 +130,19 @@ final class PostgresSource implements Source {
         return Collections.unmodifiableList(rows);
     }
 
-    private List<Claimed> claimFrom(Connection connection, long micros, int max) throws SQLException {
+    private List<ClaimedRow> claimFrom(Connection connection, long micros, int max) throws SQLException {
         long token = ThreadLocalRandom.current().nextLong();
-        List<Claimed> rows = Sql.query(
+        List<ClaimedRow> rows = Sql.query(
                 connection,
                 CLAIM,
-                row -> new Claimed(row, token),
+                row -> new ClaimedRow(row, token),
                 name,
                 micros,
                 max,
                 token,
                 queue.lease().toMillis(),
                 queue.limits().maxBuffered());
-        rows.sort(Comparator.<Claimed>comparingLong(row -> row.readyAtMicros).thenComparingLong(row -> row.id));
+        rows.sort(Comparator.<ClaimedRow>comparingLong(row -> row.readyAtMicros).thenComparingLong(row -> row.id));
         return rows;
     }
 }

@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One spell of being connected to the database. */
 final class PostgresTransport implements Transport {
     private static final Logger LOG = System.getLogger(PostgresTransport.class.getName());
-    private static final long SWEEP_SECONDS = 10;
+    private static final long EXPIRY_SECONDS = 10;
     private static final String BIND = """
             insert into waybill_binding (pattern, queue, max_length) select pattern, ?, ?::integer from unnest(?::text[]) pattern
             on conflict (pattern, queue) do update set max_length = excluded.max_length
@@ -40,15 +40,15 @@ final class PostgresTransport implements Transport {
 
     private final Supplier<Database> opener;
     private final boolean declareSchema;
-    private final ScheduledThreadPoolExecutor chores;
-    private final Watcher watcher = new Watcher();
+    private final ScheduledThreadPoolExecutor background;
+    private final ReservedConnection reserved = new ReservedConnection();
     private final Map<String, QueueSpec> declared = new ConcurrentHashMap<>();
     private volatile @Nullable Database database;
 
     PostgresTransport(Supplier<Database> opener, boolean declareSchema, ThreadFactory threads) {
         this.opener = opener;
         this.declareSchema = declareSchema;
-        this.chores = new ScheduledThreadPoolExecutor(2, threads);
+        this.background = new ScheduledThreadPoolExecutor(2, threads);
     }
 
     @Override
@@ -57,13 +57,13 @@ final class PostgresTransport implements Transport {
         database = opened;
         try {
             opened.with(connection -> Schema.ensure(connection, declareSchema));
-            chores.execute(() -> watcher.watch(opened, listener::lost));
-            var unused = chores.scheduleWithFixedDelay(this::sweep, 0, SWEEP_SECONDS, TimeUnit.SECONDS);
+            background.execute(() -> reserved.watch(opened, listener::lost));
+            var unused = background.scheduleWithFixedDelay(this::deleteExpired, 0, EXPIRY_SECONDS, TimeUnit.SECONDS);
         } catch (RejectedExecutionException closed) {
             opened.close();
             throw new TransportUnavailableException("The transport was closed as it opened", closed);
         }
-        watcher.awaitStart();
+        reserved.awaitStart();
     }
 
     @Override
@@ -79,12 +79,12 @@ final class PostgresTransport implements Transport {
 
     @Override
     public Source source(QueueSpec queue) {
-        return new PostgresSource(queue, database(), watcher);
+        return new PostgresSource(queue, database(), reserved);
     }
 
     @Override
     public void send(List<Outgoing> batch) {
-        new Publisher(database(), watcher).send(batch);
+        new Publisher(database(), reserved).send(batch);
     }
 
     @Override
@@ -96,7 +96,7 @@ final class PostgresTransport implements Transport {
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        return new DeadLetterTable(queue, database(), watcher);
+        return new DeadLetterTable(queue, database(), reserved);
     }
 
     @Override
@@ -107,30 +107,30 @@ final class PostgresTransport implements Transport {
 
     @Override
     public TransactionalStore store() {
-        return new Store(database(), watcher);
+        return new PostgresStore(database(), reserved);
     }
 
     @Override
     public void close(Duration grace) {
-        watcher.close();
-        chores.shutdown();
+        reserved.close();
+        background.shutdown();
         try {
-            chores.awaitTermination(Math.min(grace.toMillis(), 1000), TimeUnit.MILLISECONDS);
+            background.awaitTermination(Math.min(grace.toMillis(), 1000), TimeUnit.MILLISECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
         Optional.ofNullable(database).ifPresent(Database::close);
-        chores.shutdownNow();
+        background.shutdownNow();
     }
 
     private Database database() {
         return requireNonNull(database);
     }
 
-    private void sweep() {
+    private void deleteExpired() {
         try {
             database().readCommitted(connection -> {
-                Store.expire(connection);
+                PostgresStore.expire(connection);
                 for (QueueSpec queue : declared.values()) {
                     DeadLetterTable.expire(connection, queue);
                 }

@@ -38,11 +38,11 @@ final class Publisher {
     private record Written(Set<String> patterns, Set<String> queues, BitSet refused) {}
 
     private final Database database;
-    private final Watcher watcher;
+    private final ReservedConnection reserved;
 
-    Publisher(Database database, Watcher watcher) {
+    Publisher(Database database, ReservedConnection reserved) {
         this.database = database;
-        this.watcher = watcher;
+        this.reserved = reserved;
     }
 
     void send(List<Outgoing> batch) {
@@ -68,7 +68,7 @@ final class Publisher {
         try {
             Written written = database.readCommitted(connection -> write(connection, events));
             report(events, written);
-            written.queues().forEach(watcher::announce);
+            written.queues().forEach(reserved::announce);
         } catch (MessagingException e) {
             events.forEach(event -> event.fail(new TransportUnavailableException(String.valueOf(e.getMessage()), e)));
         }

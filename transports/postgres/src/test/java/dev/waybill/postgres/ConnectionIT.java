@@ -89,7 +89,7 @@ class ConnectionIT extends BankTests {
             pool.setMaximumPoolSize(1);
             Database shared = Database.over(pool);
             shared.with(connection -> Schema.ensure(connection, true));
-            Watcher watcher = new Watcher();
+            ReservedConnection watcher = new ReservedConnection();
             CompletableFuture<Throwable> lost = new CompletableFuture<>();
             new Thread(() -> watcher.watch(shared, lost::complete)).start();
             watcher.awaitStart();

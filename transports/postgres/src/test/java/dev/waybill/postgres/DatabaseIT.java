@@ -84,7 +84,7 @@ class DatabaseIT extends BankTests {
     void aPublishWakesAnotherProcessesReader() throws Exception {
         BlockingQueue<String> heard = new LinkedBlockingQueue<>();
         Transfers transfers = start(on(database.server.url())).get(Transfers.class);
-        Watcher watcher = new Watcher();
+        ReservedConnection watcher = new ReservedConnection();
         Database other = Database.over(new JtaDataSource.Enlisting(database.server.url()));
         new Thread(() -> watcher.watch(other, failure -> heard.add("lost"))).start();
         watcher.awaitStart();
@@ -161,7 +161,7 @@ class DatabaseIT extends BankTests {
         QueueSpec.Limits limits = new QueueSpec.Limits(1000, 2500, Duration.ofMinutes(10), 5, null, null);
         QueueSpec queue = new QueueSpec(name, List.of(Bank.PATTERN), false, null, true, limits, List.of());
         Source source = new PostgresSource(
-                queue, Database.over(new JtaDataSource.Enlisting(database.server.url())), new Watcher());
+                queue, Database.over(new JtaDataSource.Enlisting(database.server.url())), new ReservedConnection());
         String insert = "insert into waybill_message (queue, headers, body) select ?, ?, ? from generate_series(1, ?)";
         database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1], 20);
         database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1000], 3);

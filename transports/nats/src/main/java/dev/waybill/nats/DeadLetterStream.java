@@ -27,41 +27,42 @@ import org.jspecify.annotations.Nullable;
  * The dead letters of one queue, keyed by sequence number. One that its death's headers make too large is split: its body
  * goes to a second stream, and its own headers take the body's place.
  */
-final class DeadStream implements DeadLetterStore {
+final class DeadLetterStream implements DeadLetterStore {
     private static final String SUBJECT = "waybill-subject";
     private static final String BODY = "waybill-body";
     private static final int MAX_HEADER_BYTES = 0xFFFF;
     private static final int BATCH = 1000;
     private static final long BATCH_BYTES = 4 << 20;
 
-    private final Link link;
+    private final NatsClient client;
     private final Topology topology;
     private final QueueSpec queue;
     private final Names names;
     private final String stream;
 
-    DeadStream(Link link, Topology topology, QueueSpec queue) {
-        this.link = link;
+    DeadLetterStream(NatsClient client, Topology topology, QueueSpec queue) {
+        this.client = client;
         this.topology = topology;
         this.queue = queue;
         names = Names.of(queue);
         stream = names.dead().stream();
     }
 
-    CompletableFuture<Long> bury(Leased event, Settlement.Dead dead) {
+    CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead) {
         Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
         Wire.deathHeaders(dead, event.attempt(), Instant.now())
                 .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
         // The server would act on its own headers again, and for one could take the copy for a duplicate.
-        Headers own = HeaderText.without(event.message.getHeaders(), name -> name.startsWith("nats-") || ofDeath(name));
+        Headers own =
+                HeaderText.without(event.message.getHeaders(), name -> name.startsWith("nats-") || isDeathHeader(name));
         Headers all = new Headers(own).put(death.toMap());
-        if (all.serializedLength() <= Math.min(MAX_HEADER_BYTES, link.maxPayload() - event.body().length)) {
-            return link.store(names.dead().subject(), all, event.body());
+        if (all.serializedLength() <= Math.min(MAX_HEADER_BYTES, client.maxPayload() - event.body().length)) {
+            return client.store(names.dead().subject(), all, event.body());
         }
         topology.declareBodies(queue);
-        long body = Calls.await(
-                "store a dead letter's body", link.store(names.bodies().subject(), null, event.body()));
-        return link.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized());
+        long body = ServerCalls.await(
+                "store a dead letter's body", client.store(names.bodies().subject(), null, event.body()));
+        return client.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized());
     }
 
     @Override
@@ -74,15 +75,15 @@ final class DeadStream implements DeadLetterStore {
         long from = DeadLetterScans.firstSerial(cursor);
         List<DeadLetter> page = new ArrayList<>();
         long bytes = 0;
-        try (DeadScan scan =
-                new DeadScan(link, topology, stream, from, queue.limits().maxBuffered())) {
-            for (List<Letter> batch = scan.next(limit + 1); !batch.isEmpty(); batch = scan.next(limit + 1)) {
-                for (Letter stored : batch) {
+        try (DeadLetterScan scan = new DeadLetterScan(
+                client, topology, stream, from, queue.limits().maxBuffered())) {
+            for (List<DeadEntry> batch = scan.next(limit + 1); !batch.isEmpty(); batch = scan.next(limit + 1)) {
+                for (DeadEntry stored : batch) {
                     String key = Long.toString(stored.sequence());
                     if (page.size() == limit || bytes > queue.limits().maxBuffered()) {
                         return new DeadLetterPage(page, key);
                     }
-                    Letter letter = whole(stored);
+                    DeadEntry letter = whole(stored);
                     if (letter != null) {
                         page.add(new StoredDeadLetter(key, HeaderText.all(letter.headers()), letter.body()));
                         bytes += letter.body().length + letter.headers().serializedLength();
@@ -95,7 +96,7 @@ final class DeadStream implements DeadLetterStore {
 
     @Override
     public boolean replay(String key) {
-        Optional<Letter> stored = find(stream, key);
+        Optional<DeadEntry> stored = find(stream, key);
         if (stored.isEmpty() || requeue(List.of(stored.get())) == 0) {
             return false;
         }
@@ -105,7 +106,7 @@ final class DeadStream implements DeadLetterStore {
 
     @Override
     public long replayAll() {
-        return sweep(this::requeue);
+        return consumeAll(this::requeue);
     }
 
     @Override
@@ -115,13 +116,13 @@ final class DeadStream implements DeadLetterStore {
 
     @Override
     public long deleteAll() {
-        return sweep(List::size);
+        return consumeAll(List::size);
     }
 
     /** Passes the letters present at the start to the action, in batches, and removes each batch after it. */
-    private long sweep(ToIntFunction<List<Letter>> action) {
+    private long consumeAll(ToIntFunction<List<DeadEntry>> action) {
         long last = state().getLastSequence();
-        try (DeadScan scan = new DeadScan(link, topology, stream, 1, BATCH_BYTES)) {
+        try (DeadLetterScan scan = new DeadLetterScan(client, topology, stream, 1, BATCH_BYTES)) {
             return DeadLetterScans.inBatches(
                     () -> scan.next(BATCH).stream()
                             .filter(letter -> letter.sequence() <= last)
@@ -134,30 +135,30 @@ final class DeadStream implements DeadLetterStore {
         }
     }
 
-    private void purgeThrough(List<Letter> batch) {
+    private void purgeThrough(List<DeadEntry> batch) {
         PurgeOptions done = PurgeOptions.builder()
                 .sequence(batch.get(batch.size() - 1).sequence() + 1)
                 .build();
-        Calls.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
+        ServerCalls.call("remove dead letters", () -> topology.api().purgeStream(stream, done));
         batch.forEach(this::removeBody);
     }
 
-    private int requeue(List<Letter> letters) {
+    private int requeue(List<DeadEntry> letters) {
         List<CompletableFuture<Long>> writes = new ArrayList<>();
-        for (Letter stored : letters) {
-            Letter letter = whole(stored);
+        for (DeadEntry stored : letters) {
+            DeadEntry letter = whole(stored);
             if (letter != null) {
                 String subject = requireNonNullElse(HeaderText.find(letter.headers(), SUBJECT), queue.pattern());
-                Headers own = HeaderText.without(letter.headers(), DeadStream::ofDeath);
-                writes.add(link.store(names.replays().subject() + subject, own, letter.body()));
+                Headers own = HeaderText.without(letter.headers(), DeadLetterStream::isDeathHeader);
+                writes.add(client.store(names.replays().subject() + subject, own, letter.body()));
             }
         }
-        writes.forEach(write -> Calls.await("replay a dead letter", write));
+        writes.forEach(write -> ServerCalls.await("replay a dead letter", write));
         return writes.size();
     }
 
     /** Null if its body's retention has ended, which is a moment before its own does. */
-    private @Nullable Letter whole(Letter stored) {
+    private @Nullable DeadEntry whole(DeadEntry stored) {
         String key = stored.headers().getFirst(BODY);
         if (key == null) {
             return stored;
@@ -166,24 +167,24 @@ final class DeadStream implements DeadLetterStore {
         Headers all = new Headers(own)
                 .put(HeaderText.without(stored.headers(), BODY::equals).toMap());
         return find(names.bodies().stream(), key)
-                .map(body -> new Letter(stored.sequence(), all, body.body()))
+                .map(body -> new DeadEntry(stored.sequence(), all, body.body()))
                 .orElse(null);
     }
 
-    private boolean remove(Letter stored) {
+    private boolean remove(DeadEntry stored) {
         boolean removed = remove(stream, stored.sequence());
         removeBody(stored);
         return removed;
     }
 
-    private void removeBody(Letter stored) {
+    private void removeBody(DeadEntry stored) {
         Wire.number(stored.headers().getFirst(BODY)).ifPresent(body -> remove(names.bodies().stream(), body));
     }
 
     /** Servers report a message that is already gone in several ways, so a failure is checked by looking. */
     private boolean remove(String from, long sequence) {
         try {
-            return Calls.call("delete a dead letter", () -> topology.api().deleteMessage(from, sequence, false));
+            return ServerCalls.call("delete a dead letter", () -> topology.api().deleteMessage(from, sequence, false));
         } catch (MessagingException e) {
             if (find(from, Long.toString(sequence)).isPresent()) {
                 throw e;
@@ -192,20 +193,20 @@ final class DeadStream implements DeadLetterStore {
         }
     }
 
-    private Optional<Letter> find(String in, String key) {
+    private Optional<DeadEntry> find(String in, String key) {
         long sequence = DeadLetterScans.serial(key);
         return sequence < 1
                 ? Optional.empty()
-                : Refusals.ifFound("read a dead letter", () -> topology.api().getMessage(in, sequence))
-                        .map(found -> Letter.of(sequence, found.getHeaders(), found.getData()));
+                : ApiErrors.ifFound("read a dead letter", () -> topology.api().getMessage(in, sequence))
+                        .map(found -> DeadEntry.of(sequence, found.getHeaders(), found.getData()));
     }
 
     private StreamState state() {
-        return Calls.call("count dead letters", () -> topology.api().getStreamInfo(stream))
+        return ServerCalls.call("count dead letters", () -> topology.api().getStreamInfo(stream))
                 .getStreamState();
     }
 
-    private static boolean ofDeath(String name) {
+    private static boolean isDeathHeader(String name) {
         return Wire.DEATH_HEADERS.contains(name) || name.equals(SUBJECT) || name.equals(BODY);
     }
 }

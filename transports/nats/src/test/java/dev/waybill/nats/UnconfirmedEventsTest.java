@@ -8,13 +8,13 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class UnconfirmedTest {
-    private final Unconfirmed unconfirmed = new Unconfirmed();
+class UnconfirmedEventsTest {
+    private final UnconfirmedEvents unconfirmed = new UnconfirmedEvents();
 
     @Test
     void aLongLineThatKeepsMovingLosesNobody() {
         List<Outgoing> line = Stream.generate(this::send)
-                .limit(3 * Unconfirmed.PATIENCE_TICKS)
+                .limit(3 * UnconfirmedEvents.TIMEOUT_TICKS)
                 .toList();
 
         for (Outgoing event : line) {
@@ -26,7 +26,7 @@ class UnconfirmedTest {
     @Test
     void aLineThatStandsLosesOnlyThoseWhoHaveWaited() {
         List<Outgoing> old = List.of(send(), send());
-        for (int i = 0; i < Unconfirmed.PATIENCE_TICKS; i++) {
+        for (int i = 0; i < UnconfirmedEvents.TIMEOUT_TICKS; i++) {
             assertThat(unconfirmed.tick()).isEmpty();
         }
         send();

@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Stream;
 
 /** The writes to leased rows. Each matches id and token, and returns the deliveries whose lease was lost. */
-final class Leases {
+final class LeasedRows {
     private static final String ACK = """
             delete from waybill_message m using unnest(?::bigint[], ?::bigint[]) held(id, token)
             where m.id = held.id and m.token = held.token returning m.id""";
@@ -45,7 +45,7 @@ final class Leases {
             from unnest(?::bigint[], ?::bigint[], ?::bigint[], ?::bigint[]) held(id, token, millis, since)
             where m.id = held.id and m.token = held.token returning m.id""".formatted(OWN_HEADERS, Wire.POSTPONED_SINCE);
     // The error may quote the wire, and a character that the database's encoding lacks would fail the whole batch.
-    private static final String BURY = """
+    private static final String DEAD_LETTER = """
             with moved as (
               delete from waybill_message m
               using unnest(?::bigint[], ?::bigint[], ?::text[], ?::bytea[]) with ordinality held(id, token, reason, error, place)
@@ -58,7 +58,7 @@ final class Leases {
               from moved order by place)
             select id from moved""".formatted(OWN_HEADERS);
 
-    private Leases() {}
+    private LeasedRows() {}
 
     static List<Delivery> renew(Connection connection, List<Delivery> held, Duration lease) throws SQLException {
         return apply(connection, RENEW, held, ids(held), tokens(held), lease.toMillis());
@@ -84,7 +84,7 @@ final class Leases {
                         .toArray()));
         lost.addAll(apply(
                 connection,
-                BURY,
+                DEAD_LETTER,
                 deaths.stream().map(SortedBatch.Death::delivery).toList(),
                 deaths.stream().map(death -> death.cause().reason()).toArray(String[]::new),
                 deaths.stream()
@@ -106,15 +106,17 @@ final class Leases {
         }
         Set<Long> kept = new HashSet<>(applied);
         return held.stream()
-                .filter(delivery -> !kept.contains(((Claimed) delivery).id))
+                .filter(delivery -> !kept.contains(((ClaimedRow) delivery).id))
                 .toList();
     }
 
     private static long[] ids(List<Delivery> held) {
-        return held.stream().mapToLong(delivery -> ((Claimed) delivery).id).toArray();
+        return held.stream().mapToLong(delivery -> ((ClaimedRow) delivery).id).toArray();
     }
 
     private static long[] tokens(List<Delivery> held) {
-        return held.stream().mapToLong(delivery -> ((Claimed) delivery).token).toArray();
+        return held.stream()
+                .mapToLong(delivery -> ((ClaimedRow) delivery).token)
+                .toArray();
     }
 }

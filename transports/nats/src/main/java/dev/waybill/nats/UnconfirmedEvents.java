@@ -13,10 +13,10 @@ import org.jspecify.annotations.Nullable;
  * The events that await their stream's answer, oldest first. A cluster that loses a leader never answers those on their
  * way to it, and they would fill their sender's window until their own, far longer, timeout.
  */
-final class Unconfirmed {
+final class UnconfirmedEvents {
     static final Duration TICK = Duration.ofMillis(500);
     /** Counted in ticks, so that a pause of this process is not taken for the server's. */
-    static final int PATIENCE_TICKS = 8;
+    static final int TIMEOUT_TICKS = 8;
 
     private final Map<Outgoing, Long> sentAt = new LinkedHashMap<>();
     private long now;
@@ -43,11 +43,11 @@ final class Unconfirmed {
             oldest = first;
             oldestSince = now;
         }
-        if (now - oldestSince < PATIENCE_TICKS) {
+        if (now - oldestSince < TIMEOUT_TICKS) {
             return List.of();
         }
         return sentAt.entrySet().stream()
-                .takeWhile(sent -> now - sent.getValue() >= PATIENCE_TICKS)
+                .takeWhile(sent -> now - sent.getValue() >= TIMEOUT_TICKS)
                 .map(Map.Entry::getKey)
                 .toList();
     }

@@ -7,7 +7,7 @@ import dev.waybill.MessagingException;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
-class OldServersTest {
+class ServerVersionsTest {
     @ParameterizedTest
     @CsvSource({
         "2.2.20, true",
@@ -19,7 +19,7 @@ class OldServersTest {
         "3.0.0, false"
     })
     void versionsCompareByNumber(String version, boolean refused) {
-        assertThat(catchThrowable(() -> OldServers.refuse(version)) instanceof MessagingException)
+        assertThat(catchThrowable(() -> ServerVersions.refuseIfLossy(version)) instanceof MessagingException)
                 .isEqualTo(refused);
     }
 }

@@ -18,15 +18,15 @@ import java.util.concurrent.TimeoutException;
 import java.util.function.Supplier;
 
 /** Waits for the server's answers, and turns the client's many kinds of failure into the seam's. */
-final class Calls {
-    static final Duration PATIENCE = Duration.ofSeconds(10);
+final class ServerCalls {
+    static final Duration TIMEOUT = Duration.ofSeconds(10);
     /** How long a silence lasts before a request counts as lost. */
-    static final Duration SILENCE = Duration.ofSeconds(1);
+    static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
-    private Calls() {}
+    private ServerCalls() {}
 
     static <T> T await(String what, CompletableFuture<T> answer) {
-        if (!arrives(what, answer, PATIENCE)) {
+        if (!arrives(what, answer, TIMEOUT)) {
             throw unanswered(what);
         }
         return answer.join();
@@ -36,16 +36,16 @@ final class Calls {
      * Asks all at once, and asks the unanswered again after each silence, since a cluster drops without a word what was
      * on its way to a leader that it lost. The first answer to each counts. A question must be harmless to repeat.
      */
-    static <T> List<T> insist(String what, List<Supplier<CompletableFuture<T>>> questions) {
+    static <T> List<T> retryUntilAnswered(String what, List<Supplier<CompletableFuture<T>>> questions) {
         List<CompletableFuture<T>> answers = new ArrayList<>(questions.size());
         questions.forEach(question -> answers.add(question.get()));
         List<T> results = new ArrayList<>(questions.size());
         long silences = 0;
         while (results.size() < questions.size()) {
             CompletableFuture<T> next = answers.get(results.size());
-            if (arrives(what, next, SILENCE)) {
+            if (arrives(what, next, RETRY_AFTER)) {
                 results.add(next.join());
-            } else if (++silences == PATIENCE.dividedBy(SILENCE)) {
+            } else if (++silences == TIMEOUT.dividedBy(RETRY_AFTER)) {
                 throw unanswered(what);
             } else {
                 for (int i = results.size(); i < questions.size(); i++) {
@@ -59,8 +59,8 @@ final class Calls {
         return results;
     }
 
-    static <T> T insist(String what, Supplier<CompletableFuture<T>> question) {
-        return insist(what, List.of(question)).get(0);
+    static <T> T retryUntilAnswered(String what, Supplier<CompletableFuture<T>> question) {
+        return retryUntilAnswered(what, List.of(question)).get(0);
     }
 
     static <T> T call(String what, Callable<T> call) {
@@ -78,7 +78,7 @@ final class Calls {
         }
         String message = "NATS could not " + what + ": " + requireNonNullElse(cause.getMessage(), cause.toString());
         boolean lasting = cause instanceof IllegalArgumentException
-                || (cause instanceof JetStreamApiException refusal && !Refusals.mayPass(refusal));
+                || (cause instanceof JetStreamApiException refusal && !ApiErrors.mayPass(refusal));
         return lasting ? new MessagingException(message, cause) : new TransportUnavailableException(message, cause);
     }
 
@@ -111,6 +111,6 @@ final class Calls {
     }
 
     private static MessagingException unanswered(String what) {
-        return new TransportUnavailableException("NATS could not " + what + ": no answer in " + Text.of(PATIENCE));
+        return new TransportUnavailableException("NATS could not " + what + ": no answer in " + Text.of(TIMEOUT));
     }
 }

@@ -26,8 +26,8 @@ import org.postgresql.PGNotification;
  * Keeps one connection out of the pool, so that renewals never wait behind handlers. Between renewals it carries wake-ups
  * and a heartbeat. Wake-ups only cut latency: they do not cross a transaction pooler, and readers poll as well.
  */
-final class Watcher {
-    private static final Logger LOG = System.getLogger(Watcher.class.getName());
+final class ReservedConnection {
+    private static final Logger LOG = System.getLogger(ReservedConnection.class.getName());
     private static final int LISTEN_MILLIS = 50;
     private static final int NETWORK_TIMEOUT_MILLIS = 10_000;
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(2);
@@ -37,8 +37,8 @@ final class Watcher {
 
     private final Map<String, Set<Runnable>> readers = new ConcurrentHashMap<>();
     private final Set<String> unannounced = ConcurrentHashMap.newKeySet();
-    private final ReentrantLock turn = new ReentrantLock(true);
-    private final CompletableFuture<Connection> reserved = new CompletableFuture<>();
+    private final ReentrantLock lock = new ReentrantLock(true);
+    private final CompletableFuture<Connection> obtained = new CompletableFuture<>();
     private volatile boolean closed;
 
     /** Runs until the connection fails or this is closed. */
@@ -55,30 +55,30 @@ final class Watcher {
                 return true;
             });
         } catch (RuntimeException e) {
-            reserved.completeExceptionally(e);
+            obtained.completeExceptionally(e);
             onLoss.accept(e);
         }
     }
 
     void awaitStart() {
         try {
-            reserved.join();
+            obtained.join();
         } catch (CompletionException e) {
             throw (RuntimeException) requireNonNull(e.getCause());
         }
     }
 
-    <T> T reserved(Database.Work<T> work) {
-        turn.lock();
+    <T> T with(Database.Work<T> work) {
+        lock.lock();
         try {
             if (closed) {
                 throw new TransportUnavailableException("The connection to PostgreSQL is closed");
             }
-            return work.run(reserved.join());
+            return work.run(obtained.join());
         } catch (SQLException e) {
             throw Database.explain(e);
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
@@ -107,31 +107,31 @@ final class Watcher {
         if (listening != null) {
             Sql.update(connection, "listen waybill");
         }
-        reserved.complete(connection);
-        long beatAt = System.nanoTime();
+        obtained.complete(connection);
+        long checkedAt = System.nanoTime();
         while (!closed) {
             if (listening == null) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LISTEN_MILLIS));
             }
-            turn.lock();
+            lock.lock();
             try {
                 if (listening != null) {
-                    hear(listening);
+                    receiveNotifications(listening);
                 }
-                tell(connection);
-                if (System.nanoTime() - beatAt > HEARTBEAT) {
-                    beatAt = System.nanoTime();
-                    beat(connection);
+                sendNotifications(connection);
+                if (System.nanoTime() - checkedAt > HEARTBEAT) {
+                    checkedAt = System.nanoTime();
+                    checkWritable(connection);
                 }
             } finally {
-                turn.unlock();
+                lock.unlock();
             }
         }
     }
 
     /** The connection goes back to a pool that may be the application's. */
     private void restore(Connection connection, int timeout) {
-        turn.lock();
+        lock.lock();
         try {
             closed = true;
             Sql.update(connection, "unlisten waybill");
@@ -139,17 +139,17 @@ final class Watcher {
         } catch (SQLException broken) {
             LOG.log(Level.DEBUG, "The reserved connection is left for its pool to discard", broken);
         } finally {
-            turn.unlock();
+            lock.unlock();
         }
     }
 
-    private static void beat(Connection connection) throws SQLException {
+    private static void checkWritable(Connection connection) throws SQLException {
         if (Sql.numbers(connection, WRITABLE).get(0) == 0) {
             throw new TransportUnavailableException("PostgreSQL has become read-only");
         }
     }
 
-    private void hear(PGConnection listening) throws SQLException {
+    private void receiveNotifications(PGConnection listening) throws SQLException {
         for (PGNotification notification :
                 requireNonNullElse(listening.getNotifications(LISTEN_MILLIS), new PGNotification[0])) {
             if (notification.getPID() != listening.getBackendPID()) {
@@ -158,7 +158,7 @@ final class Watcher {
         }
     }
 
-    private void tell(Connection connection) throws SQLException {
+    private void sendNotifications(Connection connection) throws SQLException {
         String[] queues = unannounced.toArray(String[]::new);
         if (queues.length > 0) {
             Arrays.stream(queues).forEach(unannounced::remove);

@@ -7,12 +7,12 @@ import io.nats.client.impl.Headers;
 import org.jspecify.annotations.Nullable;
 
 /** A message from the server, whose headers are decoded on demand. */
-class Incoming implements WireMessage {
+class IncomingMessage implements WireMessage {
     final Message message;
     private final @Nullable String pattern;
 
     /** The pattern stands in for a missing header. It is null where the queue has only one. */
-    Incoming(Message message, @Nullable String pattern) {
+    IncomingMessage(Message message, @Nullable String pattern) {
         this.message = message;
         this.pattern = pattern;
     }

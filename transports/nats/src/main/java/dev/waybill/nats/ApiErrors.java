@@ -5,7 +5,7 @@ import java.util.Optional;
 import java.util.concurrent.Callable;
 
 /** What the error codes of the JetStream API mean here. */
-final class Refusals {
+final class ApiErrors {
     static final int STREAM_EXISTS = 10058;
     static final int NO_MESSAGE = 10037;
 
@@ -15,7 +15,7 @@ final class Refusals {
     private static final int NOT_FOUND = 404;
     private static final int UNAVAILABLE = 503;
 
-    private Refusals() {}
+    private ApiErrors() {}
 
     static boolean mayPass(JetStreamApiException refusal) {
         return refusal.getErrorCode() == UNAVAILABLE
@@ -29,7 +29,7 @@ final class Refusals {
 
     /** The result of a call, or nothing if its stream, consumer or message does not exist. */
     static <T> Optional<T> ifFound(String what, Callable<T> call) {
-        return Calls.call(what, () -> {
+        return ServerCalls.call(what, () -> {
             try {
                 return Optional.of(call.call());
             } catch (JetStreamApiException e) {

@@ -9,13 +9,13 @@ import java.util.regex.Pattern;
  * Refuses the servers that purge unhandled events from an interest stream as they start. Before 2.9.16 the purge can pass
  * over a group that has yet to acknowledge anything, and before 2.9.15 it also forgets what was delivered and unsettled.
  */
-final class OldServers {
+final class ServerVersions {
     private static final int[] OLDEST_SAFE = {2, 9, 16};
     private static final Pattern NUMBER = Pattern.compile("\\d{1,9}");
 
-    private OldServers() {}
+    private ServerVersions() {}
 
-    static void refuse(String version) {
+    static void refuseIfLossy(String version) {
         int[] numbers = NUMBER.matcher(version)
                 .results()
                 .limit(3)

@@ -39,8 +39,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Makes one connection, and owns its socket and every thread of the client, so that closing can end them all. */
-final class Dialer implements ErrorListener {
-    private static final Logger LOG = System.getLogger(Dialer.class.getName());
+final class Connector implements ErrorListener {
+    private static final Logger LOG = System.getLogger(Connector.class.getName());
     private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(5);
 
     private final NatsSettings settings;
@@ -56,7 +56,7 @@ final class Dialer implements ErrorListener {
     private boolean closed;
 
     /** {@code first} is the index of the server to try first, which a transport's successive connections share. */
-    Dialer(NatsSettings settings, ThreadFactory factory, AtomicInteger first) {
+    Connector(NatsSettings settings, ThreadFactory factory, AtomicInteger first) {
         this.settings = settings;
         this.first = first;
         threads = new JoinableThreads(factory);
@@ -66,7 +66,7 @@ final class Dialer implements ErrorListener {
     }
 
     /** Tries the servers in order, and the one last used last, since one that hangs would cost a whole attempt. */
-    Connection dial() {
+    Connection connect() {
         List<String> problems = new ArrayList<>();
         boolean mayPass = false;
         List<InetSocketAddress> servers = settings.hosts();

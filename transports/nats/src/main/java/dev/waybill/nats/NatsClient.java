@@ -21,22 +21,22 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, and the ways to write to it and to subscribe. */
-final class Link {
+final class NatsClient {
 
-    private final Dialer dialer;
+    private final Connector connector;
     private volatile @Nullable Connection connection;
     private volatile boolean closed;
 
-    Link(Dialer dialer) {
-        this.dialer = dialer;
+    NatsClient(Connector connector) {
+        this.connector = connector;
     }
 
     void open(Transport.Listener listener) {
-        Connection opened = dialer.dial();
+        Connection opened = connector.connect();
         connection = opened;
         Runnable check = () -> {
             if (!closed && opened.getStatus() != Connection.Status.CONNECTED) {
-                listener.lost(dialer.loss());
+                listener.lost(connector.loss());
             }
         };
         opened.addConnectionListener((ignored, event) -> check.run());
@@ -68,18 +68,18 @@ final class Link {
     }
 
     CompletableFuture<Message> ask(String subject, String text) {
-        return ask(subject, null, text.getBytes(UTF_8), Calls.PATIENCE);
+        return ask(subject, null, text.getBytes(UTF_8), ServerCalls.TIMEOUT);
     }
 
     /** Writes to a stream, and completes with the sequence number once it is stored. */
     CompletableFuture<Long> store(String subject, @Nullable Headers headers, byte[] body) {
-        return ask(subject, headers, body, Calls.PATIENCE)
-                .thenApply(ack -> Calls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
+        return ask(subject, headers, body, ServerCalls.TIMEOUT)
+                .thenApply(ack -> ServerCalls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
     }
 
     /** Starts a thread for subscriptions. Its queue is unbounded, since no handler blocks and a drop would be silent. */
     Dispatcher subscribe(List<String> subjects, @Nullable String group, MessageHandler handler) {
-        return Calls.call("subscribe to " + subjects, () -> {
+        return ServerCalls.call("subscribe to " + subjects, () -> {
             Connection open = connection();
             Dispatcher dispatcher = open.createDispatcher(handler);
             dispatcher.setPendingLimits(0, 0);
@@ -88,7 +88,7 @@ final class Link {
                 for (String subject : subjects) {
                     var unused = group == null ? dispatcher.subscribe(subject) : dispatcher.subscribe(subject, group);
                 }
-                open.flush(Calls.PATIENCE);
+                open.flush(ServerCalls.TIMEOUT);
                 String error = requireNonNullElse(open.getLastError(), "");
                 if (subjects.stream().anyMatch(subject -> error.contains("Subscription to \"" + subject + "\""))) {
                     throw new MessagingException("NATS refused a subscription: " + error);
@@ -102,21 +102,21 @@ final class Link {
     }
 
     /** Returns once all that the server had sent so far has arrived. */
-    void catchUp() {
+    void roundTrip() {
         boolean interrupted = Thread.interrupted();
         try {
-            Calls.call("answer a ping", () -> {
-                connection().flush(Calls.PATIENCE);
+            ServerCalls.call("answer a ping", () -> {
+                connection().flush(ServerCalls.TIMEOUT);
                 return this;
             });
         } finally {
-            Calls.restore(interrupted);
+            ServerCalls.restore(interrupted);
         }
     }
 
     /** Runs a task that does not block, until the link is closed. */
     void repeat(Duration pause, Runnable task) {
-        var unused = Calls.call("start a timer", () -> dialer.repeat(pause, task));
+        var unused = ServerCalls.call("start a timer", () -> connector.repeat(pause, task));
     }
 
     void close(Duration grace) {
@@ -139,8 +139,8 @@ final class Link {
         } catch (TimeoutException | IllegalStateException ignored) {
             // What was not written is lost with the connection, as the grace allows.
         } finally {
-            dialer.close();
-            Calls.restore(interrupted);
+            connector.close();
+            ServerCalls.restore(interrupted);
         }
     }
 
@@ -156,9 +156,9 @@ final class Link {
         try {
             return write.apply(open);
         } catch (IllegalStateException e) {
-            throw Calls.failure("send", e);
+            throw ServerCalls.failure("send", e);
         } finally {
-            Calls.restore(interrupted);
+            ServerCalls.restore(interrupted);
         }
     }
 }

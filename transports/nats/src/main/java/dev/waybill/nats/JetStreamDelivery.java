@@ -6,7 +6,7 @@ import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /** An event that a consumer has handed over. The server checks no owner, so the lease is kept by this process's clock. */
-final class Leased extends Incoming implements Delivery {
+final class JetStreamDelivery extends IncomingMessage implements Delivery {
     /** Where it was first published, which for a replayed event is not where it was read. */
     final String subject;
     /** How often the server has delivered it, for whatever reason. */
@@ -14,9 +14,9 @@ final class Leased extends Incoming implements Delivery {
 
     private long leasedAt = System.nanoTime();
     private boolean ended;
-    private Attempts.Note note = Attempts.Note.NONE;
+    private AttemptNotes.Note note = AttemptNotes.Note.NONE;
 
-    Leased(Message message, String subject, long deliveries, boolean adopted) {
+    JetStreamDelivery(Message message, String subject, long deliveries, boolean adopted) {
         super(message, adopted ? subject : null);
         this.subject = subject;
         this.deliveries = deliveries;
@@ -37,12 +37,12 @@ final class Leased extends Incoming implements Delivery {
         return note.postponedSince();
     }
 
-    Attempts.Note note() {
+    AttemptNotes.Note note() {
         return note;
     }
 
     /** Called before the core sees the delivery. */
-    void recall(Attempts.Note found) {
+    void recall(AttemptNotes.Note found) {
         note = found;
     }
 

@@ -16,18 +16,18 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
 /** Asks the server what became of an event, where its stream's answer leaves that open. Nothing here blocks. */
-final class Routes {
+final class RouteChecks {
     private static final long TRUST = TimeUnit.SECONDS.toNanos(1);
     /** For a server that does not say, so that a user who may not ask is seldom held up. */
     private static final long BLIND_TRUST = TimeUnit.MINUTES.toNanos(1);
 
-    private final Link link;
+    private final NatsClient client;
     private final Map<String, Long> trustedUntil = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Boolean>> streamChecks = new ConcurrentHashMap<>();
     private final Map<String, CompletableFuture<Boolean>> consumerChecks = new ConcurrentHashMap<>();
 
-    Routes(Link link) {
-        this.link = link;
+    RouteChecks(NatsClient client) {
+        this.client = client;
     }
 
     /** Whether the pattern surely has no stream. One that is electing a leader does not listen either. */
@@ -36,7 +36,7 @@ final class Routes {
                 streamChecks,
                 pattern,
                 () -> ask("STREAM.NAMES", "{\"subject\":\"" + pattern + "\"}")
-                        .thenApply(Routes::namesNoStream)
+                        .thenApply(RouteChecks::namesNoStream)
                         .exceptionally(unanswered -> false));
     }
 
@@ -52,7 +52,7 @@ final class Routes {
                 consumerChecks,
                 pattern,
                 () -> ask("STREAM.INFO." + streamOf(confirmation), "")
-                        .thenApply(Routes::dropsEvents)
+                        .thenApply(RouteChecks::dropsEvents)
                         .handle((drops, unanswered) -> {
                             if (unanswered == null && drops) {
                                 return true;
@@ -63,7 +63,7 @@ final class Routes {
     }
 
     private CompletableFuture<Message> ask(String call, String request) {
-        return link.ask("$JS.API." + call, null, request.getBytes(UTF_8), Calls.SILENCE);
+        return client.ask("$JS.API." + call, null, request.getBytes(UTF_8), ServerCalls.RETRY_AFTER);
     }
 
     /** Events that need the same answer at the same time share one question. */
@@ -74,7 +74,7 @@ final class Routes {
     }
 
     private static String streamOf(Message confirmation) {
-        return Calls.call("confirm an event", () -> new PublishAck(confirmation).getStream());
+        return ServerCalls.call("confirm an event", () -> new PublishAck(confirmation).getStream());
     }
 
     private static boolean namesNoStream(Message names) {

@@ -10,12 +10,12 @@ import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Which subjects a reply may go to, and which messages count as one. */
-final class Replies {
+final class ReplySubjects {
     private static final int LONGEST_SUBJECT = 1024;
     private static final Set<String> ACK_FIELDS =
             Set.of("stream", "seq", "domain", "duplicate", "error", "val", "batch", "count");
 
-    private Replies() {}
+    private ReplySubjects() {}
 
     /** Whether it is a client's inbox, or the server's stand-in for one in another account. No pattern may be either. */
     static boolean isInbox(String subject) {

@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * Notes why events were handed back. The server counts a retry, a release and a lapsed lease alike, as one more delivery,
  * so the first two leave a note, and any delivery beyond the noted one is a lapse. A first delivery costs nothing here.
  */
-final class Attempts {
+final class AttemptNotes {
     private static final Pattern FORM = Pattern.compile("(\\d{1,18}) (\\d{1,9}) (\\d{1,9})");
 
     /**
@@ -41,30 +41,30 @@ final class Attempts {
         static final Note NONE = new Note(0, 0, 1, 0, null);
     }
 
-    private final Link link;
+    private final NatsClient client;
     private final Names.Store store;
 
-    Attempts(Link link, Names.Store store) {
-        this.link = link;
+    AttemptNotes(NatsClient client, Names.Store store) {
+        this.client = client;
         this.store = store;
     }
 
     /** The write of a note, to be run by the caller. Running it twice leaves one note. */
     Supplier<CompletableFuture<Long>> writing(
-            Leased event, int attempt, int returns, @Nullable Instant postponedSince) {
+            JetStreamDelivery event, int attempt, int returns, @Nullable Instant postponedSince) {
         byte[] note = (event.deliveries + " " + attempt + " " + returns).getBytes(US_ASCII);
         // A header, since a replica that does not know it would refuse a fourth number.
         Headers headers = postponedSince == null
                 ? null
                 : new Headers().put(Wire.POSTPONED_SINCE, Long.toString(postponedSince.toEpochMilli()));
-        return () -> link.store(subject(event), headers, note);
+        return () -> client.store(subject(event), headers, note);
     }
 
     /** Gives the redelivered events their notes, in one round trip. */
-    void recall(List<Leased> events) {
-        List<Leased> again =
+    void recall(List<JetStreamDelivery> events) {
+        List<JetStreamDelivery> again =
                 events.stream().filter(event -> event.deliveries > 1).toList();
-        List<Message> answers = Calls.insist(
+        List<Message> answers = ServerCalls.retryUntilAnswered(
                 "look up an attempt",
                 again.stream()
                         .map(event -> api("GET", "{\"last_by_subj\":\"" + subject(event) + "\"}"))
@@ -75,19 +75,19 @@ final class Attempts {
     }
 
     /** Removes the notes of acknowledged events, in one round trip. One that is already gone is no fault. */
-    void forget(List<Leased> events) {
+    void forget(List<JetStreamDelivery> events) {
         List<Supplier<CompletableFuture<Message>>> deletions = new ArrayList<>();
-        for (Leased event : events) {
+        for (JetStreamDelivery event : events) {
             if (event.note().sequence() > 0) {
                 deletions.add(api("DELETE", "{\"seq\":" + event.note().sequence() + ",\"no_erase\":true}"));
             }
         }
-        Calls.insist("forget an attempt", deletions);
+        ServerCalls.retryUntilAnswered("forget an attempt", deletions);
     }
 
     private Note read(Message answer) {
         MessageInfo stored = new MessageInfo(answer, store.stream(), false);
-        if (stored.hasError() && stored.getApiErrorCode() != Refusals.NO_MESSAGE) {
+        if (stored.hasError() && stored.getApiErrorCode() != ApiErrors.NO_MESSAGE) {
             throw new TransportUnavailableException("NATS could not read " + store.stream() + ": " + stored.getError());
         }
         Matcher note = FORM.matcher(new String(requireNonNullElse(stored.getData(), new byte[0]), US_ASCII));
@@ -102,11 +102,11 @@ final class Attempts {
     }
 
     private Supplier<CompletableFuture<Message>> api(String verb, String request) {
-        return () -> link.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
+        return () -> client.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
     }
 
     /** The time tells apart events with one sequence number: a replay's, or that of a stream made anew. */
-    private String subject(Leased event) {
+    private String subject(JetStreamDelivery event) {
         NatsJetStreamMetaData stored = event.message.metaData();
         return store.subject() + stored.streamSequence() + "-"
                 + ChronoUnit.NANOS.between(Instant.EPOCH, stored.timestamp().toInstant());

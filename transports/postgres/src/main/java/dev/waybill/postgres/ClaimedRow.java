@@ -7,7 +7,7 @@ import java.sql.SQLException;
 import org.jspecify.annotations.Nullable;
 
 /** A leased row. */
-final class Claimed implements Delivery {
+final class ClaimedRow implements Delivery {
     final long id;
     final long token;
     final long readyAtMicros;
@@ -17,7 +17,7 @@ final class Claimed implements Delivery {
     private final RowHeaders headers;
     private final byte[] body;
 
-    Claimed(ResultSet row, long token) throws SQLException {
+    ClaimedRow(ResultSet row, long token) throws SQLException {
         this.token = token;
         id = row.getLong("id");
         readyAtMicros = row.getLong("ready_micros");

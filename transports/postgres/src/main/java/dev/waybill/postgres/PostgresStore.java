@@ -14,7 +14,7 @@ import java.util.HexFormat;
 import java.util.regex.Pattern;
 
 /** The outbox's and inbox's writes, on a connection whose transaction is somebody else's. */
-final class Store implements TransactionalStore {
+final class PostgresStore implements TransactionalStore {
 
     private static final int SWEEP_BATCH = 10_000;
     private static final Pattern PLAIN_ID = Pattern.compile("[!-~][ -~]{0,199}");
@@ -27,11 +27,11 @@ final class Store implements TransactionalStore {
             delete from waybill_inbox where ctid = any(array(select ctid from old))""";
 
     private final Database database;
-    private final Watcher watcher;
+    private final ReservedConnection reserved;
 
-    Store(Database database, Watcher watcher) {
+    PostgresStore(Database database, ReservedConnection reserved) {
         this.database = database;
-        this.watcher = watcher;
+        this.reserved = reserved;
     }
 
     static void expire(Connection connection) throws SQLException {
@@ -63,7 +63,7 @@ final class Store implements TransactionalStore {
 
     @Override
     public void wake(QueueSpec queue) {
-        watcher.announce(queue.name());
+        reserved.announce(queue.name());
     }
 
     @Override

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * Reads batches from one consumer. Each pull runs to its end, so that none is open between calls to strand messages.
  * One thread pulls.
  */
-final class Puller implements AutoCloseable {
+final class PullConsumer implements AutoCloseable {
     /** Half of what a server queues for a client, by default, before it drops the client as too slow. */
     private static final long MOST_BYTES = 32 << 20;
     /** A message's subjects count against a pull's bytes too. */
@@ -25,7 +25,7 @@ final class Puller implements AutoCloseable {
 
     private static final int MOST_TRIES = 4;
 
-    private final Link link;
+    private final NatsClient client;
     private final String api;
 
     private final long maxBytes;
@@ -34,11 +34,11 @@ final class Puller implements AutoCloseable {
     private long pulls;
     private long largest = 1;
 
-    Puller(Link link, String stream, String consumer, long maxBuffered) {
-        this.link = link;
+    PullConsumer(NatsClient client, String stream, String consumer, long maxBuffered) {
+        this.client = client;
         api = "$JS.API.CONSUMER.MSG.NEXT." + stream + "." + consumer;
 
-        maxBytes = Math.max(Math.min(maxBuffered, MOST_BYTES), link.maxPayload() + SUBJECT_BYTES);
+        maxBytes = Math.max(Math.min(maxBuffered, MOST_BYTES), client.maxPayload() + SUBJECT_BYTES);
         subscribe();
     }
 
@@ -67,8 +67,8 @@ final class Puller implements AutoCloseable {
     }
 
     private void subscribe() {
-        String prefix = link.connection().createInbox() + ".";
-        subscription = Calls.call("subscribe", () -> link.connection().subscribe(prefix + "*"));
+        String prefix = client.connection().createInbox() + ".";
+        subscription = ServerCalls.call("subscribe", () -> client.connection().subscribe(prefix + "*"));
         subscription.setPendingLimits(0, 0);
         inbox = prefix;
     }
@@ -81,12 +81,12 @@ final class Puller implements AutoCloseable {
         // With both no_wait and expires, the server ends the pull as soon as it has sent something and has no more.
         String request = "{\"batch\":" + batch + ",\"max_bytes\":" + maxBytes + ",\"no_wait\":true,\"expires\":"
                 + wait.toNanos() + "}";
-        link.publish(api, reply, null, request.getBytes(US_ASCII));
+        client.publish(api, reply, null, request.getBytes(US_ASCII));
         long count = 0;
         long bytes = 0;
         largest = 1;
         while (count < batch && bytes != maxBytes) {
-            Message message = next(wait.plus(Calls.SILENCE));
+            Message message = next(wait.plus(ServerCalls.RETRY_AFTER));
             if (message == null) {
                 if (giveUp()) {
                     return false;
@@ -105,7 +105,7 @@ final class Puller implements AutoCloseable {
 
     /** Unless the link was only slow, leaves the inbox. Should the pull still exist, the server then sends it nothing. */
     private boolean giveUp() {
-        link.catchUp();
+        client.roundTrip();
         if (subscription.getPendingMessageCount() > 0) {
             return false;
         }
@@ -123,11 +123,11 @@ final class Puller implements AutoCloseable {
                 } catch (InterruptedException e) {
                     interrupted = true;
                 } catch (IllegalStateException e) {
-                    throw Calls.failure("finish " + api, e);
+                    throw ServerCalls.failure("finish " + api, e);
                 }
             }
         } finally {
-            Calls.restore(interrupted);
+            ServerCalls.restore(interrupted);
         }
     }
 
