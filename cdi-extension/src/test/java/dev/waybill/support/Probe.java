@@ -3,6 +3,7 @@ package dev.waybill.support;
 import dev.waybill.internal.memory.MemoryTransportFactory;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
@@ -14,6 +15,7 @@ import java.lang.reflect.Proxy;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -28,6 +30,8 @@ public final class Probe implements TransportFactory {
     public volatile Hook hook = (transport, method, arguments) -> {};
     public volatile Hook after = (transport, method, arguments) -> {};
     public Capabilities capabilities = new Capabilities(true, true, true);
+    public final AtomicInteger delivered = new AtomicInteger();
+    public volatile boolean alive = true;
     public boolean requiresPrefetch;
     /** If set, makes the sources. */
     public Function<QueueSpec, Source> sources;
@@ -76,16 +80,19 @@ public final class Probe implements TransportFactory {
                 (proxy, method, arguments) -> method.getName().equals("url")
                         ? settings.url().replace("probe:", "memory:")
                         : method.invoke(settings, arguments)));
-        return () -> watched(Transport.class, real.get(), settings.name());
+        return () -> watched(MonitoredTransport.class, real.get(), settings.name());
     }
 
-    private <T> T watched(Class<T> type, T real, String transport) {
+    private <T> T watched(Class<T> type, Object real, String transport) {
         return proxy(type, (proxy, method, arguments) -> {
             if (method.getName().equals("equals")) {
                 return System.identityHashCode(proxy) == System.identityHashCode(arguments[0]);
             }
             if (method.getName().equals("sendsInline")) {
                 return false;
+            }
+            if (method.getName().equals("isAlive")) {
+                return alive;
             }
             String name = (type == Source.class && method.getName().equals("close") ? "closeSource" : method.getName());
             calls.add(transport + " " + name);
@@ -95,6 +102,9 @@ public final class Probe implements TransportFactory {
             }
             try {
                 Object result = method.invoke(real, arguments);
+                if (name.equals("read")) {
+                    delivered.addAndGet(((List<?>) result).size());
+                }
                 after.before(transport, name, arguments);
                 return result instanceof Source source ? watched(Source.class, source, transport) : result;
             } catch (InvocationTargetException e) {

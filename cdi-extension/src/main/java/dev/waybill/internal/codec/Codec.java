@@ -13,6 +13,7 @@ public final class Codec {
     private final Consumer<Object> validation;
     private final @Nullable PayloadIds ids;
     private final boolean text;
+    private final boolean json;
     private final Type type;
     private final EnvelopeTypes envelopes;
 
@@ -27,6 +28,7 @@ public final class Codec {
         this.ids = ids;
         this.envelopes = envelopes;
         this.text = ContentTypes.isText(content);
+        this.json = content.equals(ContentTypes.JSON);
         this.description = content + " of " + type.getTypeName().replaceAll("[\\w.]+[.$]", "");
         this.format = format;
         this.validation = validation;
@@ -35,6 +37,10 @@ public final class Codec {
     /** Whether it reads JSON or text, to which a content encoding applies. Any other gets the bytes as they were sent. */
     public boolean isText() {
         return text;
+    }
+
+    public boolean isJson() {
+        return json;
     }
 
     /** Whether the type takes a CloudEvent whole, and not just its data. */

@@ -29,6 +29,9 @@ public record Body(byte[] bytes, @Nullable String mediaType) {
         if (event != null && !codec.keepsEnvelope()) {
             body = event.data();
         }
+        if (codec.isJson()) {
+            JsonExpansion.check(body.bytes(), maxSize);
+        }
         return codec.decode(body.bytes(), body.mediaType());
     }
 }

@@ -8,6 +8,7 @@ import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.codec.ContentTypes;
 import dev.waybill.internal.content.Body;
 import dev.waybill.internal.content.ContentEncoding;
+import dev.waybill.internal.content.JsonExpansion;
 import dev.waybill.internal.content.ReceivedHeaders;
 import dev.waybill.internal.content.StructuredCloudEvent;
 import dev.waybill.internal.contract.Contract;
@@ -70,6 +71,10 @@ final class Router {
             } catch (ContentEncoding.TooLarge e) {
                 message.rejection =
                         Rejection.invalid(Reasons.TOO_LARGE, e.getMessage() + " that max-message-size sets");
+            } catch (JsonExpansion.TooMany e) {
+                message.rejection = Rejection.invalid(
+                        Reasons.TOO_LARGE,
+                        e.getMessage() + "; split it, or raise max-message-size, which allows one for each 10 bytes");
             } catch (InvalidMessageException e) {
                 message.rejection = Rejection.invalid(Reasons.INVALID_PAYLOAD, e);
             }
@@ -116,6 +121,9 @@ final class Router {
                         "It is a batch of CloudEvents; send each alone, or take a list of their envelopes");
             }
             body = ContentEncoding.decode(body, delivery, policy.maxMessageSize());
+        }
+        if (codec != null && codec.isJson()) {
+            JsonExpansion.check(body.bytes(), policy.maxMessageSize());
         }
         message.body = body;
         message.version = (int) version;

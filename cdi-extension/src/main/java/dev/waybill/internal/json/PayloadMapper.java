@@ -54,6 +54,7 @@ public final class PayloadMapper {
     }
 
     public static ObjectMapper create(List<JsonCustomizer> customizers) {
+        JacksonVersion.check();
         ObjectMapper mapper = strict();
         mapper.registerModule(ReadingRules.module(mapper));
         customizers.forEach(customizer -> customizer.customize(mapper));

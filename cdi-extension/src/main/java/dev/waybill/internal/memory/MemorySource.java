@@ -8,6 +8,7 @@ import dev.waybill.spi.Settled;
 import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
@@ -72,6 +73,7 @@ final class MemorySource implements Source {
         SortedBatch<MemoryDelivery> sorted = SortedBatch.of(batch, MemoryDelivery.class);
         List<Delivery> lost = new ArrayList<>();
         long now = time.nanoTime();
+        Instant diedAt = time.now();
         synchronized (queue) {
             checkOpen();
             sorted.acks().forEach(ack -> endLease(ack, now, lost));
@@ -85,7 +87,7 @@ final class MemorySource implements Source {
             }
             for (SortedBatch.Death<MemoryDelivery> death : sorted.deaths()) {
                 if (endLease(death.delivery(), now, lost)) {
-                    deadLetters.add(death.delivery(), death.cause());
+                    deadLetters.add(death.delivery(), death.cause(), diedAt);
                 }
             }
         }

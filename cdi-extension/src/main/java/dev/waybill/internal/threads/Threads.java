@@ -1,6 +1,8 @@
 package dev.waybill.internal.threads;
 
+import dev.waybill.internal.report.StackTraces;
 import dev.waybill.internal.time.Deadline;
+import dev.waybill.spi.ThrottledLog;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -20,6 +22,7 @@ public final class Threads {
 
     private static final int FIRST_JDK_THAT_DOES_NOT_PIN = 24;
 
+    private final ThrottledLog deaths = new ThrottledLog(System.getLogger(Threads.class.getName()));
     private final ClassLoader loader;
     private final AtomicInteger count = new AtomicInteger();
     private final Set<Thread> live = ConcurrentHashMap.newKeySet();
@@ -102,6 +105,8 @@ public final class Threads {
             self.setContextClassLoader(loader);
             try {
                 task.run();
+            } catch (RuntimeException | Error e) {
+                deaths.warn(() -> self.getName() + " ended with " + StackTraces.WITHOUT_MESSAGES.full(e));
             } finally {
                 live.remove(self);
             }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.JoinableThreads;
 import dev.waybill.spi.Text;
 import io.nats.client.AuthenticationException;
@@ -28,13 +29,17 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ScheduledFuture;
+import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -50,6 +55,9 @@ final class Connector implements ErrorListener {
     private final ExecutorService workers;
     private final ExecutorService callbacks;
     private final ScheduledExecutorService timer;
+    private final Set<Consumer<String>> errorListeners = ConcurrentHashMap.newKeySet();
+    private final ClientHooks hooks = new ClientHooks();
+    private volatile boolean threadFailed;
     private volatile String host = "";
     private volatile @Nullable Throwable fault;
     private Runnable dropSocket = () -> {};
@@ -60,7 +68,7 @@ final class Connector implements ErrorListener {
         this.settings = settings;
         this.first = first;
         threads = new JoinableThreads(factory);
-        workers = Executors.newCachedThreadPool(threads);
+        workers = new WatchedPool();
         callbacks = Executors.newSingleThreadExecutor(threads);
         timer = Executors.newSingleThreadScheduledExecutor(threads);
     }
@@ -78,8 +86,13 @@ final class Connector implements ErrorListener {
             fault = null;
             try {
                 Connection connection = Nats.connect(options(address(forUri(host), server.getPort())));
+                // An attempt on an earlier server may have failed in the same pool.
+                threadFailed = false;
+                hooks.verify(settings.tls() != null);
                 first.set((i + 1) % servers.size());
                 return connection;
+            } catch (LinkageError e) {
+                throw ClientHooks.unusable(Failures.summary(e));
             } catch (AuthenticationException e) {
                 throw new MessagingException("NATS at " + address + " refused the credentials", e);
             } catch (IOException | RejectedExecutionException e) {
@@ -104,6 +117,30 @@ final class Connector implements ErrorListener {
     TransportUnavailableException loss() {
         return new TransportUnavailableException(
                 "The connection to NATS at " + host + " ended" + (fault == null ? "" : ": " + fault));
+    }
+
+    ClientHooks hooks() {
+        return hooks;
+    }
+
+    /** Whether an error has ended the client's reader, its writer or a dispatcher. The client does not notice that. */
+    boolean hasLostAThread() {
+        return threadFailed;
+    }
+
+    /** The listeners of the server's {@code -ERR} lines. */
+    Set<Consumer<String>> errorListeners() {
+        return errorListeners;
+    }
+
+    /** Returns once the client's callbacks so far have run. */
+    void awaitCallbacks() throws InterruptedException, ExecutionException, TimeoutException {
+        callbacks.submit(() -> {}).get(ServerCalls.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
+    }
+
+    /** Runs a task that may block. If it throws, the connection counts as lost. */
+    void inBackground(Runnable task) {
+        var unused = workers.submit(task);
     }
 
     ScheduledFuture<?> repeat(Duration pause, Runnable task) {
@@ -136,6 +173,7 @@ final class Connector implements ErrorListener {
     /** The server answers a forbidden publish with nothing but this, so it is the only clue to a timeout. */
     @Override
     public void errorOccurred(Connection connection, String error) {
+        errorListeners.forEach(listener -> listener.accept(error));
         if (logged.size() < 10 && logged.add(error)) {
             LOG.log(Level.WARNING, "NATS at " + host + " reports: " + Text.line(error));
         }
@@ -193,7 +231,7 @@ final class Connector implements ErrorListener {
     /** The client throws one exception for every failure, and tells the reason only to a callback. */
     private Throwable reason(Exception vague) {
         try {
-            callbacks.submit(() -> {}).get(1, TimeUnit.SECONDS);
+            awaitCallbacks();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException | RejectedExecutionException e) {
@@ -204,5 +242,26 @@ final class Connector implements ErrorListener {
 
     private static boolean isBadCertificate(@Nullable Throwable failure) {
         return failure != null && (failure instanceof CertificateException || isBadCertificate(failure.getCause()));
+    }
+
+    /** The client submits its loops, so whatever ends one stays in a future that nobody reads. */
+    private final class WatchedPool extends ThreadPoolExecutor {
+        WatchedPool() {
+            super(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), threads);
+        }
+
+        @Override
+        protected void afterExecute(Runnable task, @Nullable Throwable thrown) {
+            try {
+                if (task instanceof Future<?> ended && ended.isDone() && !ended.isCancelled()) {
+                    ended.get();
+                }
+            } catch (ExecutionException | Error e) {
+                threadFailed = true;
+                fault = requireNonNullElse(e.getCause(), e);
+            } catch (InterruptedException e) {
+                Thread.currentThread().interrupt();
+            }
+        }
     }
 }

@@ -4,32 +4,31 @@ import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
-import dev.waybill.spi.Transport;
-import io.nats.client.Dispatcher;
+import io.nats.client.MessageHandler;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.TimeUnit;
 
 /** Queue groups, requests and replies on core NATS, which stores nothing. */
-final class CoreTransport implements Transport {
+final class CoreTransport implements MonitoredTransport {
     /** No application's group has this name, so a request runs once whatever the groups. */
     private static final String REQUEST_GROUP = "waybill";
 
-    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
-
     private final NatsClient client;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
+    private final WriteBacklog backlog;
     private volatile String inbox = "";
 
     CoreTransport(NatsClient client) {
         this.client = client;
+        backlog = new WriteBacklog(client);
     }
 
     @Override
@@ -37,14 +36,20 @@ final class CoreTransport implements Transport {
         client.open(listener);
         String prefix = client.connection().createInbox() + ".";
         inbox = prefix;
-        client.subscribe(List.of(prefix + "*"), null, reply -> {
+        MessageHandler replies = reply -> {
             String id = reply.getSubject().substring(prefix.length());
             if (reply.isStatusMessage() && reply.getStatus().isNoResponders()) {
                 listener.noResponder(id);
             } else if (!reply.isStatusMessage() && !ReplySubjects.isPublishAck(reply)) {
                 listener.reply(id, new IncomingMessage(reply, null));
             }
-        });
+        };
+        var unused = client.subscribe(List.of(prefix + "*"), null, replies, listener::lost);
+    }
+
+    @Override
+    public boolean isAlive() {
+        return client.isAlive();
     }
 
     @Override
@@ -62,16 +67,17 @@ final class CoreTransport implements Transport {
         CompletableFuture<Runnable> unsubscribe = new CompletableFuture<>();
         Subscription subscription =
                 new Subscription(queue, () -> unsubscribe.join().run());
-        Dispatcher dispatcher = client.subscribe(
+        Runnable leave = client.subscribe(
                 queue.patterns(),
                 queue.request() ? REQUEST_GROUP : queue.group(),
                 message -> subscription.offer(
                         new IncomingMessage(message, queue.address() == null ? null : message.getSubject()),
-                        queue.request() ? ReplySubjects.address(message.getReplyTo()) : null));
+                        queue.request() ? ReplySubjects.address(message.getReplyTo()) : null),
+                subscription::fail);
         subscriptions.add(subscription);
         unsubscribe.complete(() -> {
             subscriptions.remove(subscription);
-            drain(dispatcher);
+            leave.run();
         });
         return subscription;
     }
@@ -88,7 +94,7 @@ final class CoreTransport implements Transport {
                     message.kind() == Outgoing.Kind.REQUEST ? inbox + message.id() : null,
                     HeaderText.of(message),
                     message.body());
-            message.confirm();
+            backlog.published(message);
         } catch (MessagingException e) {
             message.fail(e);
         }
@@ -114,12 +120,5 @@ final class CoreTransport implements Transport {
         client.close(grace);
         MessagingException closed = new TransportUnavailableException("The connection to NATS is closed");
         subscriptions.forEach(subscription -> subscription.fail(closed));
-    }
-
-    /** Unlike a plain unsubscribe, this still delivers what the server had already sent. */
-    private static void drain(Dispatcher dispatcher) {
-        ServerCalls.call(
-                "unsubscribe",
-                () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
     }
 }

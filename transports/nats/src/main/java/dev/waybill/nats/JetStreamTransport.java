@@ -1,16 +1,16 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
-import dev.waybill.spi.Transport;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
 
 /** Events on JetStream, and requests on the core NATS beneath it. */
-final class JetStreamTransport implements Transport {
+final class JetStreamTransport implements MonitoredTransport {
     private final NatsClient client;
     private final boolean requiresPersistence;
     private final CoreTransport core;
@@ -32,6 +32,11 @@ final class JetStreamTransport implements Transport {
             ServerVersions.refuseIfLossy(client.connection().getServerInfo().getVersion());
         }
         publisher.start();
+    }
+
+    @Override
+    public boolean isAlive() {
+        return core.isAlive();
     }
 
     @Override

@@ -1,7 +1,6 @@
 package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
@@ -16,15 +15,23 @@ import io.nats.client.impl.Headers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One connection, and the ways to write to it and to subscribe. */
 final class NatsClient {
 
+    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
+
     private final Connector connector;
     private volatile @Nullable Connection connection;
+    private final List<Future<?>> timers = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
     NatsClient(Connector connector) {
@@ -49,6 +56,14 @@ final class NatsClient {
             throw new TransportUnavailableException("The connection to NATS is not open");
         }
         return open;
+    }
+
+    boolean isAlive() {
+        Connection open = connection;
+        return open != null
+                && open.getStatus() == Connection.Status.CONNECTED
+                && !connector.hasLostAThread()
+                && timers.stream().noneMatch(Future::isDone);
     }
 
     long maxPayload() {
@@ -77,28 +92,63 @@ final class NatsClient {
                 .thenApply(ack -> ServerCalls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
     }
 
-    /** Starts a thread for subscriptions. Its queue is unbounded, since no handler blocks and a drop would be silent. */
-    Dispatcher subscribe(List<String> subjects, @Nullable String group, MessageHandler handler) {
-        return ServerCalls.call("subscribe to " + subjects, () -> {
+    /**
+     * Subscribes on a thread of its own, and returns what unsubscribes. That thread's queue is unbounded, since no handler
+     * blocks and a drop would be silent. A refusal is thrown, and a later revocation goes to {@code onRevoked}.
+     */
+    Runnable subscribe(
+            List<String> subjects,
+            @Nullable String group,
+            MessageHandler handler,
+            Consumer<MessagingException> onRevoked) {
+        SubscriptionErrors errors = new SubscriptionErrors(subjects);
+        Dispatcher dispatcher = ServerCalls.call("subscribe to " + subjects, () -> {
             Connection open = connection();
-            Dispatcher dispatcher = open.createDispatcher(handler);
-            dispatcher.setPendingLimits(0, 0);
+            Dispatcher started = open.createDispatcher(handler);
             try {
-                open.clearLastError();
+                started.setPendingLimits(0, 0);
+                connector.errorListeners().add(errors);
                 for (String subject : subjects) {
-                    var unused = group == null ? dispatcher.subscribe(subject) : dispatcher.subscribe(subject, group);
+                    var unused = group == null ? started.subscribe(subject) : started.subscribe(subject, group);
                 }
                 open.flush(ServerCalls.TIMEOUT);
-                String error = requireNonNullElse(open.getLastError(), "");
-                if (subjects.stream().anyMatch(subject -> error.contains("Subscription to \"" + subject + "\""))) {
-                    throw new MessagingException("NATS refused a subscription: " + error);
-                }
-                return dispatcher;
-            } catch (TimeoutException | InterruptedException | MessagingException e) {
-                open.closeDispatcher(dispatcher);
+                connector.awaitCallbacks();
+                errors.confirm(onRevoked);
+                return started;
+            } catch (Exception | Error e) {
+                connector.errorListeners().remove(errors);
+                open.closeDispatcher(started);
                 throw e;
             }
         });
+        return () -> {
+            connector.errorListeners().remove(errors);
+            // Unlike a plain unsubscribe, a drain still delivers what the server had already sent.
+            ServerCalls.call(
+                    "unsubscribe",
+                    () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
+        };
+    }
+
+    /** Runs the action on another thread, once the server has read all that was published so far. */
+    void afterFlush(Runnable action, Consumer<MessagingException> onFailure) {
+        Runnable flush = () -> {
+            try {
+                // With no limit: a slow link may need long, and the heartbeat ends a dead one.
+                ServerCalls.call("take what was sent", () -> {
+                    connection().flush(Duration.ZERO);
+                    return this;
+                });
+                action.run();
+            } catch (MessagingException e) {
+                onFailure.accept(e);
+            }
+        };
+        try {
+            connector.inBackground(flush);
+        } catch (RejectedExecutionException ended) {
+            onFailure.accept(connector.loss());
+        }
     }
 
     /** Returns once all that the server had sent so far has arrived. */
@@ -114,9 +164,9 @@ final class NatsClient {
         }
     }
 
-    /** Runs a task that does not block, until the link is closed. */
+    /** Runs a task that does not block, until the client is closed. */
     void repeat(Duration pause, Runnable task) {
-        var unused = ServerCalls.call("start a timer", () -> connector.repeat(pause, task));
+        timers.add(ServerCalls.call("start a timer", () -> connector.repeat(pause, task)));
     }
 
     void close(Duration grace) {

@@ -33,12 +33,14 @@ final class Sockets {
             in = secure.getInputStream();
             out = secure.getOutputStream();
             repaired = null;
+            connector.hooks().hasCheckedHostName = true;
         }
 
         @Override
         public int read(byte[] target, int offset, int length) throws IOException {
             if (repaired == null) {
                 repaired = new HeaderRepair(in);
+                connector.hooks().hasRead = true;
             }
             return repaired.read(target, offset, length);
         }

@@ -17,6 +17,11 @@ final class NatsFixture extends ServerFixture<NatsServer> {
     }
 
     @Override
+    public boolean subscribesToRequests() {
+        return true;
+    }
+
+    @Override
     public Capabilities capabilities() {
         return factory.capabilities();
     }

@@ -82,6 +82,11 @@ final class Database {
                 }
                 commitEachStatement(connection);
                 return work.run(connection);
+            } catch (Error e) {
+                // The driver may have stopped in the middle of an answer, which the next borrower would take for its
+                // own.
+                abort(connection);
+                throw e;
             } finally {
                 lent.remove(connection);
             }
@@ -132,14 +137,16 @@ final class Database {
     /** Unblocks every statement in progress. */
     void close() {
         closed = true;
-        for (Connection connection : lent) {
-            try {
-                connection.abort(Runnable::run);
-            } catch (SQLException | RuntimeException e) {
-                LOG.log(Level.DEBUG, "A connection could not be aborted", e);
-            }
-        }
+        lent.forEach(Database::abort);
         ownPool.ifPresent(Runnable::run);
+    }
+
+    static void abort(Connection connection) {
+        try {
+            connection.abort(Runnable::run);
+        } catch (SQLException | RuntimeException e) {
+            LOG.log(Level.DEBUG, "A connection could not be aborted", e);
+        }
     }
 
     private static void commitEachStatement(Connection connection) throws SQLException {

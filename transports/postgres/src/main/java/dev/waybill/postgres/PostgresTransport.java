@@ -4,11 +4,11 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.TransactionalStore;
-import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
@@ -24,8 +26,8 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** One spell of being connected to the database. */
-final class PostgresTransport implements Transport {
+/** One connection attempt: a pool or datasource, and one reserved connection from it. */
+final class PostgresTransport implements MonitoredTransport {
     private static final Logger LOG = System.getLogger(PostgresTransport.class.getName());
     private static final long EXPIRY_SECONDS = 10;
     private static final String BIND = """
@@ -43,6 +45,7 @@ final class PostgresTransport implements Transport {
     private final ScheduledThreadPoolExecutor background;
     private final ReservedConnection reserved = new ReservedConnection();
     private final Map<String, QueueSpec> declared = new ConcurrentHashMap<>();
+    private final List<Future<?>> loops = new CopyOnWriteArrayList<>();
     private volatile @Nullable Database database;
 
     PostgresTransport(Supplier<Database> opener, boolean declareSchema, ThreadFactory threads) {
@@ -57,13 +60,18 @@ final class PostgresTransport implements Transport {
         database = opened;
         try {
             opened.with(connection -> Schema.ensure(connection, declareSchema));
-            background.execute(() -> reserved.watch(opened, listener::lost));
-            var unused = background.scheduleWithFixedDelay(this::deleteExpired, 0, EXPIRY_SECONDS, TimeUnit.SECONDS);
+            loops.add(background.submit(() -> reserved.watch(opened, listener::lost)));
+            loops.add(background.scheduleWithFixedDelay(this::deleteExpired, 0, EXPIRY_SECONDS, TimeUnit.SECONDS));
         } catch (RejectedExecutionException closed) {
             opened.close();
             throw new TransportUnavailableException("The transport was closed as it opened", closed);
         }
         reserved.awaitStart();
+    }
+
+    @Override
+    public boolean isAlive() {
+        return loops.stream().noneMatch(Future::isDone);
     }
 
     @Override

@@ -1,6 +1,5 @@
 package dev.waybill.postgres;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.TransportUnavailableException;
@@ -13,9 +12,10 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -30,6 +30,7 @@ final class ReservedConnection {
     private static final Logger LOG = System.getLogger(ReservedConnection.class.getName());
     private static final int LISTEN_MILLIS = 50;
     private static final int NETWORK_TIMEOUT_MILLIS = 10_000;
+    private static final int START_SECONDS = 60;
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(2);
     // It names a table, so that it also fails once the tables are gone.
     private static final String WRITABLE =
@@ -54,7 +55,7 @@ final class ReservedConnection {
                 }
                 return true;
             });
-        } catch (RuntimeException e) {
+        } catch (RuntimeException | Error e) {
             obtained.completeExceptionally(e);
             onLoss.accept(e);
         }
@@ -62,9 +63,14 @@ final class ReservedConnection {
 
     void awaitStart() {
         try {
-            obtained.join();
-        } catch (CompletionException e) {
-            throw (RuntimeException) requireNonNull(e.getCause());
+            obtained.get(START_SECONDS, TimeUnit.SECONDS);
+        } catch (ExecutionException | TimeoutException e) {
+            throw e.getCause() instanceof RuntimeException known
+                    ? known
+                    : new TransportUnavailableException("No connection to PostgreSQL could be reserved", e);
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            throw new TransportUnavailableException("Interrupted while connecting to PostgreSQL", e);
         }
     }
 
@@ -77,6 +83,10 @@ final class ReservedConnection {
             return work.run(obtained.join());
         } catch (SQLException e) {
             throw Database.explain(e);
+        } catch (Error e) {
+            // The driver may have stopped in the middle of an answer. The watch then fails too, and reports the loss.
+            Database.abort(obtained.join());
+            throw e;
         } finally {
             lock.unlock();
         }

@@ -195,7 +195,9 @@ class InboxIT extends BankTests {
         }
 
         application = start(receiver(false));
-        await().until(() -> drain().empty() && ledger().equals(List.of(1L)));
+        desk.work = message -> book(false, message.attempt());
+        await().until(() -> drain().empty() && !ledger().isEmpty());
+        assertThat(ledger()).as("the attempt that it ran on").containsExactly(1L);
     }
 
     @Test

@@ -17,6 +17,14 @@ public interface BrokerFixture extends AutoCloseable {
         return true;
     }
 
+    /**
+     * Whether requests come through a plain subscription, and so cannot wait at the broker. The suite then also checks that
+     * one past {@code max-buffered} is answered with {@code overloaded} at once.
+     */
+    default boolean subscribesToRequests() {
+        return false;
+    }
+
     /** The {@code waybill.transport.*} keys that connect an application to this broker, the same after a restart. */
     Map<String, String> config();
 

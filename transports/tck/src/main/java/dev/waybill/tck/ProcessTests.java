@@ -12,6 +12,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -148,5 +149,59 @@ interface ProcessTests {
         replica.process()
                 .awaitReady(() -> replica.handled().contains(Notes.MARKER) && dead.count(Notes.PATTERN) == 162);
         assertThat(replica.handled()).containsExactly(Notes.MARKER);
+    }
+
+    @Test
+    default void consumptionResumesAfterOtherCodeHasFilledTheHeap(Stage stage) {
+        Service service = stage.service("billing", Notes.Handler.class)
+                .queues("lease", "2s")
+                .queues("max-attempts", 100);
+        RemoteReplica replica = service.startRemote(Job.SERVE_THROUGH_A_FULL_HEAP);
+        replica.awaitSaid("started");
+        Notes notes = stage.client(Notes.class);
+        List<String> sent = new ArrayList<>();
+        Runnable sendOne = () -> {
+            sent.add("n" + sent.size());
+            notes.send(sent.get(sent.size() - 1) + " ".repeat(20_000));
+        };
+        sendOne.run();
+        await().until(() -> !replica.handled().isEmpty());
+
+        replica.process().tell("fill");
+        await().until(() -> {
+            sendOne.run();
+            return replica.said().contains("ready");
+        });
+
+        // A lossy transport may lose events until it has subscribed again, but then no more.
+        await().until(() -> {
+            notes.send(Notes.MARKER);
+            return replica.handled().contains(Notes.MARKER);
+        });
+        if (stage.capabilities().redelivery()) {
+            await().untilAsserted(() -> assertThat(replica.handled()).containsAll(sent));
+        }
+    }
+
+    @Test
+    default void repliesLargerThanTheHeapTogetherAreAllDelivered(Stage stage) {
+        if (Refusals.ofRequests(stage)) {
+            return;
+        }
+        int length = 900 * 1024;
+        stage.service("desk", Questions.Handler.class)
+                .queues("max-buffered", "8MiB")
+                .queues("concurrency", 4)
+                .startRemote(Job.ANSWER)
+                .awaitSaid("started");
+        Questions questions = stage.client(Questions.class);
+
+        List<CompletionStage<Integer>> lengths = IntStream.range(0, 300)
+                .mapToObj(i -> questions
+                        .callAsync(new Note(Integer.toString(length)))
+                        .thenApply(answer -> answer.text().length()))
+                .toList();
+
+        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(length);
     }
 }

@@ -5,15 +5,19 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventPattern;
+import dev.waybill.MessagePattern;
 import dev.waybill.PermanentFailure;
+import dev.waybill.Undeliverable;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.ChildProcess;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.event.Observes;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.io.OutputStream;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,8 +29,7 @@ final class RemoteReplica {
     static final String POISON = "poison";
     static final String BLOCKING = "blocking";
 
-    private static final List<String> JVM_FLAGS =
-            List.of("-Xmx64m", "-XX:+ExitOnOutOfMemoryError", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
+    private static final List<String> JVM_FLAGS = List.of("-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
     private static final String HANDLED = "handled ";
     private static final String SAID = "said ";
     private static final BufferedReader INPUT = new BufferedReader(new InputStreamReader(System.in, UTF_8));
@@ -35,6 +38,10 @@ final class RemoteReplica {
     enum Job {
         /** Consumes until it is killed. */
         SERVE,
+        /** Consumes. At each line of input it fills its heap for a while, frees it, and says when it is ready again. */
+        SERVE_THROUGH_A_FULL_HEAP,
+        /** Answers each request with a note of the length that it names, until it is killed. */
+        ANSWER,
         /** Waits for a line of input, and then drains once. Its first event waits for another line. */
         DRAIN,
         /** Rejects all events, replays them, and handles them. */
@@ -46,7 +53,11 @@ final class RemoteReplica {
     RemoteReplica(Map<String, String> config, Job job) {
         List<String> arguments = new ArrayList<>(List.of(job.name()));
         config.forEach((key, value) -> arguments.add(key + "=" + value));
-        process = ChildProcess.java(RemoteReplica.class, JVM_FLAGS, arguments);
+        List<String> flags = new ArrayList<>(JVM_FLAGS);
+        if (job != Job.SERVE_THROUGH_A_FULL_HEAP) {
+            flags.add("-XX:+ExitOnOutOfMemoryError");
+        }
+        process = ChildProcess.java(RemoteReplica.class, flags, arguments);
     }
 
     ChildProcess process() {
@@ -78,14 +89,21 @@ final class RemoteReplica {
         Job job = Job.valueOf(arguments[0]);
         LogCapture log = new LogCapture();
         log.mute();
-        Application.Builder builder = Application.of(Handler.class);
+        Application.Builder builder = Application.of(job == Job.ANSWER ? Answerer.class : Handler.class);
         Stream.of(arguments).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> builder.config(pair[0], pair[1]));
         Application application = builder.start();
         Consumers consumers = application.get(Consumers.class);
         say("started");
-        if (job == Job.SERVE) {
+        if (job == Job.SERVE || job == Job.ANSWER) {
             // The input ends with the test's JVM, so this one never outlives it.
             System.in.transferTo(OutputStream.nullOutputStream());
+        } else if (job == Job.SERVE_THROUGH_A_FULL_HEAP) {
+            while (INPUT.readLine() != null) {
+                HeapFiller.fillFor(Duration.ofSeconds(2));
+                say("freed");
+                Patience.await().until(application::isReady);
+                say("ready");
+            }
         } else if (job == Job.DRAIN) {
             INPUT.readLine();
             Handler.pausing = true;
@@ -111,6 +129,11 @@ final class RemoteReplica {
         private static volatile boolean rejecting;
         private static volatile boolean pausing;
 
+        /** A lossy transport deploys only with such an observer. */
+        void lost(@Observes Undeliverable event) {
+            say("undeliverable");
+        }
+
         @EventPattern(Notes.PATTERN)
         void on(Note note) throws InterruptedException, IOException {
             String text = note.text().strip();
@@ -127,6 +150,14 @@ final class RemoteReplica {
                 pausing = false;
                 INPUT.readLine();
             }
+        }
+    }
+
+    @ApplicationScoped
+    static class Answerer {
+        @MessagePattern(Questions.PATTERN)
+        Note on(Note length) {
+            return new Note("x".repeat(Integer.parseInt(length.text())));
         }
     }
 }

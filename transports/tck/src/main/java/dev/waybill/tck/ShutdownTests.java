@@ -1,7 +1,9 @@
 package dev.waybill.tck;
 
+import static dev.waybill.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.EventConsumer;
 import dev.waybill.EventPattern;
 import dev.waybill.MessageContext;
 import jakarta.annotation.PreDestroy;
@@ -47,6 +49,33 @@ interface ShutdownTests {
         next.stop();
         assertThat(next.calls().size()).as("calls after the stop").isEqualTo(rest.size());
         assertThat(new HashSet<>(next.texts())).isEqualTo(rest);
+    }
+
+    @Test
+    default void anyNumberOfCleanStopsCountsForNothing(Stage stage) {
+        if (Refusals.ofQueueing(stage)) {
+            return;
+        }
+        Replica replica = stage.service("billing", Notes.Handler.class)
+                .manual()
+                .queues("max-attempts", 1)
+                .start();
+        List<String> texts = Note.texts("n", 200);
+        stage.client(Notes.class).sendAll(texts);
+
+        // Each stop comes while the first read is on its way, and so releases what that brings.
+        for (int cycle = 0; cycle < 80; cycle++) {
+            EventConsumer consumer = replica.consumer();
+            consumer.start();
+            consumer.stop();
+        }
+        replica.consumer().start();
+
+        await().untilAsserted(() -> {
+            assertThat(replica.rejected(Notes.PATTERN)).isEmpty();
+            assertThat(replica.texts()).containsExactlyInAnyOrderElementsOf(texts);
+        });
+        assertThat(replica.calls()).allMatch(call -> call.attempt() == 1);
     }
 
     @Test

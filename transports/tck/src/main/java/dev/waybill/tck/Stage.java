@@ -38,6 +38,10 @@ final class Stage {
         return broker.replicasCompete();
     }
 
+    boolean subscribesToRequests() {
+        return broker.subscribesToRequests();
+    }
+
     int maxBodySize() {
         return broker.maxBodySize();
     }

@@ -42,6 +42,7 @@ public abstract class TransportContract
                 ScopeTests,
                 RequestTests,
                 RequestTimeoutTests,
+                OverloadTests,
                 DrainTests,
                 BatchTests,
                 AdministrationTests,
