@@ -21,10 +21,13 @@ import java.util.Set;
 public record AccessRule(String annotation, Set<String> roles) implements DeliveryGuard {
     private static final String ANY_CALLER = "**";
 
-    /** The first place that has a security annotation decides. Empty if that permits all, or there is none. */
+    /**
+     * The first of the annotated elements that has a security annotation decides. Empty if it permits all, or none has
+     * one.
+     */
     public static Optional<AccessRule> of(List<Annotations> places) {
         for (Annotations place : places) {
-            // The strictest first, for a place that has several.
+            // The strictest comes first, in case one element has several.
             Optional<Annotation> found = place.stream()
                     .filter(each ->
                             each instanceof DenyAll || each instanceof RolesAllowed || each instanceof PermitAll)

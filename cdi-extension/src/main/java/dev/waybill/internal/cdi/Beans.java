@@ -36,7 +36,7 @@ public final class Beans {
         this.manager = manager;
     }
 
-    /** As the code of a class sees them. In an EAR, a WAR's beans are hidden from its lib folder. */
+    /** The beans that are visible to a class. In an EAR, a WAR's beans are hidden from its lib folder. */
     Beans seenFrom(Class<?> type) {
         return archives.computeIfAbsent(
                 BeanArchives.managerOf(type, manager), archive -> new Beans(archive, priorities));
@@ -120,7 +120,7 @@ public final class Beans {
         return context;
     }
 
-    /** That of a specialized class too, or a subclass would switch off a guard that applies to every handler. */
+    /** The priority of a specialized superclass counts too. Otherwise a subclass would switch off a global guard. */
     private Optional<Integer> priority(Bean<?> bean) {
         Class<?> type = bean.getBeanClass();
         while (!type.isAnnotationPresent(Priority.class) && type.isAnnotationPresent(Specializes.class)) {

@@ -36,7 +36,7 @@ final class ClientBean<T> {
     private final BeanManager extensionsManager;
     private volatile @Nullable Wrapping wrapping;
 
-    /** What applies to the client, as its own bean archive sees it. */
+    /** The client's interceptors and decorators, as its own bean archive sees them. */
     private record Wrapping(
             BeanManager manager,
             Map<Method, InterceptedClient.Chain> chains,

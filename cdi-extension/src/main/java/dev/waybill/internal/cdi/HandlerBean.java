@@ -32,7 +32,7 @@ record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind, Optional<Anno
         return annotationsOf(type, method);
     }
 
-    /** With those that extensions have added. */
+    /** Includes the annotations that extensions have added. */
     static Annotations annotationsOf(AnnotatedType<?> type, Method method) {
         return find(type, method)
                 .map(found -> Annotations.of(found.getAnnotations()))

@@ -50,7 +50,7 @@ final class HandlerDiscovery {
     /** A handler, with the bean that it runs on. */
     record Handler(HandlerMethod method, HandlerBean owner) {}
 
-    /** All that a class could have, whichever beans it replaces. */
+    /** Every handler that a class could have, before it is known which beans it replaces. */
     static List<HandlerDeclaration> candidates(Class<?> type) {
         try {
             return type.isAnnotationPresent(MessageClient.class)

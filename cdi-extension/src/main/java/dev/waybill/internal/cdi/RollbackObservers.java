@@ -40,7 +40,7 @@ final class RollbackObservers {
         wrapped.stream()
                 .flatMap(method -> method.getParameters().stream())
                 .filter(parameter -> !parameter.isAnnotationPresent(Observes.class))
-                // Metadata can be checked only in its own place.
+                // Metadata parameters can be validated only at their real injection point.
                 .filter(parameter -> !Types.raw(parameter.getBaseType())
                         .getPackageName()
                         .equals(InjectionPoint.class.getPackageName()))

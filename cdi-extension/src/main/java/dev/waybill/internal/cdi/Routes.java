@@ -41,7 +41,7 @@ final class Routes {
         String content = operation.contract().content();
         Beans beans = application.seenFrom(owner.bean().getBeanClass());
         Set<Bean<?>> middleware = chain(beans, DeliveryMiddleware.class, handler.middleware(), report);
-        // Only the application's own can begin a transaction, activate a scope or log a caller in.
+        // Only the application's own middleware can begin a transaction, activate a scope or log a caller in.
         boolean wrapped = middleware.stream().anyMatch(bean -> !Beans.isWaybills(bean));
         new HandlerAnnotationCheck(handler, owner, beans.manager(), problems).run(inbox, wrapped, propagatesHeaders);
         return new Route(
@@ -71,7 +71,7 @@ final class Routes {
                 new ArrayList<>(references(beans, DeliveryGuard.class, named, report));
         AccessRule.of(handler, owner).ifPresent(rule -> {
             if (owner.kind() == HandlerBean.Kind.SESSION) {
-                // The container enforces it, against a caller that only middleware can log in.
+                // The container enforces these roles, and only middleware can log a caller in.
                 if (!middleware) {
                     report.accept(
                             "has " + rule.annotation() + " on a session bean, whose container knows no caller of a"

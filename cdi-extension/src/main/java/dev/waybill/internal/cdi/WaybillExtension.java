@@ -67,7 +67,8 @@ public class WaybillExtension implements Extension {
         }
     }
 
-    // Every type, since its pattern may sit on an interface. Last, to see a @Transactional that an extension adds.
+    // Observes every type, since a pattern may sit on an interface. It runs last, to see a @Transactional that an
+    // extension adds.
     <T> void type(@Observes @Priority(LAST) ProcessAnnotatedType<T> event, BeanManager manager) {
         List<HandlerDeclaration> handlers = discovery.type(event.getAnnotatedType());
         if (!handlers.isEmpty()) {

@@ -1,4 +1,4 @@
-/** Discovery, and the CDI side of dispatch's ports. */
+/** Discovers handlers and clients, and gives dispatch its beans, scopes and observers. */
 @NullMarked
 package dev.waybill.internal.cdi;
 

@@ -10,7 +10,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
 
-/** Gathers confirmed patterns into {@connection EventsEnqueued} events, one at a time. */
+/** Gathers confirmed patterns into {@link EventsEnqueued} events, one at a time. */
 public final class EnqueueNotifier implements Consumer<String>, Batcher.Listener {
     private static final Logger LOG = System.getLogger(EnqueueNotifier.class.getName());
 

@@ -19,7 +19,10 @@ import org.jspecify.annotations.Nullable;
 public final class EventIds {
     private static final ThreadLocal<EventIds> CURRENT = new ThreadLocal<>();
 
-    /** {@code sentBefore} tells apart equal events that one attempt sends on purpose. */
+    /**
+     * {@code sentBefore} counts the equal events that this attempt has sent already, so that each keeps an id of its
+     * own.
+     */
     private record Event(List<@Nullable Object> content, int sentBefore) {}
 
     private final Map<Event, String> ids = new HashMap<>();

@@ -16,7 +16,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** One event or request in flight. However it ends, it frees its entry and its place, and then completes. */
+/** One event or request in flight. However it ends, it leaves the pending requests and the window before it completes. */
 final class PendingCall extends OutgoingMessage {
     private final PatternSender sender;
     private final boolean request;
@@ -29,7 +29,7 @@ final class PendingCall extends OutgoingMessage {
         this.request = request;
     }
 
-    /** The reply, or null for an event. It may complete on a broker's thread, so no user code may hang on it. */
+    /** The reply, or null for an event. It may complete on a broker's thread, so user code must not be chained to it. */
     CompletableFuture<@Nullable WireMessage> outcome() {
         return outcome;
     }

@@ -103,7 +103,7 @@ final class ResultConverter {
         return new MessagingException("The call to '" + operation.pattern() + "' was interrupted", cause);
     }
 
-    /** A failure was made on another thread, perhaps for many calls; the caller needs its own stack. */
+    /** Copies a failure that another thread made, perhaps for many calls, so that it has the caller's stack trace. */
     private static MessagingException fromHere(MessagingException failure) {
         String message = String.valueOf(failure.getMessage());
         if (failure instanceof MessageTimeoutException) {

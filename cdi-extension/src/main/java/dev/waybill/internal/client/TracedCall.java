@@ -7,7 +7,7 @@ import java.util.concurrent.CompletableFuture;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** Makes a call under a {@connection SendTracer}. */
+/** Makes a call under a {@link SendTracer}. */
 @SuppressWarnings("FutureReturnValueIgnored") // The callbacks end in the stage that the caller gets.
 final class TracedCall {
     private TracedCall() {}

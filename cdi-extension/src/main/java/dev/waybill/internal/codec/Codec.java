@@ -48,7 +48,7 @@ public final class Codec {
         return envelopes.holds(type);
     }
 
-    /** The same of a list's or array's elements. */
+    /** Whether the elements of a list or array take CloudEvents whole. */
     public boolean elementsKeepEnvelope() {
         return envelopes.holdsEach(type);
     }

@@ -12,7 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 
-/** Tells the payload types that can hold a whole CloudEvent: those with no fixed properties, or with an envelope's. */
+/** Recognises the payload types that can hold a whole CloudEvent: maps, trees, and types with an envelope's properties. */
 final class EnvelopeTypes {
     private static final Set<String> NAMES = Set.of("data", "specversion");
 

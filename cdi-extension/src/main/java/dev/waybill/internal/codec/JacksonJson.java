@@ -50,7 +50,10 @@ final class JacksonJson implements Json {
         return new Typed(javaType);
     }
 
-    /** Makes its reader and writer at first use, since most types need only one. A race makes one twice. */
+    /**
+     * Makes its reader and writer at first use, since most types need only one. A race may make one twice, which is
+     * harmless.
+     */
     private final class Typed implements Format {
         private final JavaType type;
         private volatile @Nullable JsonReader reader;

@@ -13,7 +13,7 @@ import org.eclipse.microprofile.config.ConfigValue;
  */
 final class Secrets {
     private static final Pattern REFERENCE = Pattern.compile("(?<![\\\\$])\\$\\{([\\w.-]+)(?::([^${}:][^${}]*)?)?}");
-    // A secret that was written by echo or an editor ends in one.
+    // A secret that was written by echo or an editor ends in a line break.
     private static final Pattern LINE_BREAK_AT_END = Pattern.compile("[\\r\\n]+\\z");
     private static final int MAX_DEPTH = 5;
 

@@ -8,7 +8,7 @@ import java.time.Duration;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** A message on its way to a transport. Subclasses say what its fate leads to. */
+/** A message on its way to a transport. Subclasses say what happens when it is confirmed, fails or expires. */
 public abstract class OutgoingMessage implements Outgoing {
     private static final long MILLISECOND = 1_000_000;
 

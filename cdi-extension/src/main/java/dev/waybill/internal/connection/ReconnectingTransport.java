@@ -36,7 +36,7 @@ import org.jspecify.annotations.Nullable;
 public final class ReconnectingTransport implements Supervisor.Supervised {
     private static final Logger LOG = System.getLogger(ReconnectingTransport.class.getName());
 
-    /** Hears what concerns requests in flight. */
+    /** Is told of replies, and of whatever else ends a request in flight. */
     public interface Listener {
         void reply(String correlationId, WireMessage reply);
 
@@ -132,7 +132,7 @@ public final class ReconnectingTransport implements Supervisor.Supervised {
         return reconnects.get();
     }
 
-    /** Waits on the caller's signal for its condition, but no longer than until {@link #reconnects} has passed {@code seen}. */
+    /** Waits until {@link #reconnects} has passed {@code seen}, the condition holds, or the limit is reached. */
     public void awaitReconnect(long seen, Signal signal, BooleanSupplier sooner, Duration limit) {
         awaitingReconnect.add(signal);
         try {

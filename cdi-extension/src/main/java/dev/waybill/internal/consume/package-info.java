@@ -1,4 +1,4 @@
-/** Reads queues: loops and drains, workers, pacing and leases. */
+/** Reads queues: loops and drains, readers for events and for requests, workers and leases. */
 @NullMarked
 package dev.waybill.internal.consume;
 

@@ -25,12 +25,12 @@ public final class Annotations {
         return annotations;
     }
 
-    /** Those that are declared there, and none that is inherited. */
+    /** The annotations that are declared on the element, without inherited ones. */
     public static Annotations on(AnnotatedElement element) {
         return of(List.of(element.getDeclaredAnnotations()));
     }
 
-    /** Those that are present come before those that they carry. */
+    /** Direct annotations come before their meta-annotations. */
     public Stream<Annotation> stream() {
         return all.stream();
     }
@@ -67,7 +67,7 @@ public final class Annotations {
         }
     }
 
-    /** These are on every handler, and carry nothing that matters. */
+    /** Waybill's own annotations are on every handler, and have no meta-annotation that matters. */
     private static boolean isPlain(Class<?> annotation) {
         return annotation == EventPattern.class
                 || annotation == MessagePattern.class

@@ -24,7 +24,7 @@ public final class ClassFiles {
 
     private ClassFiles() {}
 
-    /** The descriptors of those on a class, its fields, its methods and their parameters. */
+    /** The descriptors of the annotations on a class, its fields, its methods and their parameters. */
     public static Set<String> annotationsOf(byte[] classFile) {
         // ASM refuses a class of a JDK that is newer than itself, though annotations are stored alike in all.
         byte[] readable = classFile.clone();

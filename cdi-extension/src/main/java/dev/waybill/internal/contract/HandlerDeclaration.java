@@ -74,7 +74,10 @@ public record HandlerDeclaration(Method annotated, List<Method> methods) {
         return types;
     }
 
-    /** Each before those whose methods it overrides. What a class implements of a client is a stand-in, and no handler. */
+    /**
+     * Lists each type before those that it overrides. Client interfaces are left out, since a class that implements one
+     * is a fake of it and no handler.
+     */
     public static List<Class<?>> supertypes(Class<?> owner) {
         Set<Class<?>> types = new LinkedHashSet<>(hierarchy(owner));
         hierarchy(owner).forEach(type -> addInterfaces(type, types));

@@ -94,13 +94,13 @@ public final class HandlerReader {
         }
     }
 
-    /** Superclasses first, so that a subclass adds to their guards and cannot hide them. Stereotypes count as places. */
+    /** Superclasses first, so that a subclass adds to their guards and cannot hide them. Stereotypes are included. */
     private static List<AnnotatedElement> places(
             Class<?> owner, HandlerDeclaration declaration, Optional<AnnotatedElement> producer) {
         List<AnnotatedElement> places = new ArrayList<>(declaration.methods());
         producer.ifPresent(places::add);
         List<Class<?>> types = HandlerDeclaration.supertypes(owner);
-        // An interface speaks only for the methods that it has.
+        // An interface's annotations apply only to the methods that it has.
         types.stream()
                 .filter(type -> type.isInterface() && declaration.isMemberOf(type))
                 .forEach(places::add);

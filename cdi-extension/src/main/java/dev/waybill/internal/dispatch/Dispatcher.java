@@ -11,7 +11,7 @@ public interface Dispatcher {
     /** Whether two messages may share a callback. */
     boolean together(ReceivedMessage first, ReceivedMessage next);
 
-    /** Runs one callback, and leaves each message's outcome in {@connection ReceivedMessage#settlement()}. */
+    /** Runs one callback, and leaves each message's outcome in {@link ReceivedMessage#settlement()}. */
     void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout);
 
     /** Reports a dead letter that the broker has stored. */

@@ -87,7 +87,7 @@ final class HandlerChain implements DeliveryChain {
         return Failures.chain(failure).anyMatch(cause -> cause.equals(logged));
     }
 
-    /** Before the middleware around it unwinds, and takes its MDC along. */
+    /** Logs a failure at once, while the MDC that middleware has set is still in place. */
     private void log(Throwable failure) {
         HandlerTimeout.Interruption interruption = handlerTimeout.interruption();
         if (interruption != HandlerTimeout.Interruption.ABANDONED && inboxFailure == null && !hasLogged(failure)) {
@@ -203,7 +203,7 @@ final class HandlerChain implements DeliveryChain {
         return codec == null ? null : codec.encode(value);
     }
 
-    /** Waiting here keeps the slot, scope and lease for as long as the stage is pending. */
+    /** Waiting here keeps the worker, scope and lease for as long as the stage is pending. */
     private static @Nullable Object outcomeOf(CompletionStage<?> stage) throws Exception {
         CompletableFuture<?> future = stage.toCompletableFuture();
         try {

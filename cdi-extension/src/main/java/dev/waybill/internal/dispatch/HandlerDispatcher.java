@@ -54,7 +54,7 @@ public final class HandlerDispatcher implements Dispatcher {
 
     @Override
     public boolean together(ReceivedMessage first, ReceivedMessage next) {
-        // One that came back goes alone, in case it is poison.
+        // A redelivered message gets a batch of its own, in case it is poison.
         router.route(first);
         router.route(next);
         return first.route != null

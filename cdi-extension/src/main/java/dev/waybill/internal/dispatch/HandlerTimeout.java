@@ -1,6 +1,6 @@
 package dev.waybill.internal.dispatch;
 
-/** What may cut a running handler short. */
+/** Lets dispatch learn whether its handler was interrupted, by the handler timeout or by a stop. */
 public interface HandlerTimeout {
     enum Interruption {
         NONE,

@@ -13,7 +13,7 @@ public record HeaderPropagation(List<String> names, Dispatcher inner) implements
         return inner.batchSize();
     }
 
-    /** A batch sends under one value of each, so it holds only messages that agree. */
+    /** What a batch sends carries one value of each header, so its messages must agree on them. */
     @Override
     public boolean together(ReceivedMessage first, ReceivedMessage next) {
         return inner.together(first, next) && headersOf(first).equals(headersOf(next));

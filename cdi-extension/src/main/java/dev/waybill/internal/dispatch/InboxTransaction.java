@@ -15,7 +15,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Handler;
 
-/** Commits a message's id together with its handler's writes, and passes over one whose id is there. */
+/** Commits a message's id together with its handler's writes, and skips a message whose id is already stored. */
 public final class InboxTransaction implements Deduplicator {
     private final String group;
     private final Duration retention;

@@ -44,7 +44,7 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     @Nullable
     Body body;
 
-    /** Those of a CloudEvent. The headers are searched for them only when one is asked for. */
+    /** The attributes of a CloudEvent. They are read from the headers at first use. */
     @Nullable
     Headers attributes;
 

@@ -7,8 +7,8 @@ import java.util.logging.Handler;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Fails a handler that returns from a JTA transaction which is marked for rollback. The container ends such a transaction
- * without a word, so the event would be acknowledged with its work undone.
+ * Fails a handler that returns from a JTA transaction which is marked for rollback. The container rolls such a
+ * transaction back and throws nothing, so the event would be acknowledged with its work undone.
  */
 public final class RollbackCheck implements Deduplicator {
     private static final ThreadLocal<Attempt> ATTEMPTS = new ThreadLocal<>();
@@ -34,7 +34,7 @@ public final class RollbackCheck implements Deduplicator {
 
     /**
      * Call it as a handler method returns, while its transaction is still on the thread. If one such method calls
-     * another, the outermost has the last word. Outside a delivery it does nothing.
+     * another, the outermost decides. Outside a delivery it does nothing.
      */
     public static void handlerReturns() {
         Attempt attempt = ATTEMPTS.get();

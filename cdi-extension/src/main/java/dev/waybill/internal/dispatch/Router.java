@@ -152,7 +152,7 @@ final class Router {
         if (ofVersion.size() != 1) {
             return null;
         }
-        // These two are what clients put on any string, and on any bytes.
+        // Many clients label every string as text and every byte array as binary, even if it holds JSON.
         boolean vague = ContentTypes.TEXT.equals(content) || ContentTypes.BINARY.equals(content);
         Route only = ofVersion.get(0);
         return content == null || (vague && only.method().contract().content().equals(ContentTypes.JSON)) ? only : null;

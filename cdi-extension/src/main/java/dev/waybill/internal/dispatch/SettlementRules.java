@@ -30,7 +30,7 @@ import java.util.Optional;
 import java.util.concurrent.TimeoutException;
 import org.jspecify.annotations.Nullable;
 
-/** The settlement table: what each ending means for the message, its caller, the observers and the log. */
+/** Decides what each result of a delivery means for the message, its caller, the observers and the log. */
 final class SettlementRules {
     private static final Logger LOG = System.getLogger(SettlementRules.class.getName());
 
@@ -69,7 +69,7 @@ final class SettlementRules {
         }
     }
 
-    /** A request's error reply is an answer, and no failure. */
+    /** Logs a handler's failure. A {@link ReplyException} is an intended answer, and is not logged. */
     void log(List<? extends ReceivedMessage> messages, Throwable failure) {
         if (plan.spec().request()
                 && Failures.find(failure, ReplyException.class).isPresent()) {

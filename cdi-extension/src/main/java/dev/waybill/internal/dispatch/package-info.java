@@ -1,4 +1,4 @@
-/** One delivery to one outcome, through ports for scopes, beans and observers. */
+/** Takes one delivery to its outcome: routing, middleware, guards, decoding, the handler and the reply. */
 @NullMarked
 package dev.waybill.internal.dispatch;
 

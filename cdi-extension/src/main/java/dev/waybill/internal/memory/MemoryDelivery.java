@@ -6,7 +6,7 @@ import dev.waybill.spi.ReplyAddress;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
-/** A message's place in one queue. Each return makes a new one, so an old holder's copy is fenced out. */
+/** A message's entry in one queue. Each redelivery is a new entry, so a former holder cannot settle it. */
 final class MemoryDelivery implements Delivery {
     final MemoryMessage message;
     final long position;

@@ -97,7 +97,7 @@ final class ClientPlanner {
         return request || transport == null ? null : new CloudEventWriter(mode, source, transport.cloudEventsBinding());
     }
 
-    /** A key for all patterns passes by those that it cannot apply to. */
+    /** A key that is set for all patterns is ignored by those that it cannot apply to. */
     private boolean isOwn(String pattern, String key) {
         return !pattern.isEmpty() && settings.own(PREFIX, pattern).isSet(key);
     }

@@ -56,7 +56,10 @@ public record QueuePlan(
         return spec.retryDelays().get(Math.min(attempt, spec.retryDelays().size()) - 1);
     }
 
-    /** The delay for an event that has been put off for this long: the longest one up to a tenth of that, or the first. */
+    /**
+     * The next delay of a postponed event: the longest retry delay within a tenth of its wait so far, or else the
+     * shortest.
+     */
     public Duration postponement(Duration waited) {
         Duration tenth = waited.dividedBy(10);
         return spec.retryDelays().stream()

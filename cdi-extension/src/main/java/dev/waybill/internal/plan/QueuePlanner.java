@@ -140,7 +140,7 @@ final class QueuePlanner {
         return new QueuePlan(spec, transport, active, policy, handlers);
     }
 
-    /** The default inbox passes requests by, but one set for a request is a mistake. */
+    /** Requests ignore an inbox that is set for all queues, but one that is set for a request is a mistake. */
     private @Nullable TransportPlan ignoredInbox(Section keys, List<String> patterns, boolean request) {
         if (transports.database(keys, "inbox") != null
                 && request

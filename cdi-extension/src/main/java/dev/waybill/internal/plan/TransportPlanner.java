@@ -94,7 +94,10 @@ final class TransportPlanner {
         return plan != null && plan.database() ? plan : null;
     }
 
-    /** Whether the key may be another broker's, beside a transport that cannot know. A near miss is still a mistake. */
+    /**
+     * Whether to ignore a key that may belong to the broker which this transport stands in for. A near miss of a known
+     * key is still reported.
+     */
     boolean ignores(String key) {
         int dot = key.lastIndexOf('.');
         return dot > 0

@@ -72,7 +72,7 @@ public enum StackTraces {
                 .collect(Collectors.joining("", style.heading(failure, MAX_MESSAGE), ""));
     }
 
-    /** Down to the reflective call, below which frames change as the JVM warms up. */
+    /** The frames above the reflective call. Those below it change as the JVM warms up. */
     private static List<StackTraceElement> ownFrames(Throwable failure) {
         return Arrays.stream(failure.getStackTrace())
                 .limit(MAX_FRAMES)

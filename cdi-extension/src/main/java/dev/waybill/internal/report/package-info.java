@@ -1,4 +1,4 @@
-/** Words for people: the deployment report, and log lines that carry no payload. */
+/** The deployment report, and stack traces for the log that carry no payload. */
 @NullMarked
 package dev.waybill.internal.report;
 

@@ -13,10 +13,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
 
-/** What must be closed, entered before it opens, and closed in reverse. */
+/** Resources to close, in reverse order. Each is added before it opens, so that a failed open is cleaned up too. */
 final class CloseStack {
     private static final Logger LOG = System.getLogger(CloseStack.class.getName());
-    // Even after the grace period, so that the last acks leave and the broker sees a clean close.
+    // Each resource gets this long even after the grace period, so that the last acks leave and the close is clean.
     private static final Duration LEAST = Duration.ofMillis(200);
 
     private final Map<Object, Consumer<Duration>> entries = new LinkedHashMap<>();

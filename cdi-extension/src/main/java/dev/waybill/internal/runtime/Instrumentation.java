@@ -6,11 +6,11 @@ import dev.waybill.internal.dispatch.Dispatcher;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
 
-/** A participant that watches messages. It wraps their paths at deployment, so that none is slower without it. */
+/** A participant that traces messages. It wraps their paths at deployment, so that none is slower without it. */
 public interface Instrumentation extends Participant {
-    /** What the queue's workers call in place of the given dispatch. */
+    /** What the queue's workers call in place of the given dispatcher. */
     Dispatcher around(QueuePlan queue, Dispatcher dispatch);
 
-    /** The watch on a client method that has a transport. */
+    /** The tracer of a client method that has a transport. */
     SendTracer sends(Operation operation, TransportPlan transport);
 }

@@ -4,7 +4,7 @@ import dev.waybill.internal.time.Deadline;
 import java.time.Duration;
 import java.util.Map;
 
-/** Something beside the transports that shares their start, grace period, close ledger and health. */
+/** Something beside the transports that shares their start, grace period, close and health. */
 public interface Participant {
     /** Runs after the transports have opened, and before any queue is consumed. Throwing fails the deployment. */
     default void start() {}

@@ -1,4 +1,4 @@
-/** What an application server needs of a guest. Each class loads only where its server's API is present. */
+/** Fits Waybill into application servers. Each class loads only where its server's API is present. */
 @NullMarked
 package dev.waybill.internal.server;
 

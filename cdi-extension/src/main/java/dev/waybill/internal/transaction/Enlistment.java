@@ -20,7 +20,10 @@ public final class Enlistment {
     private volatile @Nullable RuntimeException failure;
     private volatile boolean committing;
 
-    /** Counts an event against its sender's bytes, unless the check of their new sum throws. */
+    /**
+     * Adds an event's bytes to its sender's total for this transaction. The check sees the new total first, and may
+     * throw.
+     */
     public synchronized void weigh(Object sender, int bytes, LongConsumer check) {
         long sum = heldBytes.getOrDefault(sender, 0L) + bytes;
         check.accept(sum);

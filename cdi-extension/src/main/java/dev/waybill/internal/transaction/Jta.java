@@ -129,7 +129,7 @@ public final class Jta implements ManagedTransactions {
         };
     }
 
-    /** Middleware has begun the transaction, and would end one that is marked for rollback without a word. */
+    /** Middleware has begun the transaction, and would roll back a marked one without throwing. */
     private void runInside(Work work) throws Exception {
         try {
             work.run();

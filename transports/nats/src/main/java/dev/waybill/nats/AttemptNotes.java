@@ -20,8 +20,9 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Notes why events were handed back. The server counts a retry, a release and a lapsed lease alike, as one more delivery,
- * so the first two leave a note, and any delivery beyond the noted one is a lapse. A first delivery costs nothing here.
+ * Stores each event's attempt number. The server's delivery count cannot tell a retry, a release and an expired lease
+ * apart. So a retry or release stores a note, and every further delivery counts as an expired lease. A first delivery
+ * costs nothing here.
  */
 final class AttemptNotes {
     private static final Pattern FORM = Pattern.compile("(\\d{1,18}) (\\d{1,9}) (\\d{1,9})");
@@ -105,7 +106,7 @@ final class AttemptNotes {
         return () -> client.ask("$JS.API.STREAM.MSG." + verb + "." + store.stream(), request);
     }
 
-    /** The time tells apart events with one sequence number: a replay's, or that of a stream made anew. */
+    /** Includes the event's time, since a replayed event or a recreated stream can repeat a sequence number. */
     private String subject(JetStreamDelivery event) {
         NatsJetStreamMetaData stored = event.message.metaData();
         return store.subject() + stored.streamSequence() + "-"

@@ -73,7 +73,10 @@ final class Connector implements ErrorListener {
         timer = Executors.newSingleThreadScheduledExecutor(threads);
     }
 
-    /** Tries the servers in order, and the one last used last, since one that hangs would cost a whole attempt. */
+    /**
+     * Tries the servers in order. The previous server comes last, since it may be hanging and would cost a whole
+     * attempt.
+     */
     Connection connect() {
         List<String> problems = new ArrayList<>();
         boolean mayPass = false;

@@ -45,7 +45,7 @@ final class DeadLetterScan implements AutoCloseable {
         var unused = client.ask("$JS.API.CONSUMER.DELETE." + stream + "." + consumer, "");
     }
 
-    /** Nothing is delivered twice here, so a sweep that went on after a gap would remove letters that it never saw. */
+    /** Nothing is delivered twice here, so a scan that went on after a gap would remove letters that it never saw. */
     private DeadEntry letter(Message message) {
         if (message.metaData().consumerSequence() != ++delivered) {
             throw new TransportUnavailableException("A part of " + stream + " was lost on its way; try again");

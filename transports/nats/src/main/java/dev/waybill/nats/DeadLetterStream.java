@@ -24,8 +24,8 @@ import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The dead letters of one queue, keyed by sequence number. One that its death's headers make too large is split: its body
- * goes to a second stream, and its own headers take the body's place.
+ * The dead letters of one queue, keyed by sequence number. A letter that is too large with the added headers is split:
+ * its body goes to a second stream, and its original headers are stored as the body.
  */
 final class DeadLetterStream implements DeadLetterStore {
     private static final String SUBJECT = "waybill-subject";
@@ -52,7 +52,7 @@ final class DeadLetterStream implements DeadLetterStore {
         Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
         Wire.deathHeaders(dead, event.attempt(), Instant.now())
                 .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
-        // The server would act on its own headers again, and for one could take the copy for a duplicate.
+        // Drops the Nats-* headers, since the server would act on them again, and could drop the copy as a duplicate.
         Headers own =
                 HeaderText.without(event.message.getHeaders(), name -> name.startsWith("nats-") || isDeathHeader(name));
         Headers all = new Headers(own).put(death.toMap());
@@ -157,7 +157,7 @@ final class DeadLetterStream implements DeadLetterStore {
         return writes.size();
     }
 
-    /** Null if its body's retention has ended, which is a moment before its own does. */
+    /** Joins a split letter with its body. Null if the body has expired, which happens a moment before the letter does. */
     private @Nullable DeadEntry whole(DeadEntry stored) {
         String key = stored.headers().getFirst(BODY);
         if (key == null) {

@@ -34,7 +34,7 @@ final class HeaderRepair {
         this.server = server;
     }
 
-    /** As {@client InputStream#read(byte[], int, int)}, but the end of the stream is an exception. */
+    /** As {@link InputStream#read(byte[], int, int)}, but the end of the stream is an exception. */
     int read(byte[] target, int offset, int length) throws IOException {
         int count = 0;
         while (count < length && (count == 0 || start < end || rewritten.hasRemaining())) {

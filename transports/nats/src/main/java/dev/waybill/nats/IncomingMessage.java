@@ -34,7 +34,7 @@ class IncomingMessage implements WireMessage {
         return headers == null ? 0 : headers.size();
     }
 
-    /** As they travel, and with every value of a repeated name, since all of that is held. */
+    /** The size on the wire, with every value of a repeated name, since all of that is in memory. */
     @Override
     public final long headerBytes() {
         Headers headers = message.getHeaders();

@@ -23,7 +23,7 @@ final class JetStreamSource implements Source {
     private static final byte[] ACK = {};
     private static final byte[] NAK = "-NAK".getBytes(US_ASCII);
     private static final byte[] IN_PROGRESS = "+WPI".getBytes(US_ASCII);
-    /** The server acts on no word that it does not know, but answers it in its turn. */
+    /** The server ignores an unknown ack payload but still answers it, which confirms the acks before it. */
     private static final byte[] NO_OP = "?".getBytes(US_ASCII);
 
     private final NatsClient client;
@@ -159,7 +159,7 @@ final class JetStreamSource implements Source {
     }
 
     /**
-     * Tells the server once the notes are stored, and returns the events whose lease ran out meanwhile. An
+     * Stores the notes, then sends the acks and naks, and returns the events whose lease ran out meanwhile. An
      * acknowledgement goes out even so, since its dead copy exists; a late nak would take the event from its next holder.
      */
     private List<JetStreamDelivery> conclude(List<Supplier<CompletableFuture<Long>>> notes, List<AckReply> ackReplies) {

@@ -176,7 +176,7 @@ final class NatsClient {
         try {
             if (open != null) {
                 try {
-                    // To the client, no time means for ever.
+                    // The client takes a zero timeout as no limit.
                     if (grace.toMillis() > 0) {
                         open.flush(grace);
                     }

@@ -34,7 +34,7 @@ record NatsSettings(
     private static final int DEFAULT_HEARTBEAT_SECONDS = 3;
     private static final int MAX_HEARTBEAT_SECONDS = 3600;
 
-    /** Reads the keys, and returns the maker of unopened links. */
+    /** Reads the keys, and returns a supplier of unopened clients. */
     static Supplier<NatsClient> links(TransportSettings settings) {
         int heartbeat = settings.count("heartbeat-seconds", DEFAULT_HEARTBEAT_SECONDS);
         if (heartbeat > MAX_HEARTBEAT_SECONDS) {

@@ -14,7 +14,8 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads batches from one consumer. Each pull runs to its end, so that none is open between calls to strand messages.
+ * Reads batches from one consumer. Each pull runs to its end, since messages sent to an open pull that nobody reads
+ * would wait out their lease.
  * One thread pulls.
  */
 final class PullConsumer implements AutoCloseable {
@@ -103,7 +104,7 @@ final class PullConsumer implements AutoCloseable {
         return true;
     }
 
-    /** Unless the link was only slow, leaves the inbox. Should the pull still exist, the server then sends it nothing. */
+    /** Moves to a new inbox, so that the server sends the old pull nothing more. False if the connection was only slow. */
     private boolean giveUp() {
         client.roundTrip();
         if (subscription.getPendingMessageCount() > 0) {

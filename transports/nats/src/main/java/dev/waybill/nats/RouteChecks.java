@@ -15,10 +15,13 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
 
-/** Asks the server what became of an event, where its stream's answer leaves that open. Nothing here blocks. */
+/**
+ * Asks the server whether an event had a stream and a consumer, where the answer to its publish does not say. Nothing
+ * here blocks.
+ */
 final class RouteChecks {
     private static final long TRUST = TimeUnit.SECONDS.toNanos(1);
-    /** For a server that does not say, so that a user who may not ask is seldom held up. */
+    /** Used when the server does not answer, so that a user without the permission to ask is seldom delayed. */
     private static final long BLIND_TRUST = TimeUnit.MINUTES.toNanos(1);
 
     private final NatsClient client;

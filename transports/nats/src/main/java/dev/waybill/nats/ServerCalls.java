@@ -20,7 +20,7 @@ import java.util.function.Supplier;
 /** Waits for the server's answers, and turns the client's many kinds of failure into the seam's. */
 final class ServerCalls {
     static final Duration TIMEOUT = Duration.ofSeconds(10);
-    /** How long a silence lasts before a request counts as lost. */
+    /** How long a request may go unanswered before it counts as lost. */
     static final Duration RETRY_AFTER = Duration.ofSeconds(1);
 
     private ServerCalls() {}
@@ -33,8 +33,8 @@ final class ServerCalls {
     }
 
     /**
-     * Asks all at once, and asks the unanswered again after each silence, since a cluster drops without a word what was
-     * on its way to a leader that it lost. The first answer to each counts. A question must be harmless to repeat.
+     * Sends all requests at once, and repeats the unanswered ones each second, since a cluster silently drops those on
+     * their way to a lost leader. The first answer to each counts. Each must be safe to repeat.
      */
     static <T> List<T> retryUntilAnswered(String what, List<Supplier<CompletableFuture<T>>> questions) {
         List<CompletableFuture<T>> answers = new ArrayList<>(questions.size());

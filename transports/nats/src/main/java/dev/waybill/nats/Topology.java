@@ -165,7 +165,10 @@ final class Topology {
         return lookUp("the stream '" + stream + "' (is JetStream enabled?)", "STREAM.INFO." + stream, StreamInfo::new);
     }
 
-    /** Every recovery begins with these, often just before an election ends, so none waits out a whole timeout. */
+    /**
+     * Repeats an unanswered look-up, since recovery often begins during an election and would otherwise wait out a
+     * timeout.
+     */
     private <T extends ApiResponse<T>> Optional<T> lookUp(String which, String call, Function<Message, T> parse) {
         String what = "look up " + which;
         Message answer = ServerCalls.retryUntilAnswered(what, () -> client.ask("$JS.API." + call, ""));

@@ -35,7 +35,10 @@ final class UnconfirmedEvents {
         }
     }
 
-    /** Returns those to give up. Behind a slow link the oldest keeps changing, and then there are none. */
+    /**
+     * Returns the events to fail. While confirms keep coming, as on a slow network, the oldest changes and none is
+     * failed.
+     */
     synchronized List<Outgoing> tick() {
         now++;
         Outgoing first = sentAt.isEmpty() ? null : sentAt.keySet().iterator().next();

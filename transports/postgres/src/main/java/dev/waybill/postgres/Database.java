@@ -17,7 +17,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 
-/** Lends connections, each statement on which commits by itself, and puts their failures in the core's terms. */
+/** Lends connections in auto-commit mode, and translates their failures into Waybill's exceptions. */
 final class Database {
     private static final Logger LOG = System.getLogger(Database.class.getName());
     private static final Pattern PERMANENT = Pattern.compile("28.*|3D000|3F000|42501|08004");
@@ -65,7 +65,8 @@ final class Database {
             try {
                 return dataSource.getConnection();
             } catch (SQLTransientConnectionException noneYet) {
-                // Closing a pool wakes nobody who waits for it, so Waybill's own gives up early, and is asked again.
+                // Closing a pool wakes nobody who waits for it, so Waybill's own pool has a short timeout, and this
+                // loop tries again.
                 if (isApplications() || closed || System.nanoTime() - end >= 0) {
                     throw noneYet;
                 }

@@ -38,7 +38,7 @@ final class Pool {
         properties.setProperty(
                 "loginTimeout",
                 Long.toString(Math.max(1, settings.connectTimeout().toSeconds())));
-        // Details quote rows.
+        // The server's error details quote rows.
         properties.setProperty("logServerErrorDetail", "false");
         tls = settings.hasTlsStores() ? settings.tls() : null;
         if (tls != null) {
@@ -62,7 +62,8 @@ final class Pool {
         config.setMinimumIdle(1);
         config.setConnectionTimeout(WAIT_MILLIS);
         config.setThreadFactory(settings.threads());
-        // The pool would leave its own running if its close were interrupted, as a stop in an outage does.
+        // The pool would leave its own executor running if its close were interrupted, as it is by a stop during an
+        // outage.
         ScheduledThreadPoolExecutor housekeeper = new ScheduledThreadPoolExecutor(1, settings.threads());
         housekeeper.setRemoveOnCancelPolicy(true);
         config.setScheduledExecutor(housekeeper);

@@ -25,7 +25,7 @@ import java.util.TreeMap;
 record RowHeaders(Map<String, String> kept, int count, long characters) {
     // More than the core accepts. Each takes far more memory than JSON, and a row may have a hundred thousand.
     private static final int MAX_KEPT = 512;
-    // The table bounds the whole text. Names come from the wire, so none is worth remembering.
+    // The table bounds the whole text. Names come from the wire, so the parser does not cache them.
     private static final ObjectMapper MAPPER = new ObjectMapper(JsonFactory.builder()
             .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
             .disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES)
@@ -51,7 +51,10 @@ record RowHeaders(Map<String, String> kept, int count, long characters) {
         }
     }
 
-    /** What is no JSON object reads as a pattern that nothing handles, which makes a dead letter that says so. */
+    /**
+     * Text that is not a JSON object is read as an unhandled pattern, so that the row becomes a dead letter with that
+     * explanation.
+     */
     static RowHeaders read(String json) {
         Map<String, String> kept = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         try (JsonParser parser = MAPPER.createParser(json)) {

@@ -38,7 +38,7 @@ final class InboundCalls implements ServerInterceptor {
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         CallThread<Q, A> thread =
                 new CallThread<>(new ServedCall<>(call, headers, this::failed), next, context.scopes());
-        // Entered first, so that a stop either waits for the call or is seen by it.
+        // Registered before the check, so that either a stop waits for this call or this call sees the stop.
         running.add(thread);
         Status refusal = null;
         if (refusing) {

@@ -16,7 +16,7 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
-/** Gives each call its deadline, and marks each failure as somebody else's. */
+/** Gives each outbound call its deadline, and marks its failure as a downstream service's. */
 final class OutboundCalls implements ClientInterceptor {
     private final Duration deadline;
 
@@ -24,7 +24,10 @@ final class OutboundCalls implements ClientInterceptor {
         this.deadline = deadline;
     }
 
-    /** Whether the status came back from a call, and so is not its holder's to pass on. */
+    /**
+     * Whether the status came back from an outbound call. A service that rethrows it must not pass it on to its own
+     * caller.
+     */
     static boolean isDownstream(Status status) {
         return status.getCause() instanceof DownstreamFailure;
     }

@@ -21,7 +21,7 @@ import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A call as its service sees it. Only a status of the service's own gets past it. */
+/** A call as its service sees it. Only a status that the service itself chose reaches the caller. */
 final class ServedCall<Q, A> extends ForwardingServerCall.SimpleForwardingServerCall<Q, A> implements GrpcCall {
     private static final Context.Key<GrpcCall> CURRENT = Context.key("waybill-call");
     private static final Pattern TEXT_HEADER = Pattern.compile("[A-Za-z0-9._-]+(?<!(?i)-bin)");
