@@ -1,6 +1,7 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.XADD;
 
 import dev.waybill.MessagingException;
 import dev.waybill.NoRouteException;
@@ -59,7 +60,7 @@ final class Appender {
             });
             return;
         }
-        Command add = Command.at(target.stream, "XADD", target.stream, "NOMKSTREAM", "*", Wire.ID, event.id());
+        Command add = Command.at(target.stream, XADD, target.stream, "NOMKSTREAM", "*", Wire.ID, event.id());
         String contentType = event.contentType();
         if (contentType != null) {
             add.add(Wire.CONTENT_TYPE, contentType);

@@ -2,22 +2,26 @@ package dev.waybill.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.EVAL;
+import static redis.clients.jedis.Protocol.Command.EVALSHA;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Text;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.Rawable;
+import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisDataException;
-import redis.clients.jedis.util.RedisInputStream;
-import redis.clients.jedis.util.RedisOutputStream;
 
-/** One command, and once it has run, its reply. */
+/**
+ * One command and, once it has run, its reply. Jedis's pipelines keep only a {@code Response}, so they cannot send a
+ * command again after a redirection or {@code NOSCRIPT}.
+ */
 final class Command {
     private static final Set<String> PASSING_ERRORS = Set.of(
             "LOADING",
@@ -35,28 +39,28 @@ final class Command {
             "UNBLOCKED");
 
     private final String key;
-    private final List<byte[]> words = new ArrayList<>();
+    private CommandArguments arguments;
     private @Nullable Script script;
-    private @Nullable Consumer<RedisInputStream> arrayReader;
+    private @Nullable Consumer<ReplyStream> arrayReader;
     private @Nullable Object reply;
 
-    private Command(String key) {
+    private Command(String key, ProtocolCommand name) {
         this.key = key;
+        this.arguments = new CommandArguments(name);
     }
 
     /** A command for a server that its caller picks. */
-    static Command of(Object... words) {
-        return at("", words);
+    static Command of(ProtocolCommand name, Object... words) {
+        return at("", name, words);
     }
 
     /** A command for the server that holds the key. */
-    static Command at(String key, Object... words) {
-        return new Command(key).add(words);
+    static Command at(String key, ProtocolCommand name, Object... words) {
+        return new Command(key, name).add(words);
     }
 
     static Command running(Script script, List<String> keys) {
-        Command command =
-                at(keys.get(0), "EVALSHA", script.digest(), keys.size()).add(keys.toArray());
+        Command command = at(keys.get(0), EVALSHA, script.digest(), keys.size()).add(keys.toArray());
         command.script = script;
         return command;
     }
@@ -64,13 +68,15 @@ final class Command {
     /** Adds bytes as they are, and anything else as its text. */
     Command add(Object... more) {
         for (Object word : more) {
-            words.add(word instanceof byte[] bytes ? bytes : word.toString().getBytes(UTF_8));
+            byte[] raw = word instanceof byte[] bytes ? bytes : word.toString().getBytes(UTF_8);
+            // Given an array, Jedis would copy it, and so every body.
+            arguments.add((Rawable) () -> raw);
         }
         return this;
     }
 
     /** Leaves a reply that is an array on the socket, for this to read to its end. */
-    Command readBy(Consumer<RedisInputStream> reader) {
+    Command readBy(Consumer<ReplyStream> reader) {
         arrayReader = reader;
         return this;
     }
@@ -79,25 +85,18 @@ final class Command {
         return key;
     }
 
-    void write(RedisOutputStream out) throws IOException {
-        out.write(Protocol.ASTERISK_BYTE);
-        out.writeIntCrLf(words.size());
-        for (byte[] word : words) {
-            out.write(Protocol.DOLLAR_BYTE);
-            out.writeIntCrLf(word.length);
-            out.write(word);
-            out.writeCrLf();
-        }
+    CommandArguments arguments() {
+        return arguments;
     }
 
-    void read(RedisInputStream in) {
+    void read(ReplyStream in) {
         try {
-            if (arrayReader != null && in.peek(Protocol.ASTERISK_BYTE)) {
+            if (arrayReader != null && in.peekType() == Protocol.ASTERISK_BYTE) {
                 arrayReader.accept(in);
                 // In place of an earlier try's refusal.
                 reply = null;
             } else {
-                reply = Replies.read(in);
+                reply = in.readReply();
             }
         } catch (JedisDataException refusal) {
             reply = refusal;
@@ -116,8 +115,12 @@ final class Command {
 
     /** Makes it carry its script's text, for a server that does not know the digest. */
     void spellOutScript() {
-        words.set(0, "EVAL".getBytes(UTF_8));
-        words.set(1, requireNonNull(script).text().getBytes(UTF_8));
+        CommandArguments withText =
+                new CommandArguments(EVAL).add(requireNonNull(script).text());
+        for (int i = 2; i < arguments.size(); i++) {
+            withText.add(arguments.get(i));
+        }
+        arguments = withText;
     }
 
     /** The reply, or what kept it from coming, thrown. */
@@ -129,7 +132,7 @@ final class Command {
         if (reply instanceof JedisDataException refusal) {
             // A server quotes the arguments of a command that it lacks, and they may be a payload.
             String said = String.valueOf(refusal.getMessage()).split(", with args beginning with", 2)[0];
-            String problem = "Redis refused " + Replies.text(words.get(0)) + ": " + Text.line(said);
+            String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(said);
             throw PASSING_ERRORS.contains(Replies.code(refusal))
                     ? new TransportUnavailableException(problem)
                     : new MessagingException(problem);

@@ -1,5 +1,8 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.HELLO;
+import static redis.clients.jedis.Protocol.Command.SELECT;
+
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import java.io.IOException;
@@ -17,12 +20,14 @@ import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
-import redis.clients.jedis.util.RedisInputStream;
 import redis.clients.jedis.util.RedisOutputStream;
 
 /**
- * One socket that speaks through Jedis's protocol streams. Jedis's clients are not used, since they reconnect, resend and
- * start threads by themselves, and all three are the core's to decide. One thread writes at a time, and one reads.
+ * One socket, on which Jedis encodes commands and parses replies. One thread writes at a time, and one reads.
+ *
+ * <p>Jedis's own {@code Connection} builds each reply whole unless its experimental {@code protocolRead} is overridden, so
+ * it cannot keep a read within {@code max-buffered}. It also reconnects in {@code sendCommand}, and only a JVM-wide
+ * property sets the size of its buffers.
  */
 final class Connection {
     private static final int BUFFER_BYTES = 64 * 1024;
@@ -31,7 +36,7 @@ final class Connection {
     private final HostAndPort node;
     private final Socket socket;
     private final int timeoutMillis;
-    private final RedisInputStream in;
+    private final ReplyStream in;
     private final RedisOutputStream out;
     private volatile long lastUsed = System.nanoTime();
     private volatile boolean writing;
@@ -47,7 +52,7 @@ final class Connection {
             socket.setSoTimeout(timeoutMillis);
             SSLContext tls = settings.tls();
             Socket stream = tls == null ? socket : secure(tls);
-            in = new RedisInputStream(stream.getInputStream(), BUFFER_BYTES);
+            in = new ReplyStream(stream.getInputStream(), BUFFER_BYTES);
             out = new RedisOutputStream(stream.getOutputStream(), BUFFER_BYTES);
         } catch (IOException e) {
             if (e.getCause() instanceof CertificateException) {
@@ -61,7 +66,7 @@ final class Connection {
     }
 
     void logIn(RedisSettings.Login login, int database) {
-        Command hello = Command.of("HELLO", 2);
+        Command hello = Command.of(HELLO, 2);
         if (!login.isAnonymous()) {
             hello.add("AUTH", login.username().isEmpty() ? "default" : login.username(), login.password());
         }
@@ -76,7 +81,7 @@ final class Connection {
                     : new TransportUnavailableException(problem + "; it may have too many clients, or predate 7.0");
         }
         if (database != 0) {
-            Command select = Command.of("SELECT", database);
+            Command select = Command.of(SELECT, database);
             exchange(List.of(select));
             select.reply();
         }
@@ -95,10 +100,10 @@ final class Connection {
         writing = true;
         try {
             for (Command command : commands) {
-                command.write(out);
+                Protocol.sendCommand(out, command.arguments());
             }
             out.flush();
-        } catch (IOException e) {
+        } catch (IOException | JedisConnectionException e) {
             throw broken(e);
         } finally {
             writing = false;
@@ -118,7 +123,7 @@ final class Connection {
         try {
             socket.setSoTimeout(millis);
             try {
-                in.peek(Protocol.ASTERISK_BYTE);
+                in.peekType();
                 return true;
             } finally {
                 socket.setSoTimeout(timeoutMillis);

@@ -1,5 +1,9 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.XDEL;
+import static redis.clients.jedis.Protocol.Command.XREVRANGE;
+import static redis.clients.jedis.Protocol.Command.XTRIM;
+
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.MessagingException;
@@ -62,7 +66,7 @@ final class DeadStream implements DeadLetterStore {
     @Override
     public long replayAll() {
         List<?> newest =
-                Replies.list(redis.call(Command.at(keys.dead(), "XREVRANGE", keys.dead(), "+", "-", "COUNT", 1)));
+                Replies.list(redis.call(Command.at(keys.dead(), XREVRANGE, keys.dead(), "+", "-", "COUNT", 1)));
         if (newest.isEmpty()) {
             return 0;
         }
@@ -82,13 +86,13 @@ final class DeadStream implements DeadLetterStore {
     @Override
     public boolean delete(String key) {
         return ID.matcher(key).matches()
-                && Replies.number(redis.call(Command.at(keys.dead(), "XDEL", keys.dead(), key))) == 1;
+                && Replies.number(redis.call(Command.at(keys.dead(), XDEL, keys.dead(), key))) == 1;
     }
 
     @Override
     public long deleteAll() {
         // The emptied stream stays, so that no id is ever used twice.
-        return Replies.number(redis.call(Command.at(keys.dead(), "XTRIM", keys.dead(), "MAXLEN", 0)));
+        return Replies.number(redis.call(Command.at(keys.dead(), XTRIM, keys.dead(), "MAXLEN", 0)));
     }
 
     private long replay(Page page) {

@@ -15,7 +15,12 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
-/** Connections with one login. It has no bound, so nobody ever waits for one, a renewal least of all. */
+/**
+ * The connections that share one login. There is no limit, so that a lease renewal never waits for one.
+ *
+ * <p>Closing Jedis's {@code ConnectionPool} leaves borrowed connections open, and their callers blocked. It also replaces
+ * a broken connection at once, so a failed call would wait for a new one before it throws.
+ */
 final class Pool {
     // Well short of the time after which servers and firewalls commonly drop an idle connection.
     private static final Duration LONGEST_IDLE = Duration.ofSeconds(20);

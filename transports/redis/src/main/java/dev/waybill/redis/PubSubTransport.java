@@ -2,6 +2,8 @@ package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static redis.clients.jedis.Protocol.Command.EXISTS;
+import static redis.clients.jedis.Protocol.Command.PUBLISH;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
@@ -96,7 +98,7 @@ final class PubSubTransport implements Transport {
         }
         String channel =
                 message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern();
-        Command publish = Command.at(HUB, "PUBLISH", channel, frame);
+        Command publish = Command.at(HUB, PUBLISH, channel, frame);
         if (message.kind() == Outgoing.Kind.REQUEST) {
             stageRequest(message, publish, pipeline);
         } else {
@@ -140,7 +142,7 @@ final class PubSubTransport implements Transport {
         redis.topology().verify();
         if (redis.topology().isCluster()) {
             // Its redirection, if any, is the answer.
-            redis.run(List.of(Command.at(HUB, "EXISTS", HUB)));
+            redis.run(List.of(Command.at(HUB, EXISTS, HUB)));
             if (!redis.topology().owner(HUB).equals(hub)) {
                 throw new TransportUnavailableException("The Redis cluster has moved the tickets away from " + hub);
             }

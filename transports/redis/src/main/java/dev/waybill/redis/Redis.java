@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.ASKING;
+
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import java.util.ArrayList;
@@ -14,7 +16,12 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 
-/** Runs commands where their keys are. It sends one again only if a server has said that it did not run. */
+/**
+ * Runs commands on the servers that hold their keys. A command is sent again only if a server says that it did not run.
+ *
+ * <p>Jedis's {@code ClusterCommandExecutor} also resends after a broken connection, when the command may have run. Its
+ * {@code ClusterPipeline} follows no redirection, and starts threads to reach several nodes.
+ */
 final class Redis {
     private static final int MAX_TRIES = 4;
 
@@ -77,7 +84,7 @@ final class Redis {
                     route.node(),
                     route.asking()
                             ? pipeline.stream()
-                                    .flatMap(command -> Stream.of(Command.of("ASKING"), command))
+                                    .flatMap(command -> Stream.of(Command.of(ASKING), command))
                                     .toList()
                             : pipeline);
         } catch (MessagingException e) {

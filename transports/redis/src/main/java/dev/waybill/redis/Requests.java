@@ -1,5 +1,8 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.DEL;
+import static redis.clients.jedis.Protocol.Command.SET;
+
 import dev.waybill.MessagingException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Outgoing;
@@ -39,7 +42,7 @@ final class Requests implements Source {
     static Command issueTicket(Outgoing request) {
         return Command.at(
                 TICKETS,
-                "SET",
+                SET,
                 TICKETS + request.id(),
                 "",
                 "PX",
@@ -47,7 +50,7 @@ final class Requests implements Source {
     }
 
     static Command takeTicket(String id) {
-        return Command.at(TICKETS, "DEL", TICKETS + id);
+        return Command.at(TICKETS, DEL, TICKETS + id);
     }
 
     @Override

@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.XREADGROUP;
+
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
@@ -9,7 +11,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import redis.clients.jedis.util.RedisInputStream;
 
 /** One consumer in a group. It blocks for new entries, and between blocks polls for those that come round again. */
 final class StreamSource implements Source {
@@ -93,7 +94,7 @@ final class StreamSource implements Source {
     }
 
     private List<Delivery> readNew(int max, long blockNanos) {
-        Command read = Command.at(keys.stream(), "XREADGROUP", "GROUP", keys.group(), consumer, "COUNT", max);
+        Command read = Command.at(keys.stream(), XREADGROUP, "GROUP", keys.group(), consumer, "COUNT", max);
         if (blockNanos > 0) {
             read.add("BLOCK", TimeUnit.NANOSECONDS.toMillis(blockNanos) + 1);
         }
@@ -106,24 +107,24 @@ final class StreamSource implements Source {
         return kept;
     }
 
-    private void receiveClaims(RedisInputStream in, List<Delivery> claimed) {
-        Replies.arrayLength(in);
-        polledAt = Replies.number(Replies.read(in));
-        for (int left = Replies.arrayLength(in); left > 0; left--) {
-            Replies.arrayLength(in);
-            int key = (int) Replies.number(Replies.read(in));
-            claimed.add(entry(in, key, (int) Replies.number(Replies.read(in))));
+    private void receiveClaims(ReplyStream in, List<Delivery> claimed) {
+        in.readArrayLength();
+        polledAt = in.readNumber();
+        for (int left = in.readArrayLength(); left > 0; left--) {
+            in.readArrayLength();
+            int key = (int) in.readNumber();
+            claimed.add(entry(in, key, (int) in.readNumber()));
         }
     }
 
     /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
-    private void receiveNew(RedisInputStream in, List<Delivery> kept, List<Delivery> surplus) {
-        if (Replies.arrayLength(in) > 0) {
+    private void receiveNew(ReplyStream in, List<Delivery> kept, List<Delivery> surplus) {
+        if (in.readArrayLength() > 0) {
             // One stream: a pair of its name and its entries.
-            Replies.arrayLength(in);
-            Replies.read(in);
+            in.readArrayLength();
+            in.readReply();
             long bytes = 0;
-            for (int left = Replies.arrayLength(in); left > 0; left--) {
+            for (int left = in.readArrayLength(); left > 0; left--) {
                 StreamEntry entry = entry(in, Keys.STREAM, 1);
                 if (bytes < queue.limits().maxBuffered()) {
                     bytes += entry.size();
@@ -135,10 +136,10 @@ final class StreamSource implements Source {
         }
     }
 
-    private StreamEntry entry(RedisInputStream in, int key, int deliveries) {
-        Replies.arrayLength(in);
-        byte[] id = Replies.bytes(in);
-        Fields fields = Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+    private StreamEntry entry(ReplyStream in, int key, int deliveries) {
+        in.readArrayLength();
+        byte[] id = in.readBulkString();
+        Fields fields = Fields.ofEntry(in.readArrayLength(), in::readBulkString);
         return new StreamEntry(id, fields, key, deliveries, polledAt);
     }
 }

@@ -1,6 +1,7 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNullElse;
+import static redis.clients.jedis.Protocol.Command.INFO;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
@@ -93,7 +94,7 @@ final class StreamsTransport implements Transport {
     }
 
     private void inspect(HostAndPort node) {
-        String version = Replies.field(redis.servers().call(node, Command.of("HELLO", 2)), "version");
+        String version = redis.topology().hello(node, "version");
         if (Wire.number(version.split("\\.", 2)[0]).orElse(OLDEST_VERSION) < OLDEST_VERSION) {
             throw new MessagingException("Redis at " + node + " is " + version + ", and redis-streams needs 7.0");
         }
@@ -101,7 +102,7 @@ final class StreamsTransport implements Transport {
             return;
         }
         // INFO, since hosted servers often have no CONFIG.
-        List<String> info = Replies.text(redis.servers().call(node, Command.of("INFO")))
+        List<String> info = Replies.text(redis.servers().call(node, Command.of(INFO)))
                 .lines()
                 .toList();
         if (info.contains("loading:1")) {

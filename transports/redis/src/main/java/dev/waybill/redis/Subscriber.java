@@ -1,6 +1,9 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.PING;
+import static redis.clients.jedis.Protocol.Command.SUBSCRIBE;
+import static redis.clients.jedis.Protocol.Command.UNSUBSCRIBE;
 
 import dev.waybill.TransportUnavailableException;
 import java.util.List;
@@ -16,7 +19,12 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
-/** The one connection that hears all of a transport's channels. */
+/**
+ * The one connection that receives the messages of all of a transport's channels.
+ *
+ * <p>{@code JedisPubSub} stops reading at any error reply, so one forbidden channel would end all subscriptions. It also
+ * cannot send a ping when its connection is idle, which is how a silent link is noticed here.
+ */
 final class Subscriber {
     private static final int PING_MILLIS = 1000;
     private static final int LEAVE_MILLIS = 1000;
@@ -40,7 +48,7 @@ final class Subscriber {
         try {
             sinks.computeIfAbsent(channel, unused -> new CopyOnWriteArrayList<>())
                     .add(sink);
-            ask(Command.of("SUBSCRIBE", channel)).await(timeoutMillis);
+            ask(Command.of(SUBSCRIBE, channel)).await(timeoutMillis);
         } catch (RuntimeException e) {
             requireNonNull(sinks.get(channel)).remove(sink);
             throw e;
@@ -54,7 +62,7 @@ final class Subscriber {
         List<Consumer<Fields>> listening = requireNonNull(sinks.get(channel));
         changing.lock();
         try {
-            ask(listening.size() == 1 ? Command.of("UNSUBSCRIBE", channel) : Command.of("PING"))
+            ask(listening.size() == 1 ? Command.of(UNSUBSCRIBE, channel) : Command.of(PING))
                     .await(LEAVE_MILLIS);
         } finally {
             listening.remove(sink);
@@ -67,9 +75,9 @@ final class Subscriber {
         try {
             while (true) {
                 if (!connection.awaitInput(PING_MILLIS)) {
-                    ask(Command.of("PING"));
+                    ask(Command.of(PING));
                 }
-                Command next = Command.of("SUBSCRIBE");
+                Command next = Command.of(SUBSCRIBE);
                 connection.read(next);
                 if (next.refusal() == null
                         && next.reply() instanceof List<?> push

@@ -1,6 +1,9 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.CLUSTER;
+import static redis.clients.jedis.Protocol.Command.HELLO;
+import static redis.clients.jedis.Protocol.Command.SENTINEL;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
@@ -9,13 +12,19 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.BuilderFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
-/** Which master holds which key: the one server, the one that sentinels name, or a cluster's owner of the slot. */
+/**
+ * Knows which master holds each key: the only server, the one that the sentinels name, or the cluster's owner of the slot.
+ *
+ * <p>Jedis's providers for Cluster and Sentinel open their own sockets, so closing cannot end a call in progress. The one
+ * for Sentinel also starts a thread for each sentinel, and changes masters without telling its caller.
+ */
 final class Topology {
     private final RedisSettings settings;
     private final Pool servers;
@@ -92,8 +101,17 @@ final class Topology {
         return node;
     }
 
+    /** One field of what a server says about itself. Empty if it has no such field. */
+    String hello(HostAndPort node, String field) {
+        Object reply = servers.call(node, Command.of(HELLO, 2));
+        return BuilderFactory.ENCODED_OBJECT_MAP
+                .build(reply)
+                .getOrDefault(field, "")
+                .toString();
+    }
+
     private void learnFrom(HostAndPort node) {
-        String mode = Replies.field(servers.call(node, Command.of("HELLO", 2)), "mode");
+        String mode = hello(node, "mode");
         if (mode.equals("sentinel")) {
             throw new MessagingException(
                     "Redis at " + node + " is a sentinel; set sentinel.master to the master's name");
@@ -101,7 +119,7 @@ final class Topology {
         cluster = mode.equals("cluster");
         masters.clear();
         if (cluster) {
-            for (Object each : Replies.list(servers.call(node, Command.of("CLUSTER", "SLOTS")))) {
+            for (Object each : Replies.list(servers.call(node, Command.of(CLUSTER, "SLOTS")))) {
                 List<?> range = Replies.list(each);
                 List<?> master = Replies.list(range.get(2));
                 assign(
@@ -123,15 +141,14 @@ final class Topology {
     }
 
     private void requireMaster(HostAndPort node) {
-        if (!Replies.field(servers.call(node, Command.of("HELLO", 2)), "role").equals("master")) {
+        if (!hello(node, "role").equals("master")) {
             throw new TransportUnavailableException("Redis at " + node + " is a replica");
         }
     }
 
     private HostAndPort masterNamedBy(HostAndPort sentinel) {
         String name = requireNonNull(settings.sentinelMaster());
-        List<?> address =
-                Replies.list(sentinels.call(sentinel, Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)));
+        List<?> address = Replies.list(sentinels.call(sentinel, Command.of(SENTINEL, "GET-MASTER-ADDR-BY-NAME", name)));
         if (address.isEmpty()) {
             throw new UnknownMaster(
                     "The sentinel at " + sentinel + " knows no master '" + name + "'; check sentinel.master");

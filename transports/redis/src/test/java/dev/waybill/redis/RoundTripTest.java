@@ -2,6 +2,7 @@ package dev.waybill.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static redis.clients.jedis.Protocol.Command.XADD;
 
 import dev.waybill.Headers;
 import dev.waybill.spi.Outgoing;
@@ -17,7 +18,7 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.RedisOutputStream;
 
 class RoundTripTest {
@@ -47,11 +48,11 @@ class RoundTripTest {
     @Property(seed = "3", tries = 300)
     void aCopyOfAnEntryKeepsHeadersAndBody(
             @ForAll("headers") Map<String, String> headers, @ForAll("bodies") byte[] body) throws IOException {
-        Command entry = Command.of(Wire.ATTEMPT, 2, Wire.REASON, "earlier");
+        Command entry = Command.of(XADD, Wire.ATTEMPT, 2, Wire.REASON, "earlier");
         headers.forEach(entry::add);
 
         Fields first = overTheWire(entry.add(Fields.BODY, body));
-        Fields copy = overTheWire(first.copyInto(Command.of(), Map.of(Wire.ATTEMPT, "3")));
+        Fields copy = overTheWire(first.copyInto(Command.of(XADD), Map.of(Wire.ATTEMPT, "3")));
 
         assertHolds(copy, Headers.of(headers).with(Wire.ATTEMPT, "3"), body);
     }
@@ -84,13 +85,15 @@ class RoundTripTest {
         assertThat(message.headerBytes()).isBetween(Wire.size(headers.asMap()), 3 * Wire.size(headers.asMap()));
     }
 
-    /** A command and an entry's fields are both arrays of strings. */
+    /** A command is an array of strings, as an entry's fields are, but starts with its name. */
     private static Fields overTheWire(Command fields) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         RedisOutputStream out = new RedisOutputStream(bytes);
-        fields.write(out);
+        Protocol.sendCommand(out, fields.arguments());
         out.flush();
-        RedisInputStream in = new RedisInputStream(new ByteArrayInputStream(bytes.toByteArray()));
-        return Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+        ReplyStream in = new ReplyStream(new ByteArrayInputStream(bytes.toByteArray()), 16);
+        int length = in.readArrayLength();
+        in.readBulkString();
+        return Fields.ofEntry(length - 1, in::readBulkString);
     }
 }
