@@ -5,6 +5,8 @@ import static redis.clients.jedis.Protocol.Command.SELECT;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.TlsSockets;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -14,8 +16,6 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -51,11 +51,11 @@ final class Connection {
             socket.connect(new InetSocketAddress(node.getHost(), node.getPort()), settings.connectMillis());
             socket.setSoTimeout(timeoutMillis);
             SSLContext tls = settings.tls();
-            Socket stream = tls == null ? socket : secure(tls);
+            Socket stream = tls == null ? socket : TlsSockets.secure(tls, socket, node.getHost(), node.getPort());
             in = new ReplyStream(stream.getInputStream(), BUFFER_BYTES);
             out = new RedisOutputStream(stream.getOutputStream(), BUFFER_BYTES);
         } catch (IOException e) {
-            if (e.getCause() instanceof CertificateException) {
+            if (Failures.find(e, CertificateException.class).isPresent()) {
                 throw new MessagingException(
                         "The certificate of Redis at " + node + " was refused: " + e.getMessage()
                                 + "; check the host name and tls.trust-store",
@@ -129,7 +129,7 @@ final class Connection {
                 socket.setSoTimeout(timeoutMillis);
             }
         } catch (IOException | JedisConnectionException e) {
-            if (e.getCause() instanceof SocketTimeoutException) {
+            if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
                 return false;
             }
             throw broken(e);
@@ -147,16 +147,6 @@ final class Connection {
 
     Socket socket() {
         return socket;
-    }
-
-    private Socket secure(SSLContext tls) throws IOException {
-        SSLSocket secured =
-                (SSLSocket) tls.getSocketFactory().createSocket(socket, node.getHost(), node.getPort(), true);
-        SSLParameters parameters = secured.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        secured.setSSLParameters(parameters);
-        secured.startHandshake();
-        return secured;
     }
 
     private TransportUnavailableException broken(Exception cause) {

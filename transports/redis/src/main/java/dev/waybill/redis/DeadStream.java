@@ -6,21 +6,22 @@ import static redis.clients.jedis.Protocol.Command.XTRIM;
 
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
-import dev.waybill.MessagingException;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.StoredDeadLetter;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A group's dead letters. Entry ids serve as keys and as cursors. */
 final class DeadStream implements DeadLetterStore {
-    private static final Pattern ID = Pattern.compile("\\d{1,19}-\\d{1,19}");
+    private static final Predicate<String> IS_ID =
+            Pattern.compile("\\d{1,19}-\\d{1,19}").asMatchPredicate();
     private static final int REPLAY_LETTERS = 500;
     private static final long REPLAY_BYTES = 1 << 20;
 
@@ -47,20 +48,18 @@ final class DeadStream implements DeadLetterStore {
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        if (cursor != null && !ID.matcher(cursor).matches()) {
-            throw new IllegalArgumentException("The cursor is not one that a page of dead letters gave");
-        }
+        DeadLetterScans.checkCursor(cursor, IS_ID);
         Page page = page(
                 cursor == null ? "-" : "(" + cursor, "+", limit, queue.limits().maxBuffered());
-        List<DeadLetter> letters = new ArrayList<>();
-        page.letters().forEach((id, fields) -> letters.add(new StoredDeadLetter(id, fields.headers(), fields.body())));
+        List<DeadLetter> letters =
+                page.letters().stream().map(Letter::toDeadLetter).toList();
         return new DeadLetterPage(
                 letters, page.more() ? letters.get(letters.size() - 1).key() : null);
     }
 
     @Override
     public boolean replay(String key) {
-        return ID.matcher(key).matches() && replay(page(key, key, 1, 1)) == 1;
+        return IS_ID.test(key) && replay(page(key, key, 1, 1).letters()) == 1;
     }
 
     @Override
@@ -71,22 +70,13 @@ final class DeadStream implements DeadLetterStore {
             return 0;
         }
         String last = Replies.text(Replies.list(newest.get(0)).get(0));
-        long replayed = 0;
-        Page page;
-        do {
-            if (Thread.currentThread().isInterrupted()) {
-                throw new MessagingException("Interrupted after replaying " + replayed + " dead letters");
-            }
-            page = page("-", last, REPLAY_LETTERS, REPLAY_BYTES);
-            replayed += replay(page);
-        } while (page.more());
-        return replayed;
+        return DeadLetterScans.inBatches(
+                () -> page("-", last, REPLAY_LETTERS, REPLAY_BYTES).letters(), this::replay);
     }
 
     @Override
     public boolean delete(String key) {
-        return ID.matcher(key).matches()
-                && Replies.number(redis.call(Command.at(keys.dead(), XDEL, keys.dead(), key))) == 1;
+        return IS_ID.test(key) && Replies.number(redis.call(Command.at(keys.dead(), XDEL, keys.dead(), key))) == 1;
     }
 
     @Override
@@ -95,11 +85,10 @@ final class DeadStream implements DeadLetterStore {
         return Replies.number(redis.call(Command.at(keys.dead(), XTRIM, keys.dead(), "MAXLEN", 0)));
     }
 
-    private long replay(Page page) {
-        List<Command> replays = new ArrayList<>();
-        page.letters()
-                .forEach((id, fields) ->
-                        replays.add(fields.copyInto(keys.run(Script.REPLAY).add(id), Map.of())));
+    private long replay(List<Letter> letters) {
+        List<Command> replays = letters.stream()
+                .map(letter -> letter.fields().copyInto(keys.run(Script.REPLAY).add(letter.id()), Map.of()))
+                .toList();
         redis.run(replays);
         return replays.stream().mapToLong(Command::number).sum();
     }
@@ -107,14 +96,20 @@ final class DeadStream implements DeadLetterStore {
     private Page page(String from, String to, int max, long maxBytes) {
         List<?> reply =
                 Replies.list(redis.call(keys.run(Script.PAGE).add(retentionMillis(queue), from, to, max, maxBytes)));
-        Map<String, Fields> letters = new LinkedHashMap<>();
+        List<Letter> letters = new ArrayList<>();
         for (Object each : Replies.list(reply.get(1))) {
             List<?> entry = Replies.list(each);
             List<byte[]> parts = Replies.strings(entry.get(1));
-            letters.put(Replies.text(entry.get(0)), Fields.ofEntry(parts.size(), parts.iterator()::next));
+            letters.add(new Letter(Replies.text(entry.get(0)), Fields.ofEntry(parts.size(), parts.iterator()::next)));
         }
         return new Page(Replies.number(reply.get(0)), letters, Replies.number(reply.get(2)) == 1);
     }
 
-    private record Page(long total, Map<String, Fields> letters, boolean more) {}
+    private record Page(long total, List<Letter> letters, boolean more) {}
+
+    private record Letter(String id, Fields fields) {
+        DeadLetter toDeadLetter() {
+            return new StoredDeadLetter(id, fields.headers(), fields.body());
+        }
+    }
 }

@@ -1,8 +1,10 @@
 package dev.waybill.redis;
 
-import dev.waybill.Settlement;
+import static java.util.stream.Collectors.groupingBy;
+
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,22 +48,20 @@ final class Leases {
 
     /** Returns those whose lease was lost. */
     List<Delivery> settle(List<Settled> batch) {
+        SortedBatch<StreamEntry> sorted = SortedBatch.of(batch, StreamEntry.class);
         Map<Command, StreamEntry> singles = new LinkedHashMap<>();
-        List<StreamEntry> shared = new ArrayList<>(batch.size());
-        List<StreamEntry> retried = new ArrayList<>();
-        for (Settled settled : batch) {
-            StreamEntry entry = (StreamEntry) settled.delivery();
-            if (settled.settlement() instanceof Settlement.Retry retry) {
-                Command command = fenced("retry", entry).add(retry.delay().toMillis());
-                singles.put(entry.copyInto(command, settled.retryHeaders()), entry);
-            } else if (settled.settlement() instanceof Settlement.Dead dead) {
-                Map<String, String> death = Wire.deathHeaders(dead, entry.attempt(), Instant.now());
-                singles.put(entry.copyInto(fenced("bury", entry), death), entry);
-            } else {
-                (entry.key() == Keys.STREAM ? shared : retried).add(entry);
-            }
+        for (SortedBatch.Retry<StreamEntry> retry : sorted.retries()) {
+            StreamEntry entry = retry.delivery();
+            Command command = fenced("retry", entry).add(retry.delay().toMillis());
+            singles.put(entry.copyInto(command, retry.settled().retryHeaders()), entry);
         }
-        for (List<StreamEntry> acks : List.of(shared, retried)) {
+        for (SortedBatch.Death<StreamEntry> death : sorted.deaths()) {
+            StreamEntry entry = death.delivery();
+            Map<String, String> headers = Wire.deathHeaders(death.cause(), entry.attempt(), Instant.now());
+            singles.put(entry.copyInto(fenced("bury", entry), headers), entry);
+        }
+        for (List<StreamEntry> acks :
+                sorted.acks().stream().collect(groupingBy(StreamEntry::key)).values()) {
             for (int from = 0; from < acks.size(); from += MAX_ACKS) {
                 List<StreamEntry> some = acks.subList(from, Math.min(acks.size(), from + MAX_ACKS));
                 if (!ackTogether(some)) {

@@ -1,6 +1,7 @@
 package dev.waybill.redis;
 
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Failures;
 import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
@@ -79,7 +80,7 @@ final class Pool {
             connection.exchange(commands);
         } catch (RuntimeException | Error e) {
             discard(connection.socket());
-            if (e.getCause() != null && e.getCause().getCause() instanceof SocketTimeoutException) {
+            if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
                 silence.accept(e);
             }
             throw e;

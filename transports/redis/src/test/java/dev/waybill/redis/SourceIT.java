@@ -3,11 +3,13 @@ package dev.waybill.redis;
 import static dev.waybill.redis.Rig.eventually;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.tuple;
 
 import dev.waybill.Reasons;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.TransportUnsupportedException;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
@@ -92,6 +94,18 @@ class SourceIT {
         assertThat(source.renew(held)).isEqualTo(held);
         assertThat(bare.xlen(Rig.STREAM + ":retry:billing")).isOne();
         assertThat(bare.xpending(Rig.STREAM, Rig.GROUP).getTotal()).isZero();
+    }
+
+    @Test
+    void anUnknownSettlementIsRefusedAndNotTakenForAnAcknowledgement() {
+        Source source = source(Rig.GROUP, LONG);
+        add("a");
+        List<Delivery> held = read(source, 1);
+
+        // Settlement is sealed, so null stands in for a kind that is added later.
+        assertThatThrownBy(() -> settle(source, held, null)).isInstanceOf(TransportUnsupportedException.class);
+
+        assertThat(bare.xpending(Rig.STREAM, Rig.GROUP).getTotal()).isOne();
     }
 
     @Test
