@@ -2,7 +2,6 @@ package dev.waybill.redis;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
-import java.io.IOException;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.time.Duration;
@@ -15,6 +14,7 @@ import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
+import redis.clients.jedis.util.IOUtils;
 
 /**
  * The connections that share one login. There is no limit, so that a lease renewal never waits for one.
@@ -75,19 +75,20 @@ final class Pool {
         Deque<Connection> spare = idle.computeIfAbsent(node, unused -> new ConcurrentLinkedDeque<>());
         Connection used = spare.pollFirst();
         Connection connection = used == null ? connect(node) : used;
-        lent.add(connection);
         try {
+            lent.add(connection);
             connection.exchange(commands);
+            lent.remove(connection);
+            spare.addFirst(connection);
         } catch (RuntimeException | Error e) {
+            // Part of a reply may be unread, which the next caller would take for its own.
             discard(connection.socket());
+            lent.remove(connection);
             if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
                 silence.accept(e);
             }
             throw e;
-        } finally {
-            lent.remove(connection);
         }
-        spare.addFirst(connection);
     }
 
     /** Ends connections that nobody uses, and those stuck in a write, for which a socket has no timeout. */
@@ -113,11 +114,7 @@ final class Pool {
     }
 
     private void discard(Socket socket) {
+        IOUtils.closeQuietly(socket);
         sockets.remove(socket);
-        try {
-            socket.close();
-        } catch (IOException ignored) {
-            // It is unusable either way.
-        }
     }
 }

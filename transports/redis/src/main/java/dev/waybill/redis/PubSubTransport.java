@@ -11,12 +11,12 @@ import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
-import dev.waybill.spi.Transport;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.List;
@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
 /** Events, requests and replies over Pub/Sub. */
-final class PubSubTransport implements Transport {
+final class PubSubTransport implements MonitoredTransport {
     private static final String INBOXES = "waybill:reply:";
     private static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
@@ -55,8 +55,11 @@ final class PubSubTransport implements Transport {
                 new Subscriber(redis.servers().connect(hub), redis.settings().timeoutMillis());
         subscriber = opened;
         Consumer<Throwable> lost = cause -> {
-            listener.lost(cause);
-            failSubscriptions();
+            try {
+                listener.lost(cause);
+            } finally {
+                failSubscriptions();
+            }
         };
         watch.start(opened::listen, () -> check(hub), lost);
         opened.subscribe(inbox, reply -> {
@@ -65,6 +68,11 @@ final class PubSubTransport implements Transport {
                 listener.reply(correlationId, reply);
             }
         });
+    }
+
+    @Override
+    public boolean isAlive() {
+        return watch.isAlive();
     }
 
     @Override
@@ -77,9 +85,16 @@ final class PubSubTransport implements Transport {
     @Override
     public Source source(QueueSpec queue) {
         Tap tap = new Tap(queue);
-        requireNonNull(subscriber).subscribe(channel(queue), tap);
+        Source source = queue.request() ? new Requests(redis, tap.subscription, queue.pattern()) : tap.subscription;
+        // Subscribing comes last: after a later failure, the subscription would fill with nobody to read or close it.
         subscriptions.add(tap.subscription);
-        return queue.request() ? new Requests(redis, tap.subscription, queue.pattern()) : tap.subscription;
+        try {
+            requireNonNull(subscriber).subscribe(channel(queue), tap);
+        } catch (RuntimeException | Error e) {
+            subscriptions.remove(tap.subscription);
+            throw e;
+        }
+        return source;
     }
 
     @Override

@@ -6,10 +6,10 @@ import static redis.clients.jedis.Protocol.Command.INFO;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
-import dev.waybill.spi.Transport;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -18,7 +18,7 @@ import java.util.OptionalLong;
 import redis.clients.jedis.HostAndPort;
 
 /** Events on streams. Requests, and the connection's life, are those of the Pub/Sub transport. */
-final class StreamsTransport implements Transport {
+final class StreamsTransport implements MonitoredTransport {
     private static final int OLDEST_VERSION = 7;
 
     private final Redis redis;
@@ -37,6 +37,11 @@ final class StreamsTransport implements Transport {
     public void open(Listener listener) {
         pubSub.open(listener);
         redis.topology().masters().forEach(this::inspect);
+    }
+
+    @Override
+    public boolean isAlive() {
+        return pubSub.isAlive();
     }
 
     @Override

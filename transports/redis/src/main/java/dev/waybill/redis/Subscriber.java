@@ -18,6 +18,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import redis.clients.jedis.util.IOUtils;
 
 /**
  * The one connection that receives the messages of all of a transport's channels.
@@ -44,13 +45,13 @@ final class Subscriber {
 
     /** Returns once the server has subscribed. */
     void subscribe(String channel, Consumer<Fields> sink) {
+        List<Consumer<Fields>> listening = sinks.computeIfAbsent(channel, unused -> new CopyOnWriteArrayList<>());
         changing.lock();
         try {
-            sinks.computeIfAbsent(channel, unused -> new CopyOnWriteArrayList<>())
-                    .add(sink);
+            listening.add(sink);
             ask(Command.of(SUBSCRIBE, channel)).await(timeoutMillis);
-        } catch (RuntimeException e) {
-            requireNonNull(sinks.get(channel)).remove(sink);
+        } catch (RuntimeException | Error e) {
+            listening.remove(sink);
             throw e;
         } finally {
             changing.unlock();
@@ -65,8 +66,11 @@ final class Subscriber {
             ask(listening.size() == 1 ? Command.of(UNSUBSCRIBE, channel) : Command.of(PING))
                     .await(LEAVE_MILLIS);
         } finally {
-            listening.remove(sink);
-            changing.unlock();
+            try {
+                listening.remove(sink);
+            } finally {
+                changing.unlock();
+            }
         }
     }
 
@@ -101,6 +105,10 @@ final class Subscriber {
             unanswered.add(question);
             connection.write(List.of(command));
             return question;
+        } catch (RuntimeException | Error e) {
+            // The command may be half written or not at all, so replies could no longer be matched to commands.
+            IOUtils.closeQuietly(connection.socket());
+            throw e;
         } finally {
             writing.unlock();
         }

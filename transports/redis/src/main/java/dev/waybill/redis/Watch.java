@@ -2,6 +2,8 @@ package dev.waybill.redis;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.JoinableThreads;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
@@ -12,6 +14,7 @@ final class Watch {
     private final Redis redis;
     private final JoinableThreads threads;
     private final CountDownLatch ended = new CountDownLatch(1);
+    private final List<Thread> started = new CopyOnWriteArrayList<>();
     private volatile Consumer<Throwable> lost = cause -> {};
 
     Watch(Redis redis) {
@@ -30,6 +33,11 @@ final class Watch {
         spawn(() -> repeat(check));
     }
 
+    /** The threads are checked too, since an {@link Error} can end one before it has reported anything. */
+    boolean isAlive() {
+        return ended.getCount() > 0 && started.stream().allMatch(Thread::isAlive);
+    }
+
     void close() {
         end();
         redis.close();
@@ -44,8 +52,8 @@ final class Watch {
                 fail(e);
             }
         });
-
         thread.start();
+        started.add(thread);
     }
 
     private void repeat(Runnable check) {
@@ -61,8 +69,11 @@ final class Watch {
 
     private void fail(Throwable cause) {
         if (end()) {
-            lost.accept(cause);
-            redis.close();
+            try {
+                lost.accept(cause);
+            } finally {
+                redis.close();
+            }
         }
     }
 

@@ -73,17 +73,24 @@ final class Rig implements AfterEachCallback {
     }
 
     Transport transport(int port) {
+        return open(new StreamsTransport(new Redis(settings(port, Thread::new)), true), new LossListener(lost));
+    }
+
+    /** For an anonymous user. The threads that the factory makes are added to {@link #threads}. */
+    RedisSettings settings(int port, ThreadFactory factory) {
         RedisSettings.Login nobody = new RedisSettings.Login("", "");
-        ThreadFactory factory = task -> {
-            Thread thread = new Thread(task);
+        ThreadFactory recording = task -> {
+            Thread thread = factory.newThread(task);
             threads.add(thread);
             return thread;
         };
         List<HostAndPort> hosts = List.of(new HostAndPort(Loopback.HOST, port));
-        Transport transport = new StreamsTransport(
-                new Redis(new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, factory)), true);
+        return new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, recording);
+    }
+
+    Transport open(Transport transport, Transport.Listener listener) {
         own(() -> transport.close(Duration.ZERO));
-        transport.open(new LossListener(lost));
+        transport.open(listener);
         return transport;
     }
 
