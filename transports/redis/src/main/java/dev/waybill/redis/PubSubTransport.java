@@ -34,17 +34,19 @@ final class PubSubTransport implements MonitoredTransport {
     private static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
     // before its request is heard, and PUBLISH counts every replica.
-    private static final String HUB = Requests.TICKETS;
+    private static final String HUB = Tickets.PREFIX;
 
     private final Redis redis;
     private final Watch watch;
+    private final RequestOverflow overflow;
     private final String inbox = INBOXES + UUID.randomUUID();
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Subscriber subscriber;
 
     PubSubTransport(Redis redis) {
         this.redis = redis;
-        this.watch = new Watch(redis);
+        this.watch = new Watch(redis, this::abort);
+        this.overflow = new RequestOverflow(redis);
     }
 
     @Override
@@ -54,14 +56,7 @@ final class PubSubTransport implements MonitoredTransport {
         Subscriber opened =
                 new Subscriber(redis.servers().connect(hub), redis.settings().timeoutMillis());
         subscriber = opened;
-        Consumer<Throwable> lost = cause -> {
-            try {
-                listener.lost(cause);
-            } finally {
-                failSubscriptions();
-            }
-        };
-        watch.start(opened::listen, () -> check(hub), lost);
+        watch.start(List.of(opened::listen, overflow::run), () -> check(hub), listener::lost);
         opened.subscribe(inbox, reply -> {
             String correlationId = reply.header(Wire.CORRELATION_ID);
             if (correlationId != null) {
@@ -85,7 +80,8 @@ final class PubSubTransport implements MonitoredTransport {
     @Override
     public Source source(QueueSpec queue) {
         Tap tap = new Tap(queue);
-        Source source = queue.request() ? new Requests(redis, tap.subscription, queue.pattern()) : tap.subscription;
+        Source source =
+                queue.request() ? new Requests(redis, tap.subscription, overflow, channel(queue)) : tap.subscription;
         // Subscribing comes last: after a later failure, the subscription would fill with nobody to read or close it.
         subscriptions.add(tap.subscription);
         try {
@@ -135,16 +131,15 @@ final class PubSubTransport implements MonitoredTransport {
     @Override
     public void close(Duration grace) {
         watch.close();
-        failSubscriptions();
     }
 
     private void stageRequest(Outgoing request, Command publish, Pipeline pipeline) {
-        Command ticket = Requests.issueTicket(request);
+        Command ticket = Tickets.issue(request);
         Runnable check = () -> {
             ticket.reply();
             // A replica on another node is not counted. Only with the ticket back is it sure that none runs it.
             if (publish.number() == 0
-                    && Replies.number(redis.call(Requests.takeTicket(request.id()))) == 1
+                    && Replies.number(redis.call(Tickets.take(request.id()))) == 1
                     && request.requiresConsumer()) {
                 throw new NoRouteException(request.pattern());
             }
@@ -164,7 +159,10 @@ final class PubSubTransport implements MonitoredTransport {
         }
     }
 
-    private void failSubscriptions() {
+    /** Ends every call in progress, and so every thread. */
+    private void abort() {
+        redis.close();
+        overflow.close();
         subscriptions.forEach(
                 each -> each.fail(new TransportUnavailableException("The connection to Redis has ended")));
     }

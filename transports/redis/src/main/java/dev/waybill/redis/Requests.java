@@ -1,11 +1,7 @@
 package dev.waybill.redis;
 
-import static redis.clients.jedis.Protocol.Command.DEL;
-import static redis.clients.jedis.Protocol.Command.SET;
-
 import dev.waybill.MessagingException;
 import dev.waybill.spi.Delivery;
-import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
@@ -17,6 +13,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -24,33 +21,20 @@ import java.util.function.Consumer;
  * replica tries only when it reads, so a busy one leaves them to the others.
  */
 final class Requests implements Source {
-    static final String TICKETS = "waybill:{tickets}:";
-
     private static final Logger LOG = System.getLogger(Requests.class.getName());
 
     private final Redis redis;
     private final Subscription heard;
-    private final String pattern;
-    private final ThrottledLog warnings = new ThrottledLog(LOG);
+    private final RequestOverflow overflow;
+    private final String channel;
+    private final ThrottledLog missingIds = new ThrottledLog(LOG);
+    private final ThrottledLog failures = new ThrottledLog(LOG);
 
-    Requests(Redis redis, Subscription heard, String pattern) {
+    Requests(Redis redis, Subscription heard, RequestOverflow overflow, String channel) {
         this.redis = redis;
         this.heard = heard;
-        this.pattern = pattern;
-    }
-
-    static Command issueTicket(Outgoing request) {
-        return Command.at(
-                TICKETS,
-                SET,
-                TICKETS + request.id(),
-                "",
-                "PX",
-                request.timeLeft().toMillis());
-    }
-
-    static Command takeTicket(String id) {
-        return Command.at(TICKETS, DEL, TICKETS + id);
+        this.overflow = overflow;
+        this.channel = channel;
     }
 
     @Override
@@ -65,10 +49,15 @@ final class Requests implements Source {
         }
     }
 
-    /** Overflow is not the core's to answer, since another replica may run the request. */
     @Override
     public void divertOverflow(Consumer<Delivery> sink) {
-        heard.divertOverflow(request -> warn("is left to other replicas, since this one's buffer is full"));
+        heard.divertOverflow(
+                request -> ticketId(request).ifPresent(id -> overflow.refuse(id, request.replyTo(), channel, sink)));
+    }
+
+    @Override
+    public boolean takesAcks() {
+        return heard.takesAcks();
     }
 
     @Override
@@ -99,12 +88,7 @@ final class Requests implements Source {
     private List<Delivery> win(List<Delivery> offered) {
         Map<Command, Delivery> bids = new LinkedHashMap<>();
         for (Delivery request : offered) {
-            String id = request.header(Wire.ID);
-            if (id == null) {
-                warn("is ignored, since without " + Wire.ID + " and a ticket every replica would run it");
-            } else {
-                bids.put(takeTicket(id), request);
-            }
+            ticketId(request).ifPresent(id -> bids.put(Tickets.take(id), request));
         }
         redis.run(List.copyOf(bids.keySet()));
         List<Delivery> won = new ArrayList<>();
@@ -114,13 +98,19 @@ final class Requests implements Source {
                     won.add(request);
                 }
             } catch (MessagingException e) {
-                warn("is not run here, since its ticket could not be taken: " + e.getMessage());
+                failures.warn(() -> "A request on '" + channel
+                        + "' is not run here, since its ticket could not be taken: " + e.getMessage());
             }
         });
         return won;
     }
 
-    private void warn(String fate) {
-        warnings.warn(() -> "A request for '" + pattern + "' " + fate);
+    private Optional<String> ticketId(Delivery request) {
+        String id = request.header(Wire.ID);
+        if (id == null) {
+            missingIds.warn(() -> "A request on '" + channel + "' is ignored, since without " + Wire.ID
+                    + " and a ticket every replica would run it");
+        }
+        return Optional.ofNullable(id);
     }
 }

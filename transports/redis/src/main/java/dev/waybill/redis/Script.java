@@ -21,7 +21,8 @@ enum Script {
     FENCED,
     PAGE,
     REPLAY,
-    RETIRE;
+    RETIRE,
+    REFUSE;
 
     private final String text = load("prelude") + load(name().toLowerCase(Locale.ROOT));
     private final String digest = sha1(text);

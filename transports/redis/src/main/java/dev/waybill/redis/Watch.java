@@ -10,26 +10,28 @@ import java.util.function.Consumer;
 
 /** A transport's threads. Each runs for as long as the connection is good, so the first to fail ends it. */
 final class Watch {
-
     private final Redis redis;
+    private final Runnable abort;
     private final JoinableThreads threads;
     private final CountDownLatch ended = new CountDownLatch(1);
     private final List<Thread> started = new CopyOnWriteArrayList<>();
     private volatile Consumer<Throwable> lost = cause -> {};
 
-    Watch(Redis redis) {
+    /** The action must unblock the threads. It runs after a loss, and at each close. */
+    Watch(Redis redis, Runnable abort) {
         this.redis = redis;
+        this.abort = abort;
         this.threads = new JoinableThreads(redis.settings().threads());
     }
 
-    /** Runs the work, and the check every second, until either throws or any call to a server times out. */
-    synchronized void start(Runnable work, Runnable check, Consumer<Throwable> onLoss) {
+    /** Runs the work, and the check every second, until one throws or any call to a server times out. */
+    synchronized void start(List<Runnable> work, Runnable check, Consumer<Throwable> onLoss) {
         if (ended.getCount() == 0) {
             throw new TransportUnavailableException("The connection to Redis has ended");
         }
         lost = onLoss;
         redis.servers().onSilence(this::fail);
-        spawn(work);
+        work.forEach(this::spawn);
         spawn(() -> repeat(check));
     }
 
@@ -40,7 +42,7 @@ final class Watch {
 
     void close() {
         end();
-        redis.close();
+        abort.run();
         threads.join();
     }
 
@@ -72,7 +74,7 @@ final class Watch {
             try {
                 lost.accept(cause);
             } finally {
-                redis.close();
+                abort.run();
             }
         }
     }

@@ -1,4 +1,4 @@
--- Precedes every script. All but room.lua get one group's keys, and its name as the first argument.
+-- Precedes every script. All but room.lua and refuse.lua get one group's keys, and its name as the first argument.
 local stream, retries, due, dead, groups = unpack(KEYS)
 local group = ARGV[1]
 

@@ -5,11 +5,18 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.NoRouteException;
+import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.Wire;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RedisServer;
+import dev.waybill.tck.stub.Message;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -61,6 +68,21 @@ class ClusterIT {
     }
 
     @Test
+    void theLastFullReplicaRefusesARequestWhicheverNodesTheReplicasName() {
+        List<Delivery> overloaded = new CopyOnWriteArrayList<>();
+        nodes.forEach(
+                node -> rig.transport(node.port()).source(Rig.requestQueue(1)).divertOverflow(overloaded::add));
+
+        rig.transport(nodes.get(0).port())
+                .send(Stream.of("kept", "refused")
+                        .<Outgoing>map(id -> new Message(id, Outgoing.Kind.REQUEST, Orders.GET, Map.of(), new byte[0]))
+                        .toList());
+
+        eventually().until(() -> !overloaded.isEmpty());
+        assertThat(overloaded).map(request -> request.header(Wire.ID)).containsExactly("refused");
+    }
+
+    @Test
     void adoptedStreamsAndPlainPublishersWorkOnEveryNode() {
         rig.shop(nodes.get(0).url(), "queue.orders.created.address", "legacy")
                 .assertRetriesBuriesAndReplays(() -> List.of("flaky", "broken")
@@ -80,7 +102,7 @@ class ClusterIT {
         move(Rig.STREAM, () -> shop.orders().created("halfway"));
         shop.awaitEvent("halfway");
         shop.assertCarriesEventsAndRequests("moved");
-        RedisServer hub = move(Requests.TICKETS, () -> {});
+        RedisServer hub = move(Tickets.PREFIX, () -> {});
 
         eventually()
                 .until(() -> hub.cli("PUBSUB", "CHANNELS").contains(Orders.GET)

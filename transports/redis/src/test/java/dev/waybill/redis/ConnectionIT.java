@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConnectionIT {
     // The rule that the manual gives.
-    private static final String USER = "user shop on >s3cret ~waybill:* &waybill:reply:* &orders.*"
+    static final String USER = "user shop on >s3cret ~waybill:* &waybill:reply:* &orders.*"
             + " +@read +@write +@pubsub +@scripting +@connection -@dangerous +time +info +cluster|slots";
 
     @RegisterExtension

@@ -43,6 +43,11 @@ final class Rig implements AfterEachCallback {
         return new QueueSpec(group, List.of(Orders.CREATED), false, null, true, limits, List.of());
     }
 
+    static QueueSpec requestQueue(long maxBuffered) {
+        QueueSpec.Limits limits = new QueueSpec.Limits(10, maxBuffered, PATIENCE, 1, null, null);
+        return new QueueSpec(GROUP, List.of(Orders.GET), true, null, true, limits, List.of());
+    }
+
     <T extends AutoCloseable> T own(T resource) {
         opened.add(resource);
         return resource;
