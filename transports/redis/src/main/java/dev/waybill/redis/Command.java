@@ -23,7 +23,7 @@ import redis.clients.jedis.exceptions.JedisDataException;
  * command again after a redirection or {@code NOSCRIPT}.
  */
 final class Command {
-    private static final Set<String> PASSING_ERRORS = Set.of(
+    private static final Set<String> TRANSIENT_ERRORS = Set.of(
             "LOADING",
             "BUSY",
             "OOM",
@@ -50,13 +50,13 @@ final class Command {
     }
 
     /** A command for a server that its caller picks. */
-    static Command of(ProtocolCommand name, Object... words) {
-        return at("", name, words);
+    static Command of(ProtocolCommand name, Object... arguments) {
+        return at("", name, arguments);
     }
 
     /** A command for the server that holds the key. */
-    static Command at(String key, ProtocolCommand name, Object... words) {
-        return new Command(key, name).add(words);
+    static Command at(String key, ProtocolCommand name, Object... arguments) {
+        return new Command(key, name).add(arguments);
     }
 
     static Command running(Script script, List<String> keys) {
@@ -66,9 +66,11 @@ final class Command {
     }
 
     /** Adds bytes as they are, and anything else as its text. */
-    Command add(Object... more) {
-        for (Object word : more) {
-            byte[] raw = word instanceof byte[] bytes ? bytes : word.toString().getBytes(UTF_8);
+    Command add(Object... added) {
+        for (Object argument : added) {
+            byte[] raw = argument instanceof byte[] bytes
+                    ? bytes
+                    : argument.toString().getBytes(UTF_8);
             // Given an array, Jedis would copy it, and so every body.
             arguments.add((Rawable) () -> raw);
         }
@@ -98,8 +100,8 @@ final class Command {
             } else {
                 reply = in.readReply();
             }
-        } catch (JedisDataException refusal) {
-            reply = refusal;
+        } catch (JedisDataException error) {
+            reply = error;
         }
     }
 
@@ -109,12 +111,12 @@ final class Command {
 
     /** The server's error, if it answered with one. */
     @Nullable
-    JedisDataException refusal() {
-        return reply instanceof JedisDataException refusal ? refusal : null;
+    JedisDataException error() {
+        return reply instanceof JedisDataException error ? error : null;
     }
 
     /** Makes it carry its script's text, for a server that does not know the digest. */
-    void spellOutScript() {
+    void useScriptText() {
         CommandArguments withText =
                 new CommandArguments(EVAL).add(requireNonNull(script).text());
         for (int i = 2; i < arguments.size(); i++) {
@@ -129,11 +131,11 @@ final class Command {
         if (reply instanceof MessagingException failure) {
             throw failure;
         }
-        if (reply instanceof JedisDataException refusal) {
+        if (reply instanceof JedisDataException error) {
             // A server quotes the arguments of a command that it lacks, and they may be a payload.
-            String said = String.valueOf(refusal.getMessage()).split(", with args beginning with", 2)[0];
-            String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(said);
-            throw PASSING_ERRORS.contains(Replies.code(refusal))
+            String text = String.valueOf(error.getMessage()).split(", with args beginning with", 2)[0];
+            String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(text);
+            throw TRANSIENT_ERRORS.contains(Replies.code(error))
                     ? new TransportUnavailableException(problem)
                     : new MessagingException(problem);
         }

@@ -14,15 +14,15 @@ final class Frame {
     /** Redis drops a subscriber whose output takes 32 MiB, and its allocator rounds a frame up by as much as 4. */
     static final int MAX_BYTES = 24 << 20;
 
-    private static final String MARK = "WAYBILL/1\n";
-    private static final byte[] MARK_BYTES = MARK.getBytes(UTF_8);
+    private static final String MARKER = "WAYBILL/1\n";
+    private static final byte[] MARKER_BYTES = MARKER.getBytes(UTF_8);
     // More than the core accepts. A channel has no dead letters, so nothing needs the rest.
     private static final int MAX_KEPT_BYTES = 96 * 1024;
 
     private Frame() {}
 
     static byte[] encode(Outgoing message, Map<String, String> routing) {
-        StringBuilder head = new StringBuilder(256).append(MARK);
+        StringBuilder head = new StringBuilder(256).append(MARKER);
         line(head, Wire.ID, message.id());
         String contentType = message.contentType();
         if (contentType != null) {
@@ -37,16 +37,16 @@ final class Frame {
     }
 
     /** Anything but a whole, marked header block is a bare payload. */
-    static Fields decode(byte[] frame) {
-        int at = MARK_BYTES.length;
-        if (frame.length > at && Arrays.equals(frame, 0, at, MARK_BYTES, 0, at)) {
+    static RedisMessage decode(byte[] frame) {
+        int at = MARKER_BYTES.length;
+        if (frame.length > at && Arrays.equals(frame, 0, at, MARKER_BYTES, 0, at)) {
             List<byte[]> parts = new ArrayList<>();
             int count = 0;
             long keptBytes = 0;
             long skippedBytes = 0;
             for (int end = find(frame, '\n', at, frame.length); end >= 0; end = find(frame, '\n', at, frame.length)) {
                 if (end == at) {
-                    return new Fields(
+                    return new RedisMessage(
                             parts, Arrays.copyOfRange(frame, end + 1, frame.length), count, keptBytes + skippedBytes);
                 }
                 int colon = find(frame, ':', at, end);
@@ -55,7 +55,7 @@ final class Frame {
                 }
                 count++;
                 // An escape takes three bytes for one.
-                if (count <= Fields.MAX_KEPT_HEADERS && keptBytes + (end - at) / 3 <= MAX_KEPT_BYTES) {
+                if (count <= RedisMessage.MAX_KEPT_HEADERS && keptBytes + (end - at) / 3 <= MAX_KEPT_BYTES) {
                     byte[] value = unescape(Arrays.copyOfRange(frame, colon + 1, end));
                     parts.add(Arrays.copyOfRange(frame, at, colon));
                     parts.add(value);
@@ -66,7 +66,7 @@ final class Frame {
                 at = end + 1;
             }
         }
-        return Fields.bare(frame);
+        return RedisMessage.bare(frame);
     }
 
     private static void line(StringBuilder head, String name, String value) {

@@ -30,33 +30,33 @@ import redis.clients.jedis.HostAndPort;
 
 /** Events, requests and replies over Pub/Sub. */
 final class PubSubTransport implements MonitoredTransport {
-    private static final String INBOXES = "waybill:reply:";
+    private static final String INBOX_PREFIX = "waybill:reply:";
     private static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
     // before its request is heard, and PUBLISH counts every replica.
-    private static final String HUB = Tickets.PREFIX;
+    private static final String PUB_SUB_KEY = Tickets.PREFIX;
 
-    private final Redis redis;
-    private final Watch watch;
+    private final RedisClient redis;
+    private final ConnectionMonitor monitor;
     private final RequestOverflow overflow;
-    private final String inbox = INBOXES + UUID.randomUUID();
+    private final String inbox = INBOX_PREFIX + UUID.randomUUID();
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Subscriber subscriber;
 
-    PubSubTransport(Redis redis) {
+    PubSubTransport(RedisClient redis) {
         this.redis = redis;
-        this.watch = new Watch(redis, this::abort);
+        this.monitor = new ConnectionMonitor(redis, this::abort);
         this.overflow = new RequestOverflow(redis);
     }
 
     @Override
     public void open(Listener listener) {
         redis.topology().discover();
-        HostAndPort hub = redis.topology().owner(HUB);
-        Subscriber opened =
-                new Subscriber(redis.servers().connect(hub), redis.settings().timeoutMillis());
+        HostAndPort pubSubNode = redis.topology().owner(PUB_SUB_KEY);
+        Subscriber opened = new Subscriber(
+                redis.servers().connect(pubSubNode), redis.settings().timeoutMillis());
         subscriber = opened;
-        watch.start(List.of(opened::listen, overflow::run), () -> check(hub), listener::lost);
+        monitor.start(List.of(opened::listen, overflow::run), () -> check(pubSubNode), listener::lost);
         opened.subscribe(inbox, reply -> {
             String correlationId = reply.header(Wire.CORRELATION_ID);
             if (correlationId != null) {
@@ -67,27 +67,28 @@ final class PubSubTransport implements MonitoredTransport {
 
     @Override
     public boolean isAlive() {
-        return watch.isAlive();
+        return monitor.isAlive();
     }
 
     @Override
     public void declare(QueueSpec queue) {
-        if (channel(queue).startsWith(INBOXES)) {
+        if (channel(queue).startsWith(INBOX_PREFIX)) {
             throw new MessagingException("The address '" + channel(queue) + "' is a channel for replies; use another");
         }
     }
 
     @Override
     public Source source(QueueSpec queue) {
-        Tap tap = new Tap(queue);
-        Source source =
-                queue.request() ? new Requests(redis, tap.subscription, overflow, channel(queue)) : tap.subscription;
+        ChannelConsumer consumer = new ChannelConsumer(queue);
+        Source source = queue.request()
+                ? new RequestSource(redis, consumer.subscription, overflow, channel(queue))
+                : consumer.subscription;
         // Subscribing comes last: after a later failure, the subscription would fill with nobody to read or close it.
-        subscriptions.add(tap.subscription);
+        subscriptions.add(consumer.subscription);
         try {
-            requireNonNull(subscriber).subscribe(channel(queue), tap);
+            requireNonNull(subscriber).subscribe(channel(queue), consumer);
         } catch (RuntimeException | Error e) {
-            subscriptions.remove(tap.subscription);
+            subscriptions.remove(consumer.subscription);
             throw e;
         }
         return source;
@@ -95,12 +96,12 @@ final class PubSubTransport implements MonitoredTransport {
 
     @Override
     public void send(List<Outgoing> batch) {
-        Pipeline pipeline = new Pipeline();
-        batch.forEach(message -> stage(message, pipeline));
-        pipeline.run(redis);
+        SendBatch sends = new SendBatch();
+        batch.forEach(message -> stage(message, sends));
+        sends.run(redis);
     }
 
-    void stage(Outgoing message, Pipeline pipeline) {
+    void stage(Outgoing message, SendBatch sends) {
         byte[] frame = Frame.encode(message, routing(message));
         if (frame.length > Frame.MAX_BYTES) {
             message.fail(new InvalidMessageException("The message has " + frame.length
@@ -109,11 +110,11 @@ final class PubSubTransport implements MonitoredTransport {
         }
         String channel =
                 message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern();
-        Command publish = Command.at(HUB, PUBLISH, channel, frame);
+        Command publish = Command.at(PUB_SUB_KEY, PUBLISH, channel, frame);
         if (message.kind() == Outgoing.Kind.REQUEST) {
-            stageRequest(message, publish, pipeline);
+            stageRequest(message, publish, sends);
         } else {
-            pipeline.add(message, publish::reply, publish);
+            sends.add(message, publish::reply, publish);
         }
     }
 
@@ -130,10 +131,10 @@ final class PubSubTransport implements MonitoredTransport {
     /** Nothing needs flushing, since a send returns only with its answers. */
     @Override
     public void close(Duration grace) {
-        watch.close();
+        monitor.close();
     }
 
-    private void stageRequest(Outgoing request, Command publish, Pipeline pipeline) {
+    private void stageRequest(Outgoing request, Command publish, SendBatch sends) {
         Command ticket = Tickets.issue(request);
         Runnable check = () -> {
             ticket.reply();
@@ -144,17 +145,18 @@ final class PubSubTransport implements MonitoredTransport {
                 throw new NoRouteException(request.pattern());
             }
         };
-        pipeline.add(request, check, ticket, publish);
+        sends.add(request, check, ticket, publish);
     }
 
-    private void check(HostAndPort hub) {
-        redis.servers().sweep();
+    private void check(HostAndPort pubSubNode) {
+        redis.servers().closeIdleAndStuck();
         redis.topology().verify();
         if (redis.topology().isCluster()) {
             // Its redirection, if any, is the answer.
-            redis.run(List.of(Command.at(HUB, EXISTS, HUB)));
-            if (!redis.topology().owner(HUB).equals(hub)) {
-                throw new TransportUnavailableException("The Redis cluster has moved the tickets away from " + hub);
+            redis.run(List.of(Command.at(PUB_SUB_KEY, EXISTS, PUB_SUB_KEY)));
+            if (!redis.topology().owner(PUB_SUB_KEY).equals(pubSubNode)) {
+                throw new TransportUnavailableException(
+                        "The Redis cluster has moved the tickets away from " + pubSubNode);
             }
         }
     }
@@ -181,25 +183,25 @@ final class PubSubTransport implements MonitoredTransport {
     }
 
     /** Feeds one subscription from its channel. */
-    private final class Tap implements Consumer<Fields> {
+    private final class ChannelConsumer implements Consumer<RedisMessage> {
         private final QueueSpec queue;
         private final Subscription subscription;
 
-        Tap(QueueSpec queue) {
+        ChannelConsumer(QueueSpec queue) {
             this.queue = queue;
-            this.subscription = new Subscription(queue, this::leave);
+            this.subscription = new Subscription(queue, this::unsubscribe);
         }
 
         @Override
-        public void accept(Fields message) {
+        public void accept(RedisMessage message) {
             String replyTo = queue.request() ? message.header(REPLY_TO) : null;
             // No pattern has a colon, so a reply to an inbox can never be heard as an event or a request.
-            boolean usable = replyTo != null && replyTo.startsWith(INBOXES);
+            boolean usable = replyTo != null && replyTo.startsWith(INBOX_PREFIX);
             subscription.offer(
                     message, usable ? new ReplyAddress(requireNonNull(replyTo), message.header(Wire.ID)) : null);
         }
 
-        private void leave() {
+        private void unsubscribe() {
             subscriptions.remove(subscription);
             requireNonNull(subscriber).unsubscribe(channel(queue), this);
         }

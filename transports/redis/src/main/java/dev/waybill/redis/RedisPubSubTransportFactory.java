@@ -28,6 +28,6 @@ public final class RedisPubSubTransportFactory implements TransportFactory {
     @Override
     public Supplier<Transport> configure(TransportSettings settings) {
         Optional<RedisSettings> checked = RedisSettings.read(settings);
-        return () -> new PubSubTransport(new Redis(checked.orElseThrow()));
+        return () -> new PubSubTransport(new RedisClient(checked.orElseThrow()));
     }
 }

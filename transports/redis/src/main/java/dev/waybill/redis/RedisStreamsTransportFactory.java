@@ -29,6 +29,6 @@ public final class RedisStreamsTransportFactory implements TransportFactory {
     public Supplier<Transport> configure(TransportSettings settings) {
         boolean requiresPersistence = settings.flag("require-persistence", true);
         Optional<RedisSettings> checked = RedisSettings.read(settings);
-        return () -> new StreamsTransport(new Redis(checked.orElseThrow()), requiresPersistence);
+        return () -> new StreamsTransport(new RedisClient(checked.orElseThrow()), requiresPersistence);
     }
 }

@@ -28,12 +28,12 @@ final class RequestOverflow {
     private static final int MAX_BATCH = 1000;
     private static final int OBJECT_OVERHEAD_BYTES = 512;
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final PushBuffer<Refused> waiting = new PushBuffer<>();
     private final ThrottledLog drops = new ThrottledLog(LOG);
     private final ThrottledLog failures = new ThrottledLog(LOG);
 
-    RequestOverflow(Redis redis) {
+    RequestOverflow(RedisClient redis) {
         this.redis = redis;
     }
 

@@ -14,7 +14,7 @@ import java.util.Locale;
 /** The Lua beside this class. Each file says what it takes and returns. */
 enum Script {
     DECLARE,
-    ROOM,
+    CAPACITY,
     BACKLOG,
     POLL,
     ACK,

@@ -4,7 +4,7 @@ import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
 
 /** One delivery of an entry. Its consumer and its delivery count together are the token that scripts check. */
-final class StreamEntry extends Fields implements Delivery {
+final class StreamEntry extends RedisMessage implements Delivery {
     private final byte[] id;
     private final int key;
     private final int deliveries;
@@ -13,10 +13,10 @@ final class StreamEntry extends Fields implements Delivery {
     /**
      * An entry that has just been read or claimed.
      *
-     * @param key {@link Keys#STREAM} or {@link Keys#RETRIES}
+     * @param key {@link QueueKeys#STREAM} or {@link QueueKeys#RETRIES}
      * @param leasedAt a time on the server's clock, no later than the start of the lease
      */
-    StreamEntry(byte[] id, Fields fields, int key, int deliveries, long leasedAt) {
+    StreamEntry(byte[] id, RedisMessage fields, int key, int deliveries, long leasedAt) {
         super(fields);
         this.id = id;
         this.key = key;
@@ -26,7 +26,7 @@ final class StreamEntry extends Fields implements Delivery {
 
     @Override
     public int attempt() {
-        return (key == Keys.RETRIES ? Wire.attempt(this) : 1) + returns();
+        return (key == QueueKeys.RETRIES ? Wire.attempt(this) : 1) + returns();
     }
 
     @Override
@@ -55,6 +55,6 @@ final class StreamEntry extends Fields implements Delivery {
     }
 
     StreamEntry withoutFields() {
-        return new StreamEntry(id, Fields.bare(new byte[0]), key, deliveries, leasedAt);
+        return new StreamEntry(id, RedisMessage.bare(new byte[0]), key, deliveries, leasedAt);
     }
 }

@@ -17,20 +17,20 @@ final class StreamSource implements Source {
     // Also the longest that a stop waits: a blocked read cannot be cut short without stranding what it may have taken.
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final QueueSpec queue;
-    private final Keys keys;
+    private final QueueKeys keys;
     private final String consumer = "waybill:" + UUID.randomUUID();
-    private final Leases leases;
+    private final PendingEntries pending;
     private long nextPoll = System.nanoTime();
     private long polledAt;
     private volatile boolean woken;
 
-    StreamSource(Redis redis, QueueSpec queue) {
+    StreamSource(RedisClient redis, QueueSpec queue) {
         this.redis = redis;
         this.queue = queue;
-        this.keys = Keys.of(queue);
-        this.leases = new Leases(redis, keys, consumer, queue.lease());
+        this.keys = QueueKeys.of(queue);
+        this.pending = new PendingEntries(redis, keys, consumer, queue.lease());
     }
 
     @Override
@@ -61,17 +61,17 @@ final class StreamSource implements Source {
 
     @Override
     public List<Delivery> renew(List<Delivery> held) {
-        return leases.renew(held);
+        return pending.renew(held);
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        return leases.settle(batch);
+        return pending.settle(batch);
     }
 
     @Override
     public void release(List<Delivery> unstarted) {
-        leases.release(unstarted);
+        pending.release(unstarted);
         nextPoll = System.nanoTime();
     }
 
@@ -85,9 +85,9 @@ final class StreamSource implements Source {
         // Someone else's stream may have readers that no group tells of.
         boolean trims = queue.address() == null && queue.declare();
         List<Delivery> claimed = new ArrayList<>();
-        redis.call(keys.run(Script.POLL)
+        redis.call(keys.script(Script.POLL)
                 .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
-                .add(trims, DeadStream.retentionMillis(queue))
+                .add(trims, DeadLetterStream.retentionMillis(queue))
                 .readBy(in -> receiveClaims(in, claimed)));
         nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
         return claimed;
@@ -125,7 +125,7 @@ final class StreamSource implements Source {
             in.readReply();
             long bytes = 0;
             for (int left = in.readArrayLength(); left > 0; left--) {
-                StreamEntry entry = entry(in, Keys.STREAM, 1);
+                StreamEntry entry = entry(in, QueueKeys.STREAM, 1);
                 if (bytes < queue.limits().maxBuffered()) {
                     bytes += entry.size();
                     kept.add(entry);
@@ -139,7 +139,7 @@ final class StreamSource implements Source {
     private StreamEntry entry(ReplyStream in, int key, int deliveries) {
         in.readArrayLength();
         byte[] id = in.readBulkString();
-        Fields fields = Fields.ofEntry(in.readArrayLength(), in::readBulkString);
+        RedisMessage fields = RedisMessage.ofEntry(in.readArrayLength(), in::readBulkString);
         return new StreamEntry(id, fields, key, deliveries, polledAt);
     }
 }

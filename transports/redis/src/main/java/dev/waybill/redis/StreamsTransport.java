@@ -21,22 +21,22 @@ import redis.clients.jedis.HostAndPort;
 final class StreamsTransport implements MonitoredTransport {
     private static final int OLDEST_VERSION = 7;
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final boolean requiresPersistence;
     private final PubSubTransport pubSub;
-    private final Appender appender;
+    private final StreamAppender appender;
 
-    StreamsTransport(Redis redis, boolean requiresPersistence) {
+    StreamsTransport(RedisClient redis, boolean requiresPersistence) {
         this.redis = redis;
         this.requiresPersistence = requiresPersistence;
         this.pubSub = new PubSubTransport(redis);
-        this.appender = new Appender(redis);
+        this.appender = new StreamAppender(redis);
     }
 
     @Override
     public void open(Listener listener) {
         pubSub.open(listener);
-        redis.topology().masters().forEach(this::inspect);
+        redis.topology().masters().forEach(this::checkVersionAndPersistence);
     }
 
     @Override
@@ -50,8 +50,8 @@ final class StreamsTransport implements MonitoredTransport {
             pubSub.declare(queue);
             return;
         }
-        Keys keys = Keys.of(queue);
-        Command declare = keys.run(Script.DECLARE)
+        QueueKeys keys = QueueKeys.of(queue);
+        Command declare = keys.script(Script.DECLARE)
                 .add(queue.declare(), requireNonNullElse(queue.limits().maxLength(), 0));
         if (Replies.number(redis.call(declare)) == 0) {
             throw new MessagingException(
@@ -66,31 +66,31 @@ final class StreamsTransport implements MonitoredTransport {
 
     @Override
     public void send(List<Outgoing> batch) {
-        Pipeline pipeline = new Pipeline();
-        appender.survey(batch);
+        SendBatch sends = new SendBatch();
+        appender.checkCapacity(batch);
         for (Outgoing message : batch) {
             if (message.kind() == Outgoing.Kind.EVENT) {
-                appender.stage(message, pipeline);
+                appender.stage(message, sends);
             } else {
-                pubSub.stage(message, pipeline);
+                pubSub.stage(message, sends);
             }
         }
-        pipeline.run(redis);
+        sends.run(redis);
     }
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(Replies.number(redis.call(Keys.of(queue).run(Script.BACKLOG))));
+        return OptionalLong.of(Replies.number(redis.call(QueueKeys.of(queue).script(Script.BACKLOG))));
     }
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        return new DeadStream(redis, queue);
+        return new DeadLetterStream(redis, queue);
     }
 
     @Override
     public void retire(String group, String pattern) {
-        redis.call(Keys.of(group, pattern).run(Script.RETIRE));
+        redis.call(QueueKeys.of(group, pattern).script(Script.RETIRE));
     }
 
     @Override
@@ -98,8 +98,8 @@ final class StreamsTransport implements MonitoredTransport {
         pubSub.close(grace);
     }
 
-    private void inspect(HostAndPort node) {
-        String version = redis.topology().hello(node, "version");
+    private void checkVersionAndPersistence(HostAndPort node) {
+        String version = redis.topology().helloField(node, "version");
         if (Wire.number(version.split("\\.", 2)[0]).orElse(OLDEST_VERSION) < OLDEST_VERSION) {
             throw new MessagingException("Redis at " + node + " is " + version + ", and redis-streams needs 7.0");
         }

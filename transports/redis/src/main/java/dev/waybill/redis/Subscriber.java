@@ -28,48 +28,49 @@ import redis.clients.jedis.util.IOUtils;
  */
 final class Subscriber {
     private static final int PING_MILLIS = 1000;
-    private static final int LEAVE_MILLIS = 1000;
+    private static final int UNSUBSCRIBE_MILLIS = 1000;
 
-    private final Connection connection;
+    private final RedisConnection connection;
     private final int timeoutMillis;
-    private final Map<String, List<Consumer<Fields>>> sinks = new ConcurrentHashMap<>();
+    private final Map<String, List<Consumer<RedisMessage>>> sinks = new ConcurrentHashMap<>();
     // Redis answers in order, so each answer belongs to the oldest question.
-    private final Queue<Question> unanswered = new ConcurrentLinkedQueue<>();
-    private final ReentrantLock writing = new ReentrantLock();
-    private final ReentrantLock changing = new ReentrantLock();
+    private final Queue<PendingReply> pending = new ConcurrentLinkedQueue<>();
+    private final ReentrantLock writeLock = new ReentrantLock();
+    private final ReentrantLock subscriptionLock = new ReentrantLock();
 
-    Subscriber(Connection connection, int timeoutMillis) {
+    Subscriber(RedisConnection connection, int timeoutMillis) {
         this.connection = connection;
         this.timeoutMillis = timeoutMillis;
     }
 
     /** Returns once the server has subscribed. */
-    void subscribe(String channel, Consumer<Fields> sink) {
-        List<Consumer<Fields>> listening = sinks.computeIfAbsent(channel, unused -> new CopyOnWriteArrayList<>());
-        changing.lock();
+    void subscribe(String channel, Consumer<RedisMessage> sink) {
+        List<Consumer<RedisMessage>> channelSinks =
+                sinks.computeIfAbsent(channel, unused -> new CopyOnWriteArrayList<>());
+        subscriptionLock.lock();
         try {
-            listening.add(sink);
-            ask(Command.of(SUBSCRIBE, channel)).await(timeoutMillis);
+            channelSinks.add(sink);
+            send(Command.of(SUBSCRIBE, channel)).await(timeoutMillis);
         } catch (RuntimeException | Error e) {
-            listening.remove(sink);
+            channelSinks.remove(sink);
             throw e;
         } finally {
-            changing.unlock();
+            subscriptionLock.unlock();
         }
     }
 
     /** Returns once the sink has had all that was published before. */
-    void unsubscribe(String channel, Consumer<Fields> sink) {
-        List<Consumer<Fields>> listening = requireNonNull(sinks.get(channel));
-        changing.lock();
+    void unsubscribe(String channel, Consumer<RedisMessage> sink) {
+        List<Consumer<RedisMessage>> channelSinks = requireNonNull(sinks.get(channel));
+        subscriptionLock.lock();
         try {
-            ask(listening.size() == 1 ? Command.of(UNSUBSCRIBE, channel) : Command.of(PING))
-                    .await(LEAVE_MILLIS);
+            send(channelSinks.size() == 1 ? Command.of(UNSUBSCRIBE, channel) : Command.of(PING))
+                    .await(UNSUBSCRIBE_MILLIS);
         } finally {
             try {
-                listening.remove(sink);
+                channelSinks.remove(sink);
             } finally {
-                changing.unlock();
+                subscriptionLock.unlock();
             }
         }
     }
@@ -79,45 +80,45 @@ final class Subscriber {
         try {
             while (true) {
                 if (!connection.awaitInput(PING_MILLIS)) {
-                    ask(Command.of(PING));
+                    send(Command.of(PING));
                 }
                 Command next = Command.of(SUBSCRIBE);
                 connection.read(next);
-                if (next.refusal() == null
+                if (next.error() == null
                         && next.reply() instanceof List<?> push
                         && Replies.text(push.get(0)).equals("message")) {
-                    Fields message = Frame.decode((byte[]) push.get(2));
+                    RedisMessage message = Frame.decode((byte[]) push.get(2));
                     sinks.getOrDefault(Replies.text(push.get(1)), List.of()).forEach(sink -> sink.accept(message));
                 } else {
-                    unanswered.remove().answer().complete(next);
+                    pending.remove().future().complete(next);
                 }
             }
         } finally {
-            unanswered.forEach(question ->
-                    question.answer().completeExceptionally(new IllegalStateException("The connection has ended")));
+            pending.forEach(reply ->
+                    reply.future().completeExceptionally(new IllegalStateException("The connection has ended")));
         }
     }
 
-    private Question ask(Command command) {
-        Question question = new Question(new CompletableFuture<>());
-        writing.lock();
+    private PendingReply send(Command command) {
+        PendingReply reply = new PendingReply(new CompletableFuture<>());
+        writeLock.lock();
         try {
-            unanswered.add(question);
+            pending.add(reply);
             connection.write(List.of(command));
-            return question;
+            return reply;
         } catch (RuntimeException | Error e) {
             // The command may be half written or not at all, so replies could no longer be matched to commands.
             IOUtils.closeQuietly(connection.socket());
             throw e;
         } finally {
-            writing.unlock();
+            writeLock.unlock();
         }
     }
 
-    private record Question(CompletableFuture<Command> answer) {
+    private record PendingReply(CompletableFuture<Command> future) {
         void await(int millis) {
             try {
-                answer.get(millis, TimeUnit.MILLISECONDS).reply();
+                future.get(millis, TimeUnit.MILLISECONDS).reply();
             } catch (InterruptedException e) {
                 Thread.currentThread().interrupt();
                 throw new TransportUnavailableException("Interrupted while changing a subscription", e);

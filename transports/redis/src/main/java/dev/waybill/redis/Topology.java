@@ -27,15 +27,15 @@ import redis.clients.jedis.util.JedisClusterCRC16;
  */
 final class Topology {
     private final RedisSettings settings;
-    private final Pool servers;
-    private final Pool sentinels;
+    private final ConnectionPool servers;
+    private final ConnectionPool sentinels;
     private final Set<HostAndPort> masters = ConcurrentHashMap.newKeySet();
     private final AtomicReferenceArray<@Nullable HostAndPort> owners =
             new AtomicReferenceArray<>(Protocol.CLUSTER_HASHSLOTS);
     private volatile boolean cluster;
     private int hostIndex;
 
-    Topology(RedisSettings settings, Pool servers, Pool sentinels) {
+    Topology(RedisSettings settings, ConnectionPool servers, ConnectionPool sentinels) {
         this.settings = settings;
         this.servers = servers;
         this.sentinels = sentinels;
@@ -46,9 +46,9 @@ final class Topology {
         for (hostIndex = 0; ; hostIndex++) {
             HostAndPort host = settings.hosts().get(hostIndex);
             try {
-                learnFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
+                discoverFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
                 return;
-            } catch (TransportUnavailableException | UnknownMaster e) {
+            } catch (TransportUnavailableException | UnknownMasterException e) {
                 if (hostIndex == settings.hosts().size() - 1) {
                     throw e;
                 }
@@ -92,9 +92,9 @@ final class Topology {
     }
 
     /** Where a node has sent a command. A lasting move is remembered. */
-    HostAndPort follow(JedisRedirectionException redirection, HostAndPort from) {
+    HostAndPort followRedirection(JedisRedirectionException redirection, HostAndPort from) {
         HostAndPort target = redirection.getTargetNode();
-        HostAndPort node = announced(target.getHost(), target.getPort(), from);
+        HostAndPort node = announcedAddress(target.getHost(), target.getPort(), from);
         if (!(redirection instanceof JedisAskDataException)) {
             assign(redirection.getSlot(), redirection.getSlot(), node);
         }
@@ -102,7 +102,7 @@ final class Topology {
     }
 
     /** One field of what a server says about itself. Empty if it has no such field. */
-    String hello(HostAndPort node, String field) {
+    String helloField(HostAndPort node, String field) {
         Object reply = servers.call(node, Command.of(HELLO, 2));
         return BuilderFactory.ENCODED_OBJECT_MAP
                 .build(reply)
@@ -110,8 +110,8 @@ final class Topology {
                 .toString();
     }
 
-    private void learnFrom(HostAndPort node) {
-        String mode = hello(node, "mode");
+    private void discoverFrom(HostAndPort node) {
+        String mode = helloField(node, "mode");
         if (mode.equals("sentinel")) {
             throw new MessagingException(
                     "Redis at " + node + " is a sentinel; set sentinel.master to the master's name");
@@ -125,7 +125,7 @@ final class Topology {
                 assign(
                         (int) Replies.number(range.get(0)),
                         (int) Replies.number(range.get(1)),
-                        announced(Replies.text(master.get(0)), (int) Replies.number(master.get(1)), node));
+                        announcedAddress(Replies.text(master.get(0)), (int) Replies.number(master.get(1)), node));
             }
         } else {
             assign(0, 0, node);
@@ -141,7 +141,7 @@ final class Topology {
     }
 
     private void requireMaster(HostAndPort node) {
-        if (!hello(node, "role").equals("master")) {
+        if (!helloField(node, "role").equals("master")) {
             throw new TransportUnavailableException("Redis at " + node + " is a replica");
         }
     }
@@ -150,22 +150,22 @@ final class Topology {
         String name = requireNonNull(settings.sentinelMaster());
         List<?> address = Replies.list(sentinels.call(sentinel, Command.of(SENTINEL, "GET-MASTER-ADDR-BY-NAME", name)));
         if (address.isEmpty()) {
-            throw new UnknownMaster(
+            throw new UnknownMasterException(
                     "The sentinel at " + sentinel + " knows no master '" + name + "'; check sentinel.master");
         }
         return new HostAndPort(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1))));
     }
 
     /** A node that does not know its own address leaves it out. */
-    private static HostAndPort announced(String host, int port, HostAndPort announcer) {
+    private static HostAndPort announcedAddress(String host, int port, HostAndPort announcer) {
         return new HostAndPort(host.isEmpty() ? announcer.getHost() : host, port);
     }
 
     /** One sentinel's ignorance, which another may not share. */
-    private static final class UnknownMaster extends MessagingException {
+    private static final class UnknownMasterException extends MessagingException {
         private static final long serialVersionUID = 1L;
 
-        UnknownMaster(String message) {
+        UnknownMasterException(String message) {
             super(message);
         }
     }

@@ -12,7 +12,7 @@ if not present[group] then
     -- What the stream holds was meant for this group, or has never had one.
     redis.call('XGROUP', 'CREATE', stream, group, '0', 'MKSTREAM')
   else
-    local added = named(redis.call('XINFO', 'STREAM', stream))['entries-added']
+    local added = toMap(redis.call('XINFO', 'STREAM', stream))['entries-added']
     redis.call('XGROUP', 'CREATE', stream, group, '$', 'ENTRIESREAD', added)
   end
 end

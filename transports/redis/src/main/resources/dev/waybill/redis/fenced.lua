@@ -15,7 +15,7 @@ else
   redis.call('XACK', key, group, '0-0')
   if action == 'retry' then
     schedule(tonumber(ARGV[7]), 8)
-  elseif action == 'bury' then
+  elseif action == 'dead-letter' then
     redis.call('XADD', dead, '*', unpack(ARGV, 7))
   end
   redis.call('XACK', key, group, id)

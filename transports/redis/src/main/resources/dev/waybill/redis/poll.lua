@@ -22,7 +22,7 @@ for key = 1, 2 do
     claim(key, pending[1], pending[4] + 1)
   end
   for _, list in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[key], group)) do
-    local other = named(list)
+    local other = toMap(list)
     -- Removing a consumer drops its pending entries. One that has none loses nothing, even if it is alive.
     if other.pending == 0 and other.idle >= lease and other.name ~= consumer and other.name:find('^waybill:') then
       redis.call('XGROUP', 'DELCONSUMER', KEYS[key], group, other.name)

@@ -1,4 +1,4 @@
--- Precedes every script. All but room.lua and refuse.lua get one group's keys, and its name as the first argument.
+-- Precedes every script. All but capacity.lua and refuse.lua get one group's keys, and its name as the first argument.
 local stream, retries, due, dead, groups = unpack(KEYS)
 local group = ARGV[1]
 
@@ -11,7 +11,7 @@ local function millis()
   return math.floor(micros() / 1000)
 end
 
-local function named(list)
+local function toMap(list)
   local map = {}
   for i = 1, #list, 2 do
     map[list[i]] = list[i + 1]
@@ -31,7 +31,7 @@ local function groupsOf(key)
   local found = {}
   if redis.call('EXISTS', key) == 1 then
     for _, list in ipairs(redis.call('XINFO', 'GROUPS', key)) do
-      local info = named(list)
+      local info = toMap(list)
       found[info.name] = info
     end
   end
@@ -40,7 +40,7 @@ end
 
 -- How many entries of the stream a group has yet to read.
 local function unread(name, info)
-  local whole = named(redis.call('XINFO', 'STREAM', stream))
+  local whole = toMap(redis.call('XINFO', 'STREAM', stream))
   local waiting = math.min(info.lag or whole.length, whole.length)
   if waiting > 0 and info['last-delivered-id'] == whole['last-generated-id'] then
     -- Older servers forget reads in a restart or failover, and overstate the lag from then on.

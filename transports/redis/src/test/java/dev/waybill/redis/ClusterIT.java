@@ -85,7 +85,7 @@ class ClusterIT {
     @Test
     void adoptedStreamsAndPlainPublishersWorkOnEveryNode() {
         rig.shop(nodes.get(0).url(), "queue.orders.created.address", "legacy")
-                .assertRetriesBuriesAndReplays(() -> List.of("flaky", "broken")
+                .assertRetriesDeadLettersAndReplays(() -> List.of("flaky", "broken")
                         .forEach(body -> nodes.get(0).cli("-c", "XADD", "legacy", "*", "body", body)));
         Shop listener = rig.shop(nodes.get(0).url(), "transport.type", "redis-pubsub");
 

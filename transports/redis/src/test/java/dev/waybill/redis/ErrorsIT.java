@@ -47,7 +47,7 @@ class ErrorsIT {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void aTransportIsAliveUntilItsConnectionEnds(boolean streams) {
-        Redis redis = new Redis(rig.settings(server.port(), Thread::new));
+        RedisClient redis = new RedisClient(rig.settings(server.port(), Thread::new));
         Transport transport = rig.open(
                 streams ? new StreamsTransport(redis, true) : new PubSubTransport(redis), new LossListener(rig.lost));
         assertThat(isAlive(transport)).isTrue();
@@ -85,7 +85,7 @@ class ErrorsIT {
 
     @Test
     void aConnectionWithHalfAReplyUnreadIsClosedAndNotReused() {
-        Redis redis = new Redis(rig.settings(server.port(), Thread::new));
+        RedisClient redis = new RedisClient(rig.settings(server.port(), Thread::new));
         rig.own(redis::close);
         redis.topology().discover();
         Command halfRead = Command.of(TIME).readBy(in -> {
@@ -103,8 +103,8 @@ class ErrorsIT {
     void anErrorWhileSubscribingEndsTheConnectionAndHoldsNoLock() {
         RedisSettings settings = rig.settings(server.port(), Thread::new);
         FailingSocket socket = rig.own(new FailingSocket());
-        Subscriber subscriber =
-                new Subscriber(new Connection(socket, settings.hosts().get(0), settings), settings.timeoutMillis());
+        Subscriber subscriber = new Subscriber(
+                new RedisConnection(socket, settings.hosts().get(0), settings), settings.timeoutMillis());
 
         assertThatThrownBy(() -> subscriber.subscribe("first", message -> {})).isSameAs(error);
 
@@ -118,7 +118,7 @@ class ErrorsIT {
     }
 
     private Transport pubSub(ThreadFactory threads, Transport.Listener listener) {
-        return rig.open(new PubSubTransport(new Redis(rig.settings(server.port(), threads))), listener);
+        return rig.open(new PubSubTransport(new RedisClient(rig.settings(server.port(), threads))), listener);
     }
 
     private void awaitNoOtherClient() {

@@ -37,7 +37,7 @@ class FootprintIT {
                 .until(() -> shop.seen().shipped.get() == EVENTS);
 
         eventually().untilAsserted(() -> assertThat(figure(bare, "used_memory")).isLessThan(memoryBefore + SLACK));
-        eventually().until(() -> bare.xlen(Keys.stream(Orders.SHIPPED)) == 0);
+        eventually().until(() -> bare.xlen(QueueKeys.stream(Orders.SHIPPED)) == 0);
         // The file is a log, which only a rewrite shrinks. Redis starts one when the log has doubled.
         eventually().until(() -> figure(bare, "aof_rewrite_in_progress") == 0);
         bare.bgrewriteaof();

@@ -10,7 +10,7 @@ import org.junit.jupiter.api.Test;
 class FrameTest {
     @Test
     void aMarkedBlockGivesHeadersAndTheRestIsTheBody() {
-        Fields message = Frame.decode("WAYBILL/1\nTenant:a:b%0A%250A\nbody:header\n\none\n\ntwo".getBytes(UTF_8));
+        RedisMessage message = Frame.decode("WAYBILL/1\nTenant:a:b%0A%250A\nbody:header\n\none\n\ntwo".getBytes(UTF_8));
 
         assertThat(message.header("TENANT")).isEqualTo("a:b\n%0A");
         assertThat(message.header("body")).isEqualTo("header");
@@ -23,7 +23,7 @@ class FrameTest {
     void anythingElseIsABarePayload() {
         for (String text :
                 List.of("", "{}", "WAYBILL/1\n", "WAYBILL/1\na:b\n", "WAYBILL/1\nno colon\n\n", "WAYBILL/2\n\nx")) {
-            Fields message = Frame.decode(text.getBytes(UTF_8));
+            RedisMessage message = Frame.decode(text.getBytes(UTF_8));
 
             assertThat(message.body()).asString(UTF_8).isEqualTo(text);
             assertThat(message.headers()).isEqualTo(Headers.empty());
@@ -32,8 +32,8 @@ class FrameTest {
 
     @Test
     void headersPastWhatIsKeptAreStillCounted() {
-        Fields many = Frame.decode(("WAYBILL/1\n" + "a:b\n".repeat(1_000_000) + "\nx").getBytes(UTF_8));
-        Fields large = Frame.decode(("WAYBILL/1\na:" + "b".repeat(1 << 20) + "\nc:d\n\nx").getBytes(UTF_8));
+        RedisMessage many = Frame.decode(("WAYBILL/1\n" + "a:b\n".repeat(1_000_000) + "\nx").getBytes(UTF_8));
+        RedisMessage large = Frame.decode(("WAYBILL/1\na:" + "b".repeat(1 << 20) + "\nc:d\n\nx").getBytes(UTF_8));
 
         assertThat(many.headerCount()).isEqualTo(1_000_000);
         assertThat(many.headerBytes()).isEqualTo(2_000_000);

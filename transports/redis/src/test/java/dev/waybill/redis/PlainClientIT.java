@@ -161,7 +161,7 @@ class PlainClientIT {
         server.cli("XADD", "legacy", "*", "body", "flaky");
 
         rig.shop(server.url(), adopting)
-                .assertRetriesBuriesAndReplays(() -> server.cli("XADD", "legacy", "*", "body", "broken"));
+                .assertRetriesDeadLettersAndReplays(() -> server.cli("XADD", "legacy", "*", "body", "broken"));
 
         assertThat(server.cli("XLEN", "legacy")).isEqualTo("2");
     }

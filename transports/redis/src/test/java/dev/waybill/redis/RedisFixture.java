@@ -39,8 +39,8 @@ abstract class RedisFixture extends ServerFixture<RedisServer> {
     @Override
     public void deleteQueue(String group, String pattern) {
         try (Jedis client = client()) {
-            client.del(Keys.stream(pattern));
-            client.keys(Keys.stream(pattern) + ":*:" + group).forEach(client::del);
+            client.del(QueueKeys.stream(pattern));
+            client.keys(QueueKeys.stream(pattern) + ":*:" + group).forEach(client::del);
         }
     }
 }

@@ -25,7 +25,7 @@ class RoundTripTest {
     @Property(seed = "1", tries = 300)
     void aFrameKeepsHeadersAndBody(
             @ForAll("headers") Map<String, String> headers, @ForAll("text") String id, @ForAll("bodies") byte[] body) {
-        Fields decoded = Frame.decode(
+        RedisMessage decoded = Frame.decode(
                 Frame.encode(new Message(id, Outgoing.Kind.EVENT, Orders.CREATED, headers, body), Map.of()));
 
         assertHolds(decoded, Headers.of(headers).with(Wire.ID, id).with(Wire.CONTENT_TYPE, "text/plain"), body);
@@ -35,7 +35,7 @@ class RoundTripTest {
     void anyBytesAreAFrameOrABarePayload(@ForAll("text") String afterTheMark) {
         String frame = "WAYBILL/1\n" + afterTheMark;
 
-        Fields decoded = Frame.decode(frame.getBytes(UTF_8));
+        RedisMessage decoded = Frame.decode(frame.getBytes(UTF_8));
 
         String body = new String(decoded.body(), UTF_8);
         if (body.equals(frame)) {
@@ -51,8 +51,8 @@ class RoundTripTest {
         Command entry = Command.of(XADD, Wire.ATTEMPT, 2, Wire.REASON, "earlier");
         headers.forEach(entry::add);
 
-        Fields first = overTheWire(entry.add(Fields.BODY, body));
-        Fields copy = overTheWire(first.copyInto(Command.of(XADD), Map.of(Wire.ATTEMPT, "3")));
+        RedisMessage first = overTheWire(entry.add(RedisMessage.BODY, body));
+        RedisMessage copy = overTheWire(first.copyInto(Command.of(XADD), Map.of(Wire.ATTEMPT, "3")));
 
         assertHolds(copy, Headers.of(headers).with(Wire.ATTEMPT, "3"), body);
     }
@@ -65,7 +65,7 @@ class RoundTripTest {
     @Provide
     Arbitrary<Map<String, String>> headers() {
         Arbitrary<String> names = Arbitraries.oneOf(
-                Arbitraries.just(Fields.BODY),
+                Arbitraries.just(RedisMessage.BODY),
                 Arbitraries.strings().withChars("abz09-_.%").ofMinLength(1).ofMaxLength(8));
         return Arbitraries.maps(names, text()).ofMaxSize(8);
     }
@@ -76,7 +76,7 @@ class RoundTripTest {
                 Arbitraries.bytes().array(byte[].class).ofMaxSize(64), text().map(text -> text.getBytes(UTF_8)));
     }
 
-    private static void assertHolds(Fields message, Headers headers, byte[] body) {
+    private static void assertHolds(RedisMessage message, Headers headers, byte[] body) {
         assertThat(message.body()).isEqualTo(body);
         assertThat(message.headers()).isEqualTo(headers);
         headers.asMap()
@@ -86,7 +86,7 @@ class RoundTripTest {
     }
 
     /** A command is an array of strings, as an entry's fields are, but starts with its name. */
-    private static Fields overTheWire(Command fields) throws IOException {
+    private static RedisMessage overTheWire(Command fields) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         RedisOutputStream out = new RedisOutputStream(bytes);
         Protocol.sendCommand(out, fields.arguments());
@@ -94,6 +94,6 @@ class RoundTripTest {
         ReplyStream in = new ReplyStream(new ByteArrayInputStream(bytes.toByteArray()), 16);
         int length = in.readArrayLength();
         in.readBulkString();
-        return Fields.ofEntry(length - 1, in::readBulkString);
+        return RedisMessage.ofEntry(length - 1, in::readBulkString);
     }
 }

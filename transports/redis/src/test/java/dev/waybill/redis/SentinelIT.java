@@ -42,7 +42,7 @@ class SentinelIT {
         eventually().until(() -> !shop.application().isReady());
         eventually().until(shop.application()::isReady);
         shop.assertCarriesEventsAndRequests("after");
-        shop.assertRetriesBuriesAndReplays(() -> shop.orders().created("flaky"));
+        shop.assertRetriesDeadLettersAndReplays(() -> shop.orders().created("flaky"));
     }
 
     @Test

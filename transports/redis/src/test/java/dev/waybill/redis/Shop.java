@@ -23,7 +23,7 @@ record Shop(Application application, Orders.Seen seen) {
         assertThat(orders().get(text)).isEqualTo("found " + text);
     }
 
-    void assertRetriesBuriesAndReplays(Runnable sendFlakyAndBroken) {
+    void assertRetriesDeadLettersAndReplays(Runnable sendFlakyAndBroken) {
         DeadLetters dead = application.get(DeadLetters.class);
         sendFlakyAndBroken.run();
         awaitEvent("flaky");
@@ -35,6 +35,6 @@ record Shop(Application application, Orders.Seen seen) {
 
     void assertDoesEverything() {
         assertCarriesEventsAndRequests("plain");
-        assertRetriesBuriesAndReplays(() -> List.of("flaky", "broken").forEach(orders()::created));
+        assertRetriesDeadLettersAndReplays(() -> List.of("flaky", "broken").forEach(orders()::created));
     }
 }

@@ -9,7 +9,7 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One batch of sends: the commands, and how their replies decide each message's fate. */
-final class Pipeline {
+final class SendBatch {
     private final List<Command> commands = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
@@ -19,7 +19,7 @@ final class Pipeline {
         steps.add(new Step(message, check));
     }
 
-    void run(Redis redis) {
+    void run(RedisClient redis) {
         redis.run(commands);
         for (Step step : steps) {
             try {

@@ -29,7 +29,7 @@ import redis.clients.jedis.util.RedisOutputStream;
  * it cannot keep a read within {@code max-buffered}. It also reconnects in {@code sendCommand}, and only a JVM-wide
  * property sets the size of its buffers.
  */
-final class Connection {
+final class RedisConnection {
     private static final int BUFFER_BYTES = 64 * 1024;
     private static final Set<String> LOGIN_ERRORS = Set.of("WRONGPASS", "NOAUTH", "DENIED");
 
@@ -38,11 +38,11 @@ final class Connection {
     private final int timeoutMillis;
     private final ReplyStream in;
     private final RedisOutputStream out;
-    private volatile long lastUsed = System.nanoTime();
+    private volatile long lastWriteAt = System.nanoTime();
     private volatile boolean writing;
 
     /** Connects the socket, which its owner may close at any time to end whatever is under way. */
-    Connection(Socket socket, HostAndPort node, RedisSettings settings) {
+    RedisConnection(Socket socket, HostAndPort node, RedisSettings settings) {
         this.node = node;
         this.socket = socket;
         this.timeoutMillis = settings.timeoutMillis();
@@ -61,7 +61,7 @@ final class Connection {
                                 + "; check the host name and tls.trust-store",
                         e);
             }
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -71,10 +71,10 @@ final class Connection {
             hello.add("AUTH", login.username().isEmpty() ? "default" : login.username(), login.password());
         }
         exchange(List.of(hello));
-        JedisDataException refusal = hello.refusal();
-        if (refusal != null) {
+        JedisDataException error = hello.error();
+        if (error != null) {
             // Only the code: a server that does not know a command quotes its arguments.
-            String code = Replies.code(refusal);
+            String code = Replies.code(error);
             String problem = "Redis at " + node + " refused the login with " + code;
             throw LOGIN_ERRORS.contains(code)
                     ? new MessagingException(problem + "; check the username and password")
@@ -96,7 +96,7 @@ final class Connection {
     }
 
     void write(List<Command> commands) {
-        lastUsed = System.nanoTime();
+        lastWriteAt = System.nanoTime();
         writing = true;
         try {
             for (Command command : commands) {
@@ -104,7 +104,7 @@ final class Connection {
             }
             out.flush();
         } catch (IOException | JedisConnectionException e) {
-            throw broken(e);
+            throw connectionFailure(e);
         } finally {
             writing = false;
         }
@@ -114,7 +114,7 @@ final class Connection {
         try {
             command.read(in);
         } catch (JedisConnectionException e) {
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -132,13 +132,13 @@ final class Connection {
             if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
                 return false;
             }
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
     /** Whether its last write began longer ago than this. */
-    boolean olderThan(Duration age) {
-        return System.nanoTime() - lastUsed > age.toNanos();
+    boolean lastWriteOlderThan(Duration age) {
+        return System.nanoTime() - lastWriteAt > age.toNanos();
     }
 
     boolean isWriting() {
@@ -149,7 +149,7 @@ final class Connection {
         return socket;
     }
 
-    private TransportUnavailableException broken(Exception cause) {
+    private TransportUnavailableException connectionFailure(Exception cause) {
         return new TransportUnavailableException(
                 "The connection to Redis at " + node + " failed: " + cause.getMessage(), cause);
     }

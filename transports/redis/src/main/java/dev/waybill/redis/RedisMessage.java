@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A message as Redis holds it, with names and values that are decoded only when asked for. */
-class Fields implements WireMessage {
+class RedisMessage implements WireMessage {
     static final String BODY = "body";
     // Far more than the core accepts. Lua passes about 8000 arguments at most, and a copy that could not be stored
     // would come back for ever.
@@ -23,7 +23,7 @@ class Fields implements WireMessage {
 
     private static final byte[] BODY_NAME = BODY.getBytes(UTF_8);
     private static final byte[] EMPTY = {};
-    private static final int BYTES_BESIDE_A_HEADER = 48;
+    private static final int HEADER_OVERHEAD_BYTES = 48;
 
     private final List<byte[]> parts;
     private final byte[] body;
@@ -35,23 +35,23 @@ class Fields implements WireMessage {
      *
      * @param parts the kept headers' names and values, in turn
      */
-    Fields(List<byte[]> parts, byte[] body, int headerCount, long headerBytes) {
+    RedisMessage(List<byte[]> parts, byte[] body, int headerCount, long headerBytes) {
         this.parts = parts;
         this.body = body;
         this.headerCount = headerCount;
         this.headerBytes = headerBytes;
     }
 
-    Fields(Fields original) {
+    RedisMessage(RedisMessage original) {
         this(original.parts, original.body, original.headerCount, original.headerBytes);
     }
 
-    static Fields bare(byte[] body) {
-        return new Fields(List.of(), body, 0, 0);
+    static RedisMessage bare(byte[] body) {
+        return new RedisMessage(List.of(), body, 0, 0);
     }
 
     /** Takes a stream entry's names and values one by one, since it may have millions. The last {@code body} is the body. */
-    static Fields ofEntry(int length, Supplier<byte[]> next) {
+    static RedisMessage ofEntry(int length, Supplier<byte[]> next) {
         List<byte[]> parts = new ArrayList<>();
         byte[] body = null;
         int count = 0;
@@ -73,7 +73,7 @@ class Fields implements WireMessage {
                 parts.add(value);
             }
         }
-        return new Fields(parts, body == null ? EMPTY : body, count, bytes);
+        return new RedisMessage(parts, body == null ? EMPTY : body, count, bytes);
     }
 
     @Override
@@ -112,7 +112,7 @@ class Fields implements WireMessage {
 
     /** About how much memory it takes. */
     final long size() {
-        return body.length + headerBytes + (long) BYTES_BESIDE_A_HEADER * (parts.size() / 2);
+        return body.length + headerBytes + (long) HEADER_OVERHEAD_BYTES * (parts.size() / 2);
     }
 
     /** Adds the fields of a copy, byte for byte, with these in place of any headers from an earlier attempt or death. */

@@ -15,48 +15,48 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
 /** Adds events to their streams, if groups are there and have room. One thread calls it at a time. */
-final class Appender {
+final class StreamAppender {
     private static final long UNBOUNDED = -1;
     // Saves most batches a round trip. A stream that is gone is still noticed at once, by NOMKSTREAM.
-    private static final long TRUST_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
+    private static final long CACHE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final Map<String, Target> targets = new HashMap<>();
 
-    Appender(Redis redis) {
+    StreamAppender(RedisClient redis) {
         this.redis = redis;
     }
 
     /** Asks how much room the batch's streams have, except those just seen to have groups and no bound. */
-    void survey(List<Outgoing> batch) {
+    void checkCapacity(List<Outgoing> batch) {
         long now = System.nanoTime();
-        targets.values().removeIf(target -> !target.unbounded || now - target.askedAt > TRUST_NANOS);
-        List<Command> questions = new ArrayList<>();
+        targets.values().removeIf(target -> !target.unbounded || now - target.checkedAt > CACHE_NANOS);
+        List<Command> queries = new ArrayList<>();
         for (Outgoing message : batch) {
             if (message.kind() == Outgoing.Kind.EVENT && !targets.containsKey(message.pattern())) {
                 Target target = new Target(message.pattern(), now);
                 targets.put(message.pattern(), target);
-                questions.add(target.room);
+                queries.add(target.capacity);
             }
         }
-        redis.run(questions);
+        redis.run(queries);
     }
 
-    void stage(Outgoing event, Pipeline pipeline) {
+    void stage(Outgoing event, SendBatch sends) {
         Target target = requireNonNull(targets.get(event.pattern()));
         try {
-            if (target.room.reply() == null) {
-                pipeline.add(event, () -> unrouted(event));
+            if (target.capacity.reply() == null) {
+                sends.add(event, () -> failIfConsumerRequired(event));
                 return;
             }
-            target.unbounded = target.room.number() == UNBOUNDED;
-            if (!target.unbounded && ++target.taken > target.room.number()) {
+            target.unbounded = target.capacity.number() == UNBOUNDED;
+            if (!target.unbounded && ++target.taken > target.capacity.number()) {
                 throw new TransportUnavailableException(
                         "A group's queue for '" + event.pattern() + "' is at its max-length");
             }
-        } catch (MessagingException refusal) {
-            pipeline.add(event, () -> {
-                throw refusal;
+        } catch (MessagingException failure) {
+            sends.add(event, () -> {
+                throw failure;
             });
             return;
         }
@@ -66,16 +66,16 @@ final class Appender {
             add.add(Wire.CONTENT_TYPE, contentType);
         }
         event.headers().forEach(add::add);
-        add.add(Fields.BODY, event.body());
+        add.add(RedisMessage.BODY, event.body());
         Runnable check = () -> {
             if (add.reply() == null) {
-                unrouted(event);
+                failIfConsumerRequired(event);
             }
         };
-        pipeline.add(event, check, add);
+        sends.add(event, check, add);
     }
 
-    private static void unrouted(Outgoing event) {
+    private static void failIfConsumerRequired(Outgoing event) {
         if (event.requiresConsumer()) {
             throw new NoRouteException(event.pattern());
         }
@@ -83,15 +83,15 @@ final class Appender {
 
     private static final class Target {
         private final String stream;
-        private final Command room;
-        private final long askedAt;
+        private final Command capacity;
+        private final long checkedAt;
         private boolean unbounded;
         private long taken;
 
-        Target(String pattern, long askedAt) {
-            this.stream = Keys.stream(pattern);
-            this.room = Command.running(Script.ROOM, List.of(stream, Keys.groups(stream)));
-            this.askedAt = askedAt;
+        Target(String pattern, long checkedAt) {
+            this.stream = QueueKeys.stream(pattern);
+            this.capacity = Command.running(Script.CAPACITY, List.of(stream, QueueKeys.groups(stream)));
+            this.checkedAt = checkedAt;
         }
     }
 }

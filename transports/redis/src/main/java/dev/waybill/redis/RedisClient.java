@@ -22,18 +22,18 @@ import redis.clients.jedis.exceptions.JedisRedirectionException;
  * <p>Jedis's {@code ClusterCommandExecutor} also resends after a broken connection, when the command may have run. Its
  * {@code ClusterPipeline} follows no redirection, and starts threads to reach several nodes.
  */
-final class Redis {
+final class RedisClient {
     private static final int MAX_TRIES = 4;
 
     private final RedisSettings settings;
-    private final Pool servers;
-    private final Pool sentinels;
+    private final ConnectionPool servers;
+    private final ConnectionPool sentinels;
     private final Topology topology;
 
-    Redis(RedisSettings settings) {
+    RedisClient(RedisSettings settings) {
         this.settings = settings;
-        servers = new Pool(settings, settings.login(), settings.database());
-        sentinels = new Pool(settings, settings.sentinelLogin(), 0);
+        servers = new ConnectionPool(settings, settings.login(), settings.database());
+        sentinels = new ConnectionPool(settings, settings.sentinelLogin(), 0);
         topology = new Topology(settings, servers, sentinels);
     }
 
@@ -41,7 +41,7 @@ final class Redis {
         return settings;
     }
 
-    Pool servers() {
+    ConnectionPool servers() {
         return servers;
     }
 
@@ -66,9 +66,9 @@ final class Redis {
             }
         }
         for (int tries = 0; tries < MAX_TRIES && !round.isEmpty(); tries++) {
-            Map<Route, List<Command>> again = new LinkedHashMap<>();
-            round.forEach((route, pipeline) -> exchange(route, pipeline, again));
-            round = again;
+            Map<Route, List<Command>> resends = new LinkedHashMap<>();
+            round.forEach((route, pipeline) -> exchange(route, pipeline, resends));
+            round = resends;
         }
     }
 
@@ -78,7 +78,7 @@ final class Redis {
         sentinels.close();
     }
 
-    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> again) {
+    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> resends) {
         try {
             servers.exchange(
                     route.node(),
@@ -91,13 +91,13 @@ final class Redis {
             pipeline.forEach(command -> command.fail(e));
         }
         for (Command command : pipeline) {
-            JedisDataException refusal = command.refusal();
-            if (refusal instanceof JedisRedirectionException redirection) {
-                HostAndPort target = topology.follow(redirection, route.node());
-                add(again, new Route(target, redirection instanceof JedisAskDataException), command);
-            } else if (refusal instanceof JedisNoScriptException) {
-                command.spellOutScript();
-                add(again, route, command);
+            JedisDataException error = command.error();
+            if (error instanceof JedisRedirectionException redirection) {
+                HostAndPort target = topology.followRedirection(redirection, route.node());
+                add(resends, new Route(target, redirection instanceof JedisAskDataException), command);
+            } else if (error instanceof JedisNoScriptException) {
+                command.useScriptText();
+                add(resends, route, command);
             }
         }
     }

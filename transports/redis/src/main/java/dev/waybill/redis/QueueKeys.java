@@ -5,7 +5,7 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** The keys of one group's queue. They share the stream's hash slot, so that one script may use them all. */
-record Keys(String group, String stream, String prefix) {
+record QueueKeys(String group, String stream, String prefix) {
     /** Where scripts find the shared stream among their keys. */
     static final int STREAM = 1;
     /** Where they find the group's own stream of retries and replays. */
@@ -13,18 +13,18 @@ record Keys(String group, String stream, String prefix) {
 
     private static final Pattern HASH_TAG = Pattern.compile("[^{]*\\{[^}]+}.*", Pattern.DOTALL);
 
-    static Keys of(String group, String pattern) {
+    static QueueKeys of(String group, String pattern) {
         String stream = stream(pattern);
-        return new Keys(group, stream, stream);
+        return new QueueKeys(group, stream, stream);
     }
 
-    static Keys of(QueueSpec queue) {
+    static QueueKeys of(QueueSpec queue) {
         String address = queue.address();
         if (address == null) {
             return of(queue.group(), queue.pattern());
         }
         String tagged = HASH_TAG.matcher(address).matches() ? address : "{" + address + "}";
-        return new Keys(queue.group(), address, "waybill:adopted:" + tagged);
+        return new QueueKeys(queue.group(), address, "waybill:adopted:" + tagged);
     }
 
     static String stream(String pattern) {
@@ -40,7 +40,7 @@ record Keys(String group, String stream, String prefix) {
     }
 
     /** The script with the keys and the first argument that scripts take. */
-    Command run(Script script) {
+    Command script(Script script) {
         List<String> all =
                 List.of(stream, prefix + ":retry:" + group, prefix + ":due:" + group, dead(), groups(prefix));
         return Command.running(script, all).add(group);

@@ -22,40 +22,40 @@ import redis.clients.jedis.util.IOUtils;
  * <p>Closing Jedis's {@code ConnectionPool} leaves borrowed connections open, and their callers blocked. It also replaces
  * a broken connection at once, so a failed call would wait for a new one before it throws.
  */
-final class Pool {
+final class ConnectionPool {
     // Well short of the time after which servers and firewalls commonly drop an idle connection.
-    private static final Duration LONGEST_IDLE = Duration.ofSeconds(20);
+    private static final Duration MAX_IDLE = Duration.ofSeconds(20);
     private static final int TIMEOUTS_PER_WRITE = 6;
 
     private final RedisSettings settings;
     private final RedisSettings.Login login;
     private final int database;
-    private final Map<HostAndPort, Deque<Connection>> idle = new ConcurrentHashMap<>();
-    private final Set<Connection> lent = ConcurrentHashMap.newKeySet();
+    private final Map<HostAndPort, Deque<RedisConnection>> idle = new ConcurrentHashMap<>();
+    private final Set<RedisConnection> borrowed = ConcurrentHashMap.newKeySet();
     private final Set<Socket> sockets = ConcurrentHashMap.newKeySet();
-    private volatile Consumer<Throwable> silence = cause -> {};
+    private volatile Consumer<Throwable> timeoutListener = cause -> {};
     private volatile boolean closed;
 
-    Pool(RedisSettings settings, RedisSettings.Login login, int database) {
+    ConnectionPool(RedisSettings settings, RedisSettings.Login login, int database) {
         this.settings = settings;
         this.login = login;
         this.database = database;
     }
 
     /** Says who is told when an answer does not come in time, since the other connections are then suspect too. */
-    void onSilence(Consumer<Throwable> listener) {
-        silence = listener;
+    void onTimeout(Consumer<Throwable> listener) {
+        timeoutListener = listener;
     }
 
     /** A connection of the caller's own, which ends with the pool. */
-    Connection connect(HostAndPort node) {
+    RedisConnection connect(HostAndPort node) {
         Socket socket = new Socket();
         sockets.add(socket);
         try {
             if (closed) {
                 throw new TransportUnavailableException("The connection to Redis has ended");
             }
-            Connection connection = new Connection(socket, node, settings);
+            RedisConnection connection = new RedisConnection(socket, node, settings);
             connection.logIn(login, database);
             return connection;
         } catch (RuntimeException | Error e) {
@@ -72,37 +72,37 @@ final class Pool {
 
     /** Runs the commands as one pipeline. If it throws, any of them may have run. */
     void exchange(HostAndPort node, List<Command> commands) {
-        Deque<Connection> spare = idle.computeIfAbsent(node, unused -> new ConcurrentLinkedDeque<>());
-        Connection used = spare.pollFirst();
-        Connection connection = used == null ? connect(node) : used;
+        Deque<RedisConnection> available = idle.computeIfAbsent(node, unused -> new ConcurrentLinkedDeque<>());
+        RedisConnection reused = available.pollFirst();
+        RedisConnection connection = reused == null ? connect(node) : reused;
         try {
-            lent.add(connection);
+            borrowed.add(connection);
             connection.exchange(commands);
-            lent.remove(connection);
-            spare.addFirst(connection);
+            borrowed.remove(connection);
+            available.addFirst(connection);
         } catch (RuntimeException | Error e) {
             // Part of a reply may be unread, which the next caller would take for its own.
             discard(connection.socket());
-            lent.remove(connection);
+            borrowed.remove(connection);
             if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
-                silence.accept(e);
+                timeoutListener.accept(e);
             }
             throw e;
         }
     }
 
     /** Ends connections that nobody uses, and those stuck in a write, for which a socket has no timeout. */
-    void sweep() {
-        for (Deque<Connection> spare : idle.values()) {
-            for (Connection connection : List.copyOf(spare)) {
-                if (connection.olderThan(LONGEST_IDLE) && spare.remove(connection)) {
+    void closeIdleAndStuck() {
+        for (Deque<RedisConnection> available : idle.values()) {
+            for (RedisConnection connection : List.copyOf(available)) {
+                if (connection.lastWriteOlderThan(MAX_IDLE) && available.remove(connection)) {
                     discard(connection.socket());
                 }
             }
         }
-        Duration longestWrite = Duration.ofMillis(settings.timeoutMillis()).multipliedBy(TIMEOUTS_PER_WRITE);
-        for (Connection connection : lent) {
-            if (connection.isWriting() && connection.olderThan(longestWrite)) {
+        Duration writeTimeout = Duration.ofMillis(settings.timeoutMillis()).multipliedBy(TIMEOUTS_PER_WRITE);
+        for (RedisConnection connection : borrowed) {
+            if (connection.isWriting() && connection.lastWriteOlderThan(writeTimeout)) {
                 discard(connection.socket());
             }
         }

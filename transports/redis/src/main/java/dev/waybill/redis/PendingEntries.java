@@ -14,16 +14,16 @@ import java.util.List;
 import java.util.Map;
 
 /** What one consumer does with the entries that it holds. Redis checks no owner, so all of it goes through scripts. */
-final class Leases {
+final class PendingEntries {
     // Well below the number of arguments that Lua can pass on.
     private static final int MAX_ACKS = 2000;
 
-    private final Redis redis;
-    private final Keys keys;
+    private final RedisClient redis;
+    private final QueueKeys keys;
     private final String consumer;
     private final long leaseMillis;
 
-    Leases(Redis redis, Keys keys, String consumer, Duration lease) {
+    PendingEntries(RedisClient redis, QueueKeys keys, String consumer, Duration lease) {
         this.redis = redis;
         this.keys = keys;
         this.consumer = consumer;
@@ -49,33 +49,33 @@ final class Leases {
     /** Returns those whose lease was lost. */
     List<Delivery> settle(List<Settled> batch) {
         SortedBatch<StreamEntry> sorted = SortedBatch.of(batch, StreamEntry.class);
-        Map<Command, StreamEntry> singles = new LinkedHashMap<>();
+        Map<Command, StreamEntry> fencedCommands = new LinkedHashMap<>();
         for (SortedBatch.Retry<StreamEntry> retry : sorted.retries()) {
             StreamEntry entry = retry.delivery();
             Command command = fenced("retry", entry).add(retry.delay().toMillis());
-            singles.put(entry.copyInto(command, retry.settled().retryHeaders()), entry);
+            fencedCommands.put(entry.copyInto(command, retry.settled().retryHeaders()), entry);
         }
         for (SortedBatch.Death<StreamEntry> death : sorted.deaths()) {
             StreamEntry entry = death.delivery();
             Map<String, String> headers = Wire.deathHeaders(death.cause(), entry.attempt(), Instant.now());
-            singles.put(entry.copyInto(fenced("bury", entry), headers), entry);
+            fencedCommands.put(entry.copyInto(fenced("dead-letter", entry), headers), entry);
         }
         for (List<StreamEntry> acks :
                 sorted.acks().stream().collect(groupingBy(StreamEntry::key)).values()) {
             for (int from = 0; from < acks.size(); from += MAX_ACKS) {
-                List<StreamEntry> some = acks.subList(from, Math.min(acks.size(), from + MAX_ACKS));
-                if (!ackTogether(some)) {
-                    singles.putAll(fenced("ack", some));
+                List<StreamEntry> chunk = acks.subList(from, Math.min(acks.size(), from + MAX_ACKS));
+                if (!ackTogether(chunk)) {
+                    fencedCommands.putAll(fenced("ack", chunk));
                 }
             }
         }
-        return run(singles);
+        return run(fencedCommands);
     }
 
     /** Nobody claims an entry before its lease has lapsed, so until then the owner needs no checking. */
     private boolean ackTogether(List<StreamEntry> entries) {
         long oldest = entries.stream().mapToLong(StreamEntry::leasedAt).min().orElseThrow();
-        Command ack = keys.run(Script.ACK).add(entries.get(0).key(), oldest + leaseMillis);
+        Command ack = keys.script(Script.ACK).add(entries.get(0).key(), oldest + leaseMillis);
         entries.forEach(entry -> ack.add(entry.id()));
         return Replies.number(redis.call(ack)) == 1;
     }
@@ -90,7 +90,7 @@ final class Leases {
     }
 
     private Command fenced(String action, StreamEntry entry) {
-        return keys.run(Script.FENCED).add(action, consumer, entry.key(), entry.id(), entry.deliveries());
+        return keys.script(Script.FENCED).add(action, consumer, entry.key(), entry.id(), entry.deliveries());
     }
 
     private List<Delivery> run(Map<Command, StreamEntry> commands) {

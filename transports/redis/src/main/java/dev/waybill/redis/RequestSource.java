@@ -20,19 +20,19 @@ import java.util.function.Consumer;
  * The requests that this replica wins. Every replica hears each one, and the first to delete its ticket runs it. A
  * replica tries only when it reads, so a busy one leaves them to the others.
  */
-final class Requests implements Source {
-    private static final Logger LOG = System.getLogger(Requests.class.getName());
+final class RequestSource implements Source {
+    private static final Logger LOG = System.getLogger(RequestSource.class.getName());
 
-    private final Redis redis;
-    private final Subscription heard;
+    private final RedisClient redis;
+    private final Subscription subscription;
     private final RequestOverflow overflow;
     private final String channel;
     private final ThrottledLog missingIds = new ThrottledLog(LOG);
     private final ThrottledLog failures = new ThrottledLog(LOG);
 
-    Requests(Redis redis, Subscription heard, RequestOverflow overflow, String channel) {
+    RequestSource(RedisClient redis, Subscription subscription, RequestOverflow overflow, String channel) {
         this.redis = redis;
-        this.heard = heard;
+        this.subscription = subscription;
         this.overflow = overflow;
         this.channel = channel;
     }
@@ -41,68 +41,68 @@ final class Requests implements Source {
     public List<Delivery> read(int max, Duration wait) {
         long end = System.nanoTime() + wait.toNanos();
         while (true) {
-            List<Delivery> offered = heard.read(max, Duration.ofNanos(Math.max(0, end - System.nanoTime())));
-            List<Delivery> won = win(offered);
-            if (offered.isEmpty() || !won.isEmpty()) {
-                return won;
+            List<Delivery> received = subscription.read(max, Duration.ofNanos(Math.max(0, end - System.nanoTime())));
+            List<Delivery> taken = takeTickets(received);
+            if (received.isEmpty() || !taken.isEmpty()) {
+                return taken;
             }
         }
     }
 
     @Override
     public void divertOverflow(Consumer<Delivery> sink) {
-        heard.divertOverflow(
+        subscription.divertOverflow(
                 request -> ticketId(request).ifPresent(id -> overflow.refuse(id, request.replyTo(), channel, sink)));
     }
 
     @Override
     public boolean takesAcks() {
-        return heard.takesAcks();
+        return subscription.takesAcks();
     }
 
     @Override
     public void wake() {
-        heard.wake();
+        subscription.wake();
     }
 
     @Override
     public List<Delivery> stopIntake() {
-        return win(heard.stopIntake());
+        return takeTickets(subscription.stopIntake());
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        return heard.settle(batch);
+        return subscription.settle(batch);
     }
 
     @Override
     public void release(List<Delivery> unstarted) {
-        heard.release(unstarted);
+        subscription.release(unstarted);
     }
 
     @Override
     public void close() {
-        heard.close();
+        subscription.close();
     }
 
-    private List<Delivery> win(List<Delivery> offered) {
-        Map<Command, Delivery> bids = new LinkedHashMap<>();
-        for (Delivery request : offered) {
-            ticketId(request).ifPresent(id -> bids.put(Tickets.take(id), request));
+    private List<Delivery> takeTickets(List<Delivery> received) {
+        Map<Command, Delivery> attempts = new LinkedHashMap<>();
+        for (Delivery request : received) {
+            ticketId(request).ifPresent(id -> attempts.put(Tickets.take(id), request));
         }
-        redis.run(List.copyOf(bids.keySet()));
-        List<Delivery> won = new ArrayList<>();
-        bids.forEach((bid, request) -> {
+        redis.run(List.copyOf(attempts.keySet()));
+        List<Delivery> taken = new ArrayList<>();
+        attempts.forEach((attempt, request) -> {
             try {
-                if (bid.number() == 1) {
-                    won.add(request);
+                if (attempt.number() == 1) {
+                    taken.add(request);
                 }
             } catch (MessagingException e) {
                 failures.warn(() -> "A request on '" + channel
                         + "' is not run here, since its ticket could not be taken: " + e.getMessage());
             }
         });
-        return won;
+        return taken;
     }
 
     private Optional<String> ticketId(Delivery request) {

@@ -9,16 +9,16 @@ import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** A transport's threads. Each runs for as long as the connection is good, so the first to fail ends it. */
-final class Watch {
-    private final Redis redis;
+final class ConnectionMonitor {
+    private final RedisClient redis;
     private final Runnable abort;
     private final JoinableThreads threads;
     private final CountDownLatch ended = new CountDownLatch(1);
     private final List<Thread> started = new CopyOnWriteArrayList<>();
-    private volatile Consumer<Throwable> lost = cause -> {};
+    private volatile Consumer<Throwable> lossListener = cause -> {};
 
     /** The action must unblock the threads. It runs after a loss, and at each close. */
-    Watch(Redis redis, Runnable abort) {
+    ConnectionMonitor(RedisClient redis, Runnable abort) {
         this.redis = redis;
         this.abort = abort;
         this.threads = new JoinableThreads(redis.settings().threads());
@@ -29,10 +29,10 @@ final class Watch {
         if (ended.getCount() == 0) {
             throw new TransportUnavailableException("The connection to Redis has ended");
         }
-        lost = onLoss;
-        redis.servers().onSilence(this::fail);
-        work.forEach(this::spawn);
-        spawn(() -> repeat(check));
+        lossListener = onLoss;
+        redis.servers().onTimeout(this::fail);
+        work.forEach(this::startThread);
+        startThread(() -> checkEverySecond(check));
     }
 
     /** The threads are checked too, since an {@link Error} can end one before it has reported anything. */
@@ -41,12 +41,12 @@ final class Watch {
     }
 
     void close() {
-        end();
+        markEnded();
         abort.run();
         threads.join();
     }
 
-    private void spawn(Runnable work) {
+    private void startThread(Runnable work) {
         Thread thread = threads.newThread(() -> {
             try {
                 work.run();
@@ -58,21 +58,21 @@ final class Watch {
         started.add(thread);
     }
 
-    private void repeat(Runnable check) {
+    private void checkEverySecond(Runnable check) {
         try {
             while (!ended.await(1, TimeUnit.SECONDS)) {
                 check.run();
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
-            throw new TransportUnavailableException("The watch on Redis was interrupted", e);
+            throw new TransportUnavailableException("The monitor of the Redis connection was interrupted", e);
         }
     }
 
     private void fail(Throwable cause) {
-        if (end()) {
+        if (markEnded()) {
             try {
-                lost.accept(cause);
+                lossListener.accept(cause);
             } finally {
                 abort.run();
             }
@@ -80,7 +80,7 @@ final class Watch {
     }
 
     /** True the first time. */
-    private synchronized boolean end() {
+    private synchronized boolean markEnded() {
         boolean first = ended.getCount() > 0;
         ended.countDown();
         return first;

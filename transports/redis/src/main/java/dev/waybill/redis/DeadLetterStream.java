@@ -19,20 +19,20 @@ import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** A group's dead letters. Entry ids serve as keys and as cursors. */
-final class DeadStream implements DeadLetterStore {
+final class DeadLetterStream implements DeadLetterStore {
     private static final Predicate<String> IS_ID =
             Pattern.compile("\\d{1,19}-\\d{1,19}").asMatchPredicate();
     private static final int REPLAY_LETTERS = 500;
     private static final long REPLAY_BYTES = 1 << 20;
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final QueueSpec queue;
-    private final Keys keys;
+    private final QueueKeys keys;
 
-    DeadStream(Redis redis, QueueSpec queue) {
+    DeadLetterStream(RedisClient redis, QueueSpec queue) {
         this.redis = redis;
         this.queue = queue;
-        this.keys = Keys.of(queue);
+        this.keys = QueueKeys.of(queue);
     }
 
     /** Zero for ever. */
@@ -87,7 +87,8 @@ final class DeadStream implements DeadLetterStore {
 
     private long replay(List<Letter> letters) {
         List<Command> replays = letters.stream()
-                .map(letter -> letter.fields().copyInto(keys.run(Script.REPLAY).add(letter.id()), Map.of()))
+                .map(letter ->
+                        letter.fields().copyInto(keys.script(Script.REPLAY).add(letter.id()), Map.of()))
                 .toList();
         redis.run(replays);
         return replays.stream().mapToLong(Command::number).sum();
@@ -95,19 +96,20 @@ final class DeadStream implements DeadLetterStore {
 
     private Page page(String from, String to, int max, long maxBytes) {
         List<?> reply =
-                Replies.list(redis.call(keys.run(Script.PAGE).add(retentionMillis(queue), from, to, max, maxBytes)));
+                Replies.list(redis.call(keys.script(Script.PAGE).add(retentionMillis(queue), from, to, max, maxBytes)));
         List<Letter> letters = new ArrayList<>();
         for (Object each : Replies.list(reply.get(1))) {
             List<?> entry = Replies.list(each);
             List<byte[]> parts = Replies.strings(entry.get(1));
-            letters.add(new Letter(Replies.text(entry.get(0)), Fields.ofEntry(parts.size(), parts.iterator()::next)));
+            letters.add(
+                    new Letter(Replies.text(entry.get(0)), RedisMessage.ofEntry(parts.size(), parts.iterator()::next)));
         }
         return new Page(Replies.number(reply.get(0)), letters, Replies.number(reply.get(2)) == 1);
     }
 
     private record Page(long total, List<Letter> letters, boolean more) {}
 
-    private record Letter(String id, Fields fields) {
+    private record Letter(String id, RedisMessage fields) {
         DeadLetter toDeadLetter() {
             return new StoredDeadLetter(id, fields.headers(), fields.body());
         }
