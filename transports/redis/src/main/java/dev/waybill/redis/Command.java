@@ -71,13 +71,13 @@ final class Command {
             byte[] raw = argument instanceof byte[] bytes
                     ? bytes
                     : argument.toString().getBytes(UTF_8);
-            // Given an array, Jedis would copy it, and so every body.
+            // Jedis copies a plain byte array, and this one may be a large body.
             arguments.add((Rawable) () -> raw);
         }
         return this;
     }
 
-    /** Leaves a reply that is an array on the socket, for this to read to its end. */
+    /** If the reply is an array, the reader takes it from the socket instead, and must consume all of it. */
     Command readBy(Consumer<ReplyStream> reader) {
         arrayReader = reader;
         return this;
@@ -95,7 +95,7 @@ final class Command {
         try {
             if (arrayReader != null && in.peekType() == Protocol.ASTERISK_BYTE) {
                 arrayReader.accept(in);
-                // In place of an earlier try's refusal.
+                // Clears the error of an earlier attempt, such as a redirection.
                 reply = null;
             } else {
                 reply = in.readReply();
@@ -115,7 +115,7 @@ final class Command {
         return reply instanceof JedisDataException error ? error : null;
     }
 
-    /** Makes it carry its script's text, for a server that does not know the digest. */
+    /** Turns EVALSHA into EVAL, for a server that has not cached the script. */
     void useScriptText() {
         CommandArguments withText =
                 new CommandArguments(EVAL).add(requireNonNull(script).text());
@@ -125,14 +125,14 @@ final class Command {
         arguments = withText;
     }
 
-    /** The reply, or what kept it from coming, thrown. */
+    /** Returns the reply, or throws the server's error or the connection's failure. */
     @Nullable
     Object reply() {
         if (reply instanceof MessagingException failure) {
             throw failure;
         }
         if (reply instanceof JedisDataException error) {
-            // A server quotes the arguments of a command that it lacks, and they may be a payload.
+            // The error for an unknown command quotes its arguments, which may be a payload.
             String text = String.valueOf(error.getMessage()).split(", with args beginning with", 2)[0];
             String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(text);
             throw TRANSIENT_ERRORS.contains(Replies.code(error))

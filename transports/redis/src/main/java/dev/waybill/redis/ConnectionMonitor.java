@@ -8,7 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
-/** A transport's threads. Each runs for as long as the connection is good, so the first to fail ends it. */
+/** Runs a transport's threads, and reports the connection as lost as soon as one of them fails. */
 final class ConnectionMonitor {
     private final RedisClient redis;
     private final Runnable abort;
@@ -17,14 +17,14 @@ final class ConnectionMonitor {
     private final List<Thread> started = new CopyOnWriteArrayList<>();
     private volatile Consumer<Throwable> lossListener = cause -> {};
 
-    /** The action must unblock the threads. It runs after a loss, and at each close. */
+    /** {@code abort} must unblock the threads. It runs after a loss, and at each close. */
     ConnectionMonitor(RedisClient redis, Runnable abort) {
         this.redis = redis;
         this.abort = abort;
         this.threads = new JoinableThreads(redis.settings().threads());
     }
 
-    /** Runs the work, and the check every second, until one throws or any call to a server times out. */
+    /** Starts a thread for each task, and one that runs the check every second. A timeout of any call is a loss too. */
     synchronized void start(List<Runnable> work, Runnable check, Consumer<Throwable> onLoss) {
         if (ended.getCount() == 0) {
             throw new TransportUnavailableException("The connection to Redis has ended");
@@ -79,7 +79,7 @@ final class ConnectionMonitor {
         }
     }
 
-    /** True the first time. */
+    /** Returns true only the first time, so that a loss is reported once, and never after a close. */
     private synchronized boolean markEnded() {
         boolean first = ended.getCount() > 0;
         ended.countDown();

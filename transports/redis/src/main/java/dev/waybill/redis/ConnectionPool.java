@@ -42,12 +42,12 @@ final class ConnectionPool {
         this.database = database;
     }
 
-    /** Says who is told when an answer does not come in time, since the other connections are then suspect too. */
+    /** Sets who is told when a reply times out, since the other connections are then probably dead too. */
     void onTimeout(Consumer<Throwable> listener) {
         timeoutListener = listener;
     }
 
-    /** A connection of the caller's own, which ends with the pool. */
+    /** Opens a connection that is not shared, but is closed with the pool. */
     RedisConnection connect(HostAndPort node) {
         Socket socket = new Socket();
         sockets.add(socket);
@@ -91,7 +91,7 @@ final class ConnectionPool {
         }
     }
 
-    /** Ends connections that nobody uses, and those stuck in a write, for which a socket has no timeout. */
+    /** Closes idle connections, and those that are stuck in a write, since a socket has no write timeout. */
     void closeIdleAndStuck() {
         for (Deque<RedisConnection> available : idle.values()) {
             for (RedisConnection connection : List.copyOf(available)) {

@@ -35,7 +35,7 @@ final class DeadLetterStream implements DeadLetterStore {
         this.keys = QueueKeys.of(queue);
     }
 
-    /** Zero for ever. */
+    /** Zero means that dead letters are kept for ever. */
     static long retentionMillis(QueueSpec queue) {
         Duration retention = queue.limits().deadLetterRetention();
         return retention == null ? 0 : Math.max(1, retention.toMillis());

@@ -9,14 +9,14 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 
-/** The form of a Pub/Sub message: the mark, a line for each header, an empty line, and the body. */
+/** The form of a Pub/Sub message: the marker line, a line for each header, an empty line, and the body. */
 final class Frame {
     /** Redis drops a subscriber whose output takes 32 MiB, and its allocator rounds a frame up by as much as 4. */
     static final int MAX_BYTES = 24 << 20;
 
     private static final String MARKER = "WAYBILL/1\n";
     private static final byte[] MARKER_BYTES = MARKER.getBytes(UTF_8);
-    // More than the core accepts. A channel has no dead letters, so nothing needs the rest.
+    // More than the core accepts. A channel has no dead letters, so further headers need not be kept.
     private static final int MAX_KEPT_BYTES = 96 * 1024;
 
     private Frame() {}
@@ -36,7 +36,7 @@ final class Frame {
         return frame;
     }
 
-    /** Anything but a whole, marked header block is a bare payload. */
+    /** A message that does not start with a complete header block is a bare payload. */
     static RedisMessage decode(byte[] frame) {
         int at = MARKER_BYTES.length;
         if (frame.length > at && Arrays.equals(frame, 0, at, MARKER_BYTES, 0, at)) {

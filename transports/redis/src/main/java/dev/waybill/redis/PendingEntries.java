@@ -13,7 +13,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What one consumer does with the entries that it holds. Redis checks no owner, so all of it goes through scripts. */
+/** Renews, releases and settles one consumer's entries. XACK and XCLAIM check no owner, so scripts do that. */
 final class PendingEntries {
     // Well below the number of arguments that Lua can pass on.
     private static final int MAX_ACKS = 2000;

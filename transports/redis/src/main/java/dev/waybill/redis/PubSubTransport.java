@@ -33,7 +33,7 @@ final class PubSubTransport implements MonitoredTransport {
     private static final String INBOX_PREFIX = "waybill:reply:";
     private static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
-    // before its request is heard, and PUBLISH counts every replica.
+    // before its request is received, and PUBLISH counts every replica.
     private static final String PUB_SUB_KEY = Tickets.PREFIX;
 
     private final RedisClient redis;
@@ -83,7 +83,7 @@ final class PubSubTransport implements MonitoredTransport {
         Source source = queue.request()
                 ? new RequestSource(redis, consumer.subscription, overflow, channel(queue))
                 : consumer.subscription;
-        // Subscribing comes last: after a later failure, the subscription would fill with nobody to read or close it.
+        // Subscribing comes last, so that no failure leaves a subscription that fills up with nobody to close it.
         subscriptions.add(consumer.subscription);
         try {
             requireNonNull(subscriber).subscribe(channel(queue), consumer);
@@ -128,7 +128,7 @@ final class PubSubTransport implements MonitoredTransport {
         throw new TransportUnsupportedException("Redis Pub/Sub keeps no queues");
     }
 
-    /** Nothing needs flushing, since a send returns only with its answers. */
+    /** Nothing needs flushing, since a send waits for the server's replies. */
     @Override
     public void close(Duration grace) {
         monitor.close();
@@ -138,7 +138,8 @@ final class PubSubTransport implements MonitoredTransport {
         Command ticket = Tickets.issue(request);
         Runnable check = () -> {
             ticket.reply();
-            // A replica on another node is not counted. Only with the ticket back is it sure that none runs it.
+            // PUBLISH does not count subscribers on other nodes, so only taking the ticket back proves that none runs
+            // it.
             if (publish.number() == 0
                     && Replies.number(redis.call(Tickets.take(request.id()))) == 1
                     && request.requiresConsumer()) {
@@ -152,7 +153,7 @@ final class PubSubTransport implements MonitoredTransport {
         redis.servers().closeIdleAndStuck();
         redis.topology().verify();
         if (redis.topology().isCluster()) {
-            // Its redirection, if any, is the answer.
+            // If the slot has moved, the redirection of this command updates the topology.
             redis.run(List.of(Command.at(PUB_SUB_KEY, EXISTS, PUB_SUB_KEY)));
             if (!redis.topology().owner(PUB_SUB_KEY).equals(pubSubNode)) {
                 throw new TransportUnavailableException(
@@ -195,7 +196,7 @@ final class PubSubTransport implements MonitoredTransport {
         @Override
         public void accept(RedisMessage message) {
             String replyTo = queue.request() ? message.header(REPLY_TO) : null;
-            // No pattern has a colon, so a reply to an inbox can never be heard as an event or a request.
+            // No pattern has a colon, so a reply to an inbox can never be mistaken for an event or a request.
             boolean usable = replyTo != null && replyTo.startsWith(INBOX_PREFIX);
             subscription.offer(
                     message, usable ? new ReplyAddress(requireNonNull(replyTo), message.header(Wire.ID)) : null);

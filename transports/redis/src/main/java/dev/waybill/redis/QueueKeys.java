@@ -6,9 +6,9 @@ import java.util.regex.Pattern;
 
 /** The keys of one group's queue. They share the stream's hash slot, so that one script may use them all. */
 record QueueKeys(String group, String stream, String prefix) {
-    /** Where scripts find the shared stream among their keys. */
+    /** The index of the shared stream in a script's KEYS. */
     static final int STREAM = 1;
-    /** Where they find the group's own stream of retries and replays. */
+    /** The index of the group's own stream of retries and replays. */
     static final int RETRIES = 2;
 
     private static final Pattern HASH_TAG = Pattern.compile("[^{]*\\{[^}]+}.*", Pattern.DOTALL);
@@ -39,7 +39,7 @@ record QueueKeys(String group, String stream, String prefix) {
         return prefix + ":dead:" + group;
     }
 
-    /** The script with the keys and the first argument that scripts take. */
+    /** A call of the script with this queue's keys, and the group as its first argument. */
     Command script(Script script) {
         List<String> all =
                 List.of(stream, prefix + ":retry:" + group, prefix + ":due:" + group, dead(), groups(prefix));

@@ -55,7 +55,7 @@ final class RedisClient {
         return command.reply();
     }
 
-    /** Runs one pipeline on each server concerned. Failures are left with the commands. */
+    /** Runs one pipeline on each server concerned. A command that failed throws when its reply is asked for. */
     void run(List<Command> commands) {
         Map<Route, List<Command>> round = new LinkedHashMap<>();
         for (Command command : commands) {

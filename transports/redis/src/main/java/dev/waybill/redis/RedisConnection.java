@@ -41,7 +41,7 @@ final class RedisConnection {
     private volatile long lastWriteAt = System.nanoTime();
     private volatile boolean writing;
 
-    /** Connects the socket, which its owner may close at any time to end whatever is under way. */
+    /** Connects the socket. The caller supplies it, so that closing it can also abort the connect or the TLS handshake. */
     RedisConnection(Socket socket, HostAndPort node, RedisSettings settings) {
         this.node = node;
         this.socket = socket;
@@ -73,7 +73,7 @@ final class RedisConnection {
         exchange(List.of(hello));
         JedisDataException error = hello.error();
         if (error != null) {
-            // Only the code: a server that does not know a command quotes its arguments.
+            // Only the code is shown, since the error for an unknown command would quote the password.
             String code = Replies.code(error);
             String problem = "Redis at " + node + " refused the login with " + code;
             throw LOGIN_ERRORS.contains(code)
@@ -87,7 +87,7 @@ final class RedisConnection {
         }
     }
 
-    /** Writes all, then reads each one's reply. */
+    /** Runs the commands as one pipeline. */
     void exchange(List<Command> commands) {
         write(commands);
         for (Command command : commands) {
@@ -136,7 +136,6 @@ final class RedisConnection {
         }
     }
 
-    /** Whether its last write began longer ago than this. */
     boolean lastWriteOlderThan(Duration age) {
         return System.nanoTime() - lastWriteAt > age.toNanos();
     }

@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 /** A message as Redis holds it, with names and values that are decoded only when asked for. */
 class RedisMessage implements WireMessage {
     static final String BODY = "body";
-    // Far more than the core accepts. Lua passes about 8000 arguments at most, and a copy that could not be stored
-    // would come back for ever.
+    // Far more than the core accepts. Lua passes about 8000 arguments at most, and an entry whose dead copy could
+    // not be stored would be redelivered for ever.
     static final int MAX_KEPT_HEADERS = 3000;
 
     private static final byte[] BODY_NAME = BODY.getBytes(UTF_8);
@@ -115,9 +115,9 @@ class RedisMessage implements WireMessage {
         return body.length + headerBytes + (long) HEADER_OVERHEAD_BYTES * (parts.size() / 2);
     }
 
-    /** Adds the fields of a copy, byte for byte, with these in place of any headers from an earlier attempt or death. */
+    /** Appends its fields to the command. The added headers replace those of an earlier retry or dead letter. */
     final Command copyInto(Command command, Map<String, String> added) {
-        // First, so that they are among those kept when the copy is read.
+        // They go first, since a reader keeps only the first MAX_KEPT_HEADERS.
         added.forEach(command::add);
         for (int at = 0; at < parts.size(); at += 2) {
             if (!Wire.describesCopy(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {

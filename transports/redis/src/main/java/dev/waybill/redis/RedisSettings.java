@@ -17,7 +17,7 @@ import redis.clients.jedis.HostAndPort;
  *
  * @param hosts servers, cluster nodes or sentinels, to be tried in order
  * @param sentinelMaster the name that the hosts know the master by, if they are sentinels
- * @param timeoutMillis how long a server may stay silent when it owes an answer
+ * @param timeoutMillis how long to wait for a reply
  */
 record RedisSettings(
         List<HostAndPort> hosts,

@@ -7,7 +7,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.exceptions.JedisDataException;
 
-/** Gives types to the replies of protocol version 2. */
+/** Converts the untyped replies of RESP2. */
 final class Replies {
     private Replies() {}
 
@@ -28,7 +28,7 @@ final class Replies {
         return (Long) requireNonNull(reply);
     }
 
-    /** An error's first word, which the protocol reserves for its kind. */
+    /** An error's first word, which by convention is its code. */
     static String code(JedisDataException error) {
         return String.valueOf(error.getMessage()).split(" ", 2)[0];
     }

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Refuses the requests that a transport's sources have no room for. Another replica may have room, so a request goes to the
  * core, to be answered with {@code overloaded}, only on the last replica to refuse it. Finding that out takes a round
- * trip, which the subscriber's thread must not wait for, so it has a thread of its own.
+ * trip, which the subscriber's thread must not wait for, so {@link #run} needs a thread of its own.
  */
 final class RequestOverflow {
     static final long MAX_WAITING_BYTES = 16 << 20;
@@ -77,7 +77,7 @@ final class RequestOverflow {
         }
     }
 
-    /** As much of a request as its answer needs. */
+    /** The parts of a request that are needed to answer it. */
     private record Refused(String id, @Nullable ReplyAddress replyTo, String channel, Consumer<Delivery> sink)
             implements Delivery {
         @Override

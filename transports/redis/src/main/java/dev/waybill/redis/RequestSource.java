@@ -17,8 +17,8 @@ import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
- * The requests that this replica wins. Every replica hears each one, and the first to delete its ticket runs it. A
- * replica tries only when it reads, so a busy one leaves them to the others.
+ * Reads the requests that this replica is to run. Every replica receives each request, and the first to delete its ticket
+ * runs it. A replica takes tickets only when the core reads, so a busy one leaves requests to the others.
  */
 final class RequestSource implements Source {
     private static final Logger LOG = System.getLogger(RequestSource.class.getName());

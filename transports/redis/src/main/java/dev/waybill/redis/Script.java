@@ -11,7 +11,7 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** The Lua beside this class. Each file says what it takes and returns. */
+/** The Lua scripts among this package's resources. Each file says what it takes and returns. */
 enum Script {
     DECLARE,
     CAPACITY,

@@ -8,7 +8,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** One batch of sends: the commands, and how their replies decide each message's fate. */
+/** Sends a batch of messages as one pipeline, and confirms or fails each according to its replies. */
 final class SendBatch {
     private final List<Command> commands = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();

@@ -14,10 +14,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 
-/** Adds events to their streams, if groups are there and have room. One thread calls it at a time. */
+/** Adds events to their streams, if these have consumer groups with room. One thread calls it at a time. */
 final class StreamAppender {
     private static final long UNBOUNDED = -1;
-    // Saves most batches a round trip. A stream that is gone is still noticed at once, by NOMKSTREAM.
+    // Caching that a stream is unbounded saves most batches a round trip. NOMKSTREAM still detects a deleted stream.
     private static final long CACHE_NANOS = TimeUnit.MILLISECONDS.toNanos(100);
 
     private final RedisClient redis;
@@ -27,7 +27,7 @@ final class StreamAppender {
         this.redis = redis;
     }
 
-    /** Asks how much room the batch's streams have, except those just seen to have groups and no bound. */
+    /** Asks how many more events each of the batch's streams takes, unless it is cached as unbounded. */
     void checkCapacity(List<Outgoing> batch) {
         long now = System.nanoTime();
         targets.values().removeIf(target -> !target.unbounded || now - target.checkedAt > CACHE_NANOS);

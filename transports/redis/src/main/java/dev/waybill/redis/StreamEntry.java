@@ -3,7 +3,7 @@ package dev.waybill.redis;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
 
-/** One delivery of an entry. Its consumer and its delivery count together are the token that scripts check. */
+/** One delivery of an entry. Its consumer and its delivery count together are the fencing token that scripts check. */
 final class StreamEntry extends RedisMessage implements Delivery {
     private final byte[] id;
     private final int key;

@@ -12,9 +12,9 @@ import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
 
-/** One consumer in a group. It blocks for new entries, and between blocks polls for those that come round again. */
+/** One consumer in a group. It blocks for new entries, and between blocks polls for retries and abandoned entries. */
 final class StreamSource implements Source {
-    // Also the longest that a stop waits: a blocked read cannot be cut short without stranding what it may have taken.
+    // Also the longest that a stop waits. Aborting a blocked read could leave entries pending until their lease ends.
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
     private final RedisClient redis;
@@ -75,14 +75,14 @@ final class StreamSource implements Source {
         nextPoll = System.nanoTime();
     }
 
-    /** The consumer stays, until a poll finds it idle and empty. */
+    /** The consumer stays in its group until another one's poll finds it idle, with no pending entries. */
     @Override
     public void close() {
         wake();
     }
 
     private List<Delivery> poll(int max) {
-        // Someone else's stream may have readers that no group tells of.
+        // An adopted stream may have readers outside any consumer group, so it is never trimmed.
         boolean trims = queue.address() == null && queue.declare();
         List<Delivery> claimed = new ArrayList<>();
         redis.call(keys.script(Script.POLL)
@@ -117,7 +117,7 @@ final class StreamSource implements Source {
         }
     }
 
-    /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
+    /** Redis bounds a read only by count, so entries are parsed one by one. Past max-buffered, only their ids are kept. */
     private void receiveNew(ReplyStream in, List<Delivery> kept, List<Delivery> surplus) {
         if (in.readArrayLength() > 0) {
             // One stream: a pair of its name and its entries.

@@ -17,7 +17,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import redis.clients.jedis.HostAndPort;
 
-/** Events on streams. Requests, and the connection's life, are those of the Pub/Sub transport. */
+/** Carries events on streams. It leaves requests, and opening and closing, to the Pub/Sub transport. */
 final class StreamsTransport implements MonitoredTransport {
     private static final int OLDEST_VERSION = 7;
 
@@ -106,19 +106,19 @@ final class StreamsTransport implements MonitoredTransport {
         if (!requiresPersistence) {
             return;
         }
-        // INFO, since hosted servers often have no CONFIG.
+        // Hosted servers often disable CONFIG, so the settings are read from INFO.
         List<String> info = Replies.text(redis.servers().call(node, Command.of(INFO)))
                 .lines()
                 .toList();
         if (info.contains("loading:1")) {
-            // Until it has read its append-only file, a server says that it keeps none.
+            // A server reports aof_enabled:0 until it has loaded its append-only file.
             throw new TransportUnavailableException("Redis at " + node + " is still loading its data");
         }
         List<String> risks = new ArrayList<>();
         if (!info.contains("aof_enabled:1")) {
             risks.add("keeps no append-only file (set 'appendonly yes')");
         }
-        // The volatile policies spare keys with no expiry, as all that hold events are.
+        // The volatile policies evict only keys that expire, and no key that holds events does.
         if (info.stream().anyMatch(line -> line.startsWith("maxmemory_policy:allkeys"))) {
             risks.add("may evict any key (set 'maxmemory-policy noeviction')");
         }

@@ -24,7 +24,7 @@ import redis.clients.jedis.util.IOUtils;
  * The one connection that receives the messages of all of a transport's channels.
  *
  * <p>{@code JedisPubSub} stops reading at any error reply, so one forbidden channel would end all subscriptions. It also
- * cannot send a ping when its connection is idle, which is how a silent link is noticed here.
+ * has no hook for an idle connection, on which this class sends a ping to detect a silent link.
  */
 final class Subscriber {
     private static final int PING_MILLIS = 1000;
@@ -33,7 +33,7 @@ final class Subscriber {
     private final RedisConnection connection;
     private final int timeoutMillis;
     private final Map<String, List<Consumer<RedisMessage>>> sinks = new ConcurrentHashMap<>();
-    // Redis answers in order, so each answer belongs to the oldest question.
+    // Redis answers in order, so each reply belongs to the oldest pending command.
     private final Queue<PendingReply> pending = new ConcurrentLinkedQueue<>();
     private final ReentrantLock writeLock = new ReentrantLock();
     private final ReentrantLock subscriptionLock = new ReentrantLock();
@@ -59,7 +59,7 @@ final class Subscriber {
         }
     }
 
-    /** Returns once the sink has had all that was published before. */
+    /** Returns once the sink has received every earlier message. If the channel has other sinks, a PING confirms that. */
     void unsubscribe(String channel, Consumer<RedisMessage> sink) {
         List<Consumer<RedisMessage>> channelSinks = requireNonNull(sinks.get(channel));
         subscriptionLock.lock();
@@ -107,7 +107,7 @@ final class Subscriber {
             connection.write(List.of(command));
             return reply;
         } catch (RuntimeException | Error e) {
-            // The command may be half written or not at all, so replies could no longer be matched to commands.
+            // The command may not have been sent in full, so replies could no longer be matched to commands.
             IOUtils.closeQuietly(connection.socket());
             throw e;
         } finally {

@@ -41,7 +41,7 @@ final class Topology {
         this.sentinels = sentinels;
     }
 
-    /** Learns it from the first host of the URL that can tell. */
+    /** Asks the URL's hosts in order, until one names the masters. */
     void discover() {
         for (hostIndex = 0; ; hostIndex++) {
             HostAndPort host = settings.hosts().get(hostIndex);
@@ -56,7 +56,7 @@ final class Topology {
         }
     }
 
-    /** Throws unless every master answers and still is one. */
+    /** Throws if a master does not answer, or has been demoted or replaced. */
     void verify() {
         masters.forEach(this::requireMaster);
         if (settings.sentinelMaster() == null) {
@@ -66,7 +66,7 @@ final class Topology {
         try {
             named = masterNamedBy(settings.hosts().get(hostIndex));
         } catch (MessagingException e) {
-            // A master works without its sentinels. The next check asks another.
+            // The master still works while a sentinel is down. The next check asks another sentinel.
             hostIndex = (hostIndex + 1) % settings.hosts().size();
             return;
         }
@@ -91,7 +91,7 @@ final class Topology {
         return owner;
     }
 
-    /** Where a node has sent a command. A lasting move is remembered. */
+    /** Returns the node that a redirection names. MOVED also updates the slot's owner, and ASK does not. */
     HostAndPort followRedirection(JedisRedirectionException redirection, HostAndPort from) {
         HostAndPort target = redirection.getTargetNode();
         HostAndPort node = announcedAddress(target.getHost(), target.getPort(), from);
@@ -101,7 +101,7 @@ final class Topology {
         return node;
     }
 
-    /** One field of what a server says about itself. Empty if it has no such field. */
+    /** One field of a server's reply to HELLO. Empty if it has no such field. */
     String helloField(HostAndPort node, String field) {
         Object reply = servers.call(node, Command.of(HELLO, 2));
         return BuilderFactory.ENCODED_OBJECT_MAP
@@ -156,12 +156,12 @@ final class Topology {
         return new HostAndPort(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1))));
     }
 
-    /** A node that does not know its own address leaves it out. */
+    /** An empty host name means the host of the node that sent it. */
     private static HostAndPort announcedAddress(String host, int port, HostAndPort announcer) {
         return new HostAndPort(host.isEmpty() ? announcer.getHost() : host, port);
     }
 
-    /** One sentinel's ignorance, which another may not share. */
+    /** A sentinel does not know the master's name. Discovery goes on, since another sentinel may know it. */
     private static final class UnknownMasterException extends MessagingException {
         private static final long serialVersionUID = 1L;
 

@@ -9,7 +9,7 @@ local present = groupsOf(stream)
 local recorded = redis.call('HGET', groups, group)
 if not present[group] then
   if recorded or not next(present) then
-    -- What the stream holds was meant for this group, or has never had one.
+    -- The group was deleted, or is the stream's first, so the existing entries are its to read.
     redis.call('XGROUP', 'CREATE', stream, group, '0', 'MKSTREAM')
   else
     local added = toMap(redis.call('XINFO', 'STREAM', stream))['entries-added']

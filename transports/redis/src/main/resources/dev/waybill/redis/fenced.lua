@@ -1,4 +1,4 @@
--- Acts on one entry, if this very delivery still holds it. Returns the time, or nil if the lease is lost.
+-- Acts on one entry, if its consumer and delivery count still match. Returns the time, or nil if the lease is lost.
 local action, consumer, key, id, deliveries = ARGV[2], ARGV[3], KEYS[tonumber(ARGV[4])], ARGV[5], tonumber(ARGV[6])
 local now = millis()
 
@@ -11,7 +11,7 @@ if action == 'renew' then
 elseif action == 'release' then
   redis.call('XCLAIM', key, group, 'waybill:released', 0, id, 'TIME', 1, 'RETRYCOUNT', deliveries - 1, 'JUSTID')
 else
-  -- Changes nothing, but a script that has written may pass maxmemory: a full server must let its queues drain.
+  -- A write that changes nothing. After its first write a script may exceed maxmemory, so a full server can still drain.
   redis.call('XACK', key, group, '0-0')
   if action == 'retry' then
     schedule(tonumber(ARGV[7]), 8)

@@ -1,4 +1,5 @@
--- Claims what was released, has outlived its lease or is due again, and tidies up.
+-- Claims entries that were released, whose lease has lapsed or whose retry is due.
+-- It also trims the stream, and removes idle consumers and expired dead letters.
 -- Returns the time, and for each claim its key number, delivery count and entry.
 local consumer, lease, max, maxBytes = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
 local trims, retention = ARGV[6] == 'true', tonumber(ARGV[7])

@@ -83,7 +83,7 @@ local function trim()
       oldest = need
     end
   end
-  -- An exact trim takes no limit, so it waits until little is left: the server does nothing else meanwhile.
+  -- An exact trim takes no LIMIT and blocks the server, so it runs only once approximate trims have left little.
   if oldest and redis.call('XTRIM', stream, 'MINID', '~', oldest, 'LIMIT', 200000) < 100000 then
     redis.call('XTRIM', stream, 'MINID', oldest)
   end

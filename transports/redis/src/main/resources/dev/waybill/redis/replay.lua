@@ -1,4 +1,4 @@
--- Gives a dead letter's fields back to its group, and removes it. Returns 0 if it was gone.
+-- Schedules a dead letter's fields for its group again, and deletes the letter. Returns 0 if it was gone.
 local id = ARGV[2]
 
 if #redis.call('XRANGE', dead, id, id) == 0 then

@@ -1,4 +1,4 @@
--- Destroys a group and all that is its own. The stream goes with its last group.
+-- Destroys a group with its retries and dead letters. The stream is deleted with its last group.
 redis.call('UNLINK', retries, due, dead)
 redis.call('HDEL', groups, group)
 if groupsOf(stream)[group] then

@@ -32,7 +32,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.StreamEntryID;
 
-/** Leases, trimming and clean-up, driven through the seam. */
+/** Leases, trimming and clean-up, driven through the SPI. */
 class SourceIT {
     private static final Duration LONG = Duration.ofMinutes(10);
     private static final Duration SHORT = Duration.ofMillis(200);
