@@ -2,24 +2,28 @@ package dev.waybill.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.EVAL;
+import static redis.clients.jedis.Protocol.Command.EVALSHA;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Text;
-import java.io.IOException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.CommandArguments;
 import redis.clients.jedis.Protocol;
+import redis.clients.jedis.args.Rawable;
+import redis.clients.jedis.commands.ProtocolCommand;
 import redis.clients.jedis.exceptions.JedisDataException;
-import redis.clients.jedis.util.RedisInputStream;
-import redis.clients.jedis.util.RedisOutputStream;
 
-/** One command, and once it has run, its reply. */
+/**
+ * One command and, once it has run, its reply. Jedis's pipelines keep only a {@code Response}, so they cannot send a
+ * command again after a redirection or {@code NOSCRIPT}.
+ */
 final class Command {
-    private static final Set<String> PASSING_ERRORS = Set.of(
+    private static final Set<String> TRANSIENT_ERRORS = Set.of(
             "LOADING",
             "BUSY",
             "OOM",
@@ -35,42 +39,46 @@ final class Command {
             "UNBLOCKED");
 
     private final String key;
-    private final List<byte[]> words = new ArrayList<>();
+    private CommandArguments arguments;
     private @Nullable Script script;
-    private @Nullable Consumer<RedisInputStream> arrayReader;
+    private @Nullable Consumer<ReplyStream> arrayReader;
     private @Nullable Object reply;
 
-    private Command(String key) {
+    private Command(String key, ProtocolCommand name) {
         this.key = key;
+        this.arguments = new CommandArguments(name);
     }
 
     /** A command for a server that its caller picks. */
-    static Command of(Object... words) {
-        return at("", words);
+    static Command of(ProtocolCommand name, Object... arguments) {
+        return at("", name, arguments);
     }
 
     /** A command for the server that holds the key. */
-    static Command at(String key, Object... words) {
-        return new Command(key).add(words);
+    static Command at(String key, ProtocolCommand name, Object... arguments) {
+        return new Command(key, name).add(arguments);
     }
 
     static Command running(Script script, List<String> keys) {
-        Command command =
-                at(keys.get(0), "EVALSHA", script.digest(), keys.size()).add(keys.toArray());
+        Command command = at(keys.get(0), EVALSHA, script.digest(), keys.size()).add(keys.toArray());
         command.script = script;
         return command;
     }
 
     /** Adds bytes as they are, and anything else as its text. */
-    Command add(Object... more) {
-        for (Object word : more) {
-            words.add(word instanceof byte[] bytes ? bytes : word.toString().getBytes(UTF_8));
+    Command add(Object... added) {
+        for (Object argument : added) {
+            byte[] raw = argument instanceof byte[] bytes
+                    ? bytes
+                    : argument.toString().getBytes(UTF_8);
+            // Jedis copies a plain byte array, and this one may be a large body.
+            arguments.add((Rawable) () -> raw);
         }
         return this;
     }
 
-    /** Leaves a reply that is an array on the socket, for this to read to its end. */
-    Command readBy(Consumer<RedisInputStream> reader) {
+    /** If the reply is an array, the reader takes it from the socket instead, and must consume all of it. */
+    Command readBy(Consumer<ReplyStream> reader) {
         arrayReader = reader;
         return this;
     }
@@ -79,28 +87,21 @@ final class Command {
         return key;
     }
 
-    void write(RedisOutputStream out) throws IOException {
-        out.write(Protocol.ASTERISK_BYTE);
-        out.writeIntCrLf(words.size());
-        for (byte[] word : words) {
-            out.write(Protocol.DOLLAR_BYTE);
-            out.writeIntCrLf(word.length);
-            out.write(word);
-            out.writeCrLf();
-        }
+    CommandArguments arguments() {
+        return arguments;
     }
 
-    void read(RedisInputStream in) {
+    void read(ReplyStream in) {
         try {
-            if (arrayReader != null && in.peek(Protocol.ASTERISK_BYTE)) {
+            if (arrayReader != null && in.peekType() == Protocol.ASTERISK_BYTE) {
                 arrayReader.accept(in);
-                // In place of an earlier try's refusal.
+                // Clears the error of an earlier attempt, such as a redirection.
                 reply = null;
             } else {
-                reply = Replies.read(in);
+                reply = in.readReply();
             }
-        } catch (JedisDataException refusal) {
-            reply = refusal;
+        } catch (JedisDataException error) {
+            reply = error;
         }
     }
 
@@ -110,27 +111,31 @@ final class Command {
 
     /** The server's error, if it answered with one. */
     @Nullable
-    JedisDataException refusal() {
-        return reply instanceof JedisDataException refusal ? refusal : null;
+    JedisDataException error() {
+        return reply instanceof JedisDataException error ? error : null;
     }
 
-    /** Makes it carry its script's text, for a server that does not know the digest. */
-    void spellOutScript() {
-        words.set(0, "EVAL".getBytes(UTF_8));
-        words.set(1, requireNonNull(script).text().getBytes(UTF_8));
+    /** Turns EVALSHA into EVAL, for a server that has not cached the script. */
+    void useScriptText() {
+        CommandArguments withText =
+                new CommandArguments(EVAL).add(requireNonNull(script).text());
+        for (int i = 2; i < arguments.size(); i++) {
+            withText.add(arguments.get(i));
+        }
+        arguments = withText;
     }
 
-    /** The reply, or what kept it from coming, thrown. */
+    /** Returns the reply, or throws the server's error or the connection's failure. */
     @Nullable
     Object reply() {
         if (reply instanceof MessagingException failure) {
             throw failure;
         }
-        if (reply instanceof JedisDataException refusal) {
-            // A server quotes the arguments of a command that it lacks, and they may be a payload.
-            String said = String.valueOf(refusal.getMessage()).split(", with args beginning with", 2)[0];
-            String problem = "Redis refused " + Replies.text(words.get(0)) + ": " + Text.line(said);
-            throw PASSING_ERRORS.contains(Replies.code(refusal))
+        if (reply instanceof JedisDataException error) {
+            // The error for an unknown command quotes its arguments, which may be a payload.
+            String text = String.valueOf(error.getMessage()).split(", with args beginning with", 2)[0];
+            String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(text);
+            throw TRANSIENT_ERRORS.contains(Replies.code(error))
                     ? new TransportUnavailableException(problem)
                     : new MessagingException(problem);
         }

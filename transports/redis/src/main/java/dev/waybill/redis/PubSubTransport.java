@@ -2,6 +2,8 @@ package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
+import static redis.clients.jedis.Protocol.Command.EXISTS;
+import static redis.clients.jedis.Protocol.Command.PUBLISH;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
@@ -9,12 +11,12 @@ import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
-import dev.waybill.spi.Transport;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.List;
@@ -27,36 +29,34 @@ import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
 /** Events, requests and replies over Pub/Sub. */
-final class PubSubTransport implements Transport {
-    private static final String INBOXES = "waybill:reply:";
+final class PubSubTransport implements MonitoredTransport {
+    private static final String INBOX_PREFIX = "waybill:reply:";
     private static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
-    // before its request is heard, and PUBLISH counts every replica.
-    private static final String HUB = Requests.TICKETS;
+    // before its request is received, and PUBLISH counts every replica.
+    private static final String PUB_SUB_KEY = Tickets.PREFIX;
 
-    private final Redis redis;
-    private final Watch watch;
-    private final String inbox = INBOXES + UUID.randomUUID();
+    private final RedisClient redis;
+    private final ConnectionMonitor monitor;
+    private final RequestOverflow overflow;
+    private final String inbox = INBOX_PREFIX + UUID.randomUUID();
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Subscriber subscriber;
 
-    PubSubTransport(Redis redis) {
+    PubSubTransport(RedisClient redis) {
         this.redis = redis;
-        this.watch = new Watch(redis);
+        this.monitor = new ConnectionMonitor(redis, this::abort);
+        this.overflow = new RequestOverflow(redis);
     }
 
     @Override
     public void open(Listener listener) {
         redis.topology().discover();
-        HostAndPort hub = redis.topology().owner(HUB);
-        Subscriber opened =
-                new Subscriber(redis.servers().connect(hub), redis.settings().timeoutMillis());
+        HostAndPort pubSubNode = redis.topology().owner(PUB_SUB_KEY);
+        Subscriber opened = new Subscriber(
+                redis.servers().connect(pubSubNode), redis.settings().timeoutMillis());
         subscriber = opened;
-        Consumer<Throwable> lost = cause -> {
-            listener.lost(cause);
-            failSubscriptions();
-        };
-        watch.start(opened::listen, () -> check(hub), lost);
+        monitor.start(List.of(opened::listen, overflow::run), () -> check(pubSubNode), listener::lost);
         opened.subscribe(inbox, reply -> {
             String correlationId = reply.header(Wire.CORRELATION_ID);
             if (correlationId != null) {
@@ -66,28 +66,42 @@ final class PubSubTransport implements Transport {
     }
 
     @Override
+    public boolean isAlive() {
+        return monitor.isAlive();
+    }
+
+    @Override
     public void declare(QueueSpec queue) {
-        if (channel(queue).startsWith(INBOXES)) {
+        if (channel(queue).startsWith(INBOX_PREFIX)) {
             throw new MessagingException("The address '" + channel(queue) + "' is a channel for replies; use another");
         }
     }
 
     @Override
     public Source source(QueueSpec queue) {
-        Tap tap = new Tap(queue);
-        requireNonNull(subscriber).subscribe(channel(queue), tap);
-        subscriptions.add(tap.subscription);
-        return queue.request() ? new Requests(redis, tap.subscription, queue.pattern()) : tap.subscription;
+        ChannelConsumer consumer = new ChannelConsumer(queue);
+        Source source = queue.request()
+                ? new RequestSource(redis, consumer.subscription, overflow, channel(queue))
+                : consumer.subscription;
+        // Subscribing comes last, so that no failure leaves a subscription that fills up with nobody to close it.
+        subscriptions.add(consumer.subscription);
+        try {
+            requireNonNull(subscriber).subscribe(channel(queue), consumer);
+        } catch (RuntimeException | Error e) {
+            subscriptions.remove(consumer.subscription);
+            throw e;
+        }
+        return source;
     }
 
     @Override
     public void send(List<Outgoing> batch) {
-        Pipeline pipeline = new Pipeline();
-        batch.forEach(message -> stage(message, pipeline));
-        pipeline.run(redis);
+        SendBatch sends = new SendBatch();
+        batch.forEach(message -> stage(message, sends));
+        sends.run(redis);
     }
 
-    void stage(Outgoing message, Pipeline pipeline) {
+    void stage(Outgoing message, SendBatch sends) {
         byte[] frame = Frame.encode(message, routing(message));
         if (frame.length > Frame.MAX_BYTES) {
             message.fail(new InvalidMessageException("The message has " + frame.length
@@ -96,11 +110,11 @@ final class PubSubTransport implements Transport {
         }
         String channel =
                 message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern();
-        Command publish = Command.at(HUB, "PUBLISH", channel, frame);
+        Command publish = Command.at(PUB_SUB_KEY, PUBLISH, channel, frame);
         if (message.kind() == Outgoing.Kind.REQUEST) {
-            stageRequest(message, publish, pipeline);
+            stageRequest(message, publish, sends);
         } else {
-            pipeline.add(message, publish::reply, publish);
+            sends.add(message, publish::reply, publish);
         }
     }
 
@@ -114,40 +128,44 @@ final class PubSubTransport implements Transport {
         throw new TransportUnsupportedException("Redis Pub/Sub keeps no queues");
     }
 
-    /** Nothing needs flushing, since a send returns only with its answers. */
+    /** Nothing needs flushing, since a send waits for the server's replies. */
     @Override
     public void close(Duration grace) {
-        watch.close();
-        failSubscriptions();
+        monitor.close();
     }
 
-    private void stageRequest(Outgoing request, Command publish, Pipeline pipeline) {
-        Command ticket = Requests.issueTicket(request);
+    private void stageRequest(Outgoing request, Command publish, SendBatch sends) {
+        Command ticket = Tickets.issue(request);
         Runnable check = () -> {
             ticket.reply();
-            // A replica on another node is not counted. Only with the ticket back is it sure that none runs it.
+            // PUBLISH does not count subscribers on other nodes, so only taking the ticket back proves that none runs
+            // it.
             if (publish.number() == 0
-                    && Replies.number(redis.call(Requests.takeTicket(request.id()))) == 1
+                    && Replies.number(redis.call(Tickets.take(request.id()))) == 1
                     && request.requiresConsumer()) {
                 throw new NoRouteException(request.pattern());
             }
         };
-        pipeline.add(request, check, ticket, publish);
+        sends.add(request, check, ticket, publish);
     }
 
-    private void check(HostAndPort hub) {
-        redis.servers().sweep();
+    private void check(HostAndPort pubSubNode) {
+        redis.servers().closeIdleAndStuck();
         redis.topology().verify();
         if (redis.topology().isCluster()) {
-            // Its redirection, if any, is the answer.
-            redis.run(List.of(Command.at(HUB, "EXISTS", HUB)));
-            if (!redis.topology().owner(HUB).equals(hub)) {
-                throw new TransportUnavailableException("The Redis cluster has moved the tickets away from " + hub);
+            // If the slot has moved, the redirection of this command updates the topology.
+            redis.run(List.of(Command.at(PUB_SUB_KEY, EXISTS, PUB_SUB_KEY)));
+            if (!redis.topology().owner(PUB_SUB_KEY).equals(pubSubNode)) {
+                throw new TransportUnavailableException(
+                        "The Redis cluster has moved the tickets away from " + pubSubNode);
             }
         }
     }
 
-    private void failSubscriptions() {
+    /** Ends every call in progress, and so every thread. */
+    private void abort() {
+        redis.close();
+        overflow.close();
         subscriptions.forEach(
                 each -> each.fail(new TransportUnavailableException("The connection to Redis has ended")));
     }
@@ -166,25 +184,25 @@ final class PubSubTransport implements Transport {
     }
 
     /** Feeds one subscription from its channel. */
-    private final class Tap implements Consumer<Fields> {
+    private final class ChannelConsumer implements Consumer<RedisMessage> {
         private final QueueSpec queue;
         private final Subscription subscription;
 
-        Tap(QueueSpec queue) {
+        ChannelConsumer(QueueSpec queue) {
             this.queue = queue;
-            this.subscription = new Subscription(queue, this::leave);
+            this.subscription = new Subscription(queue, this::unsubscribe);
         }
 
         @Override
-        public void accept(Fields message) {
+        public void accept(RedisMessage message) {
             String replyTo = queue.request() ? message.header(REPLY_TO) : null;
-            // No pattern has a colon, so a reply to an inbox can never be heard as an event or a request.
-            boolean usable = replyTo != null && replyTo.startsWith(INBOXES);
+            // No pattern has a colon, so a reply to an inbox can never be mistaken for an event or a request.
+            boolean usable = replyTo != null && replyTo.startsWith(INBOX_PREFIX);
             subscription.offer(
                     message, usable ? new ReplyAddress(requireNonNull(replyTo), message.header(Wire.ID)) : null);
         }
 
-        private void leave() {
+        private void unsubscribe() {
             subscriptions.remove(subscription);
             requireNonNull(subscriber).unsubscribe(channel(queue), this);
         }

@@ -11,17 +11,18 @@ import java.security.NoSuchAlgorithmException;
 import java.util.HexFormat;
 import java.util.Locale;
 
-/** The Lua beside this class. Each file says what it takes and returns. */
+/** The Lua scripts among this package's resources. Each file says what it takes and returns. */
 enum Script {
     DECLARE,
-    ROOM,
+    CAPACITY,
     BACKLOG,
     POLL,
     ACK,
     FENCED,
     PAGE,
     REPLAY,
-    RETIRE;
+    RETIRE,
+    REFUSE;
 
     private final String text = load("prelude") + load(name().toLowerCase(Locale.ROOT));
     private final String digest = sha1(text);

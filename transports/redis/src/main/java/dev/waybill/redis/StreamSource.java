@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.XREADGROUP;
+
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
@@ -9,27 +11,26 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
-import redis.clients.jedis.util.RedisInputStream;
 
-/** One consumer in a group. It blocks for new entries, and between blocks polls for those that come round again. */
+/** One consumer in a group. It blocks for new entries, and between blocks polls for retries and abandoned entries. */
 final class StreamSource implements Source {
-    // Also the longest that a stop waits: a blocked read cannot be cut short without stranding what it may have taken.
+    // Also the longest that a stop waits. Aborting a blocked read could leave entries pending until their lease ends.
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final QueueSpec queue;
-    private final Keys keys;
+    private final QueueKeys keys;
     private final String consumer = "waybill:" + UUID.randomUUID();
-    private final Leases leases;
+    private final PendingEntries pending;
     private long nextPoll = System.nanoTime();
     private long polledAt;
     private volatile boolean woken;
 
-    StreamSource(Redis redis, QueueSpec queue) {
+    StreamSource(RedisClient redis, QueueSpec queue) {
         this.redis = redis;
         this.queue = queue;
-        this.keys = Keys.of(queue);
-        this.leases = new Leases(redis, keys, consumer, queue.lease());
+        this.keys = QueueKeys.of(queue);
+        this.pending = new PendingEntries(redis, keys, consumer, queue.lease());
     }
 
     @Override
@@ -60,40 +61,40 @@ final class StreamSource implements Source {
 
     @Override
     public List<Delivery> renew(List<Delivery> held) {
-        return leases.renew(held);
+        return pending.renew(held);
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        return leases.settle(batch);
+        return pending.settle(batch);
     }
 
     @Override
     public void release(List<Delivery> unstarted) {
-        leases.release(unstarted);
+        pending.release(unstarted);
         nextPoll = System.nanoTime();
     }
 
-    /** The consumer stays, until a poll finds it idle and empty. */
+    /** The consumer stays in its group until another one's poll finds it idle, with no pending entries. */
     @Override
     public void close() {
         wake();
     }
 
     private List<Delivery> poll(int max) {
-        // Someone else's stream may have readers that no group tells of.
+        // An adopted stream may have readers outside any consumer group, so it is never trimmed.
         boolean trims = queue.address() == null && queue.declare();
         List<Delivery> claimed = new ArrayList<>();
-        redis.call(keys.run(Script.POLL)
+        redis.call(keys.script(Script.POLL)
                 .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
-                .add(trims, DeadStream.retentionMillis(queue))
+                .add(trims, DeadLetterStream.retentionMillis(queue))
                 .readBy(in -> receiveClaims(in, claimed)));
         nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
         return claimed;
     }
 
     private List<Delivery> readNew(int max, long blockNanos) {
-        Command read = Command.at(keys.stream(), "XREADGROUP", "GROUP", keys.group(), consumer, "COUNT", max);
+        Command read = Command.at(keys.stream(), XREADGROUP, "GROUP", keys.group(), consumer, "COUNT", max);
         if (blockNanos > 0) {
             read.add("BLOCK", TimeUnit.NANOSECONDS.toMillis(blockNanos) + 1);
         }
@@ -106,25 +107,25 @@ final class StreamSource implements Source {
         return kept;
     }
 
-    private void receiveClaims(RedisInputStream in, List<Delivery> claimed) {
-        Replies.arrayLength(in);
-        polledAt = Replies.number(Replies.read(in));
-        for (int left = Replies.arrayLength(in); left > 0; left--) {
-            Replies.arrayLength(in);
-            int key = (int) Replies.number(Replies.read(in));
-            claimed.add(entry(in, key, (int) Replies.number(Replies.read(in))));
+    private void receiveClaims(ReplyStream in, List<Delivery> claimed) {
+        in.readArrayLength();
+        polledAt = in.readNumber();
+        for (int left = in.readArrayLength(); left > 0; left--) {
+            in.readArrayLength();
+            int key = (int) in.readNumber();
+            claimed.add(entry(in, key, (int) in.readNumber()));
         }
     }
 
-    /** Redis bounds a read only by count, so entries are taken off the socket one by one, and dropped once it is full. */
-    private void receiveNew(RedisInputStream in, List<Delivery> kept, List<Delivery> surplus) {
-        if (Replies.arrayLength(in) > 0) {
+    /** Redis bounds a read only by count, so entries are parsed one by one. Past max-buffered, only their ids are kept. */
+    private void receiveNew(ReplyStream in, List<Delivery> kept, List<Delivery> surplus) {
+        if (in.readArrayLength() > 0) {
             // One stream: a pair of its name and its entries.
-            Replies.arrayLength(in);
-            Replies.read(in);
+            in.readArrayLength();
+            in.readReply();
             long bytes = 0;
-            for (int left = Replies.arrayLength(in); left > 0; left--) {
-                StreamEntry entry = entry(in, Keys.STREAM, 1);
+            for (int left = in.readArrayLength(); left > 0; left--) {
+                StreamEntry entry = entry(in, QueueKeys.STREAM, 1);
                 if (bytes < queue.limits().maxBuffered()) {
                     bytes += entry.size();
                     kept.add(entry);
@@ -135,10 +136,10 @@ final class StreamSource implements Source {
         }
     }
 
-    private StreamEntry entry(RedisInputStream in, int key, int deliveries) {
-        Replies.arrayLength(in);
-        byte[] id = Replies.bytes(in);
-        Fields fields = Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+    private StreamEntry entry(ReplyStream in, int key, int deliveries) {
+        in.readArrayLength();
+        byte[] id = in.readBulkString();
+        RedisMessage fields = RedisMessage.ofEntry(in.readArrayLength(), in::readBulkString);
         return new StreamEntry(id, fields, key, deliveries, polledAt);
     }
 }

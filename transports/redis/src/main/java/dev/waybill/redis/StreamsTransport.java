@@ -1,14 +1,15 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNullElse;
+import static redis.clients.jedis.Protocol.Command.INFO;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
-import dev.waybill.spi.Transport;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -16,26 +17,31 @@ import java.util.List;
 import java.util.OptionalLong;
 import redis.clients.jedis.HostAndPort;
 
-/** Events on streams. Requests, and the connection's life, are those of the Pub/Sub transport. */
-final class StreamsTransport implements Transport {
+/** Carries events on streams. It leaves requests, and opening and closing, to the Pub/Sub transport. */
+final class StreamsTransport implements MonitoredTransport {
     private static final int OLDEST_VERSION = 7;
 
-    private final Redis redis;
+    private final RedisClient redis;
     private final boolean requiresPersistence;
     private final PubSubTransport pubSub;
-    private final Appender appender;
+    private final StreamAppender appender;
 
-    StreamsTransport(Redis redis, boolean requiresPersistence) {
+    StreamsTransport(RedisClient redis, boolean requiresPersistence) {
         this.redis = redis;
         this.requiresPersistence = requiresPersistence;
         this.pubSub = new PubSubTransport(redis);
-        this.appender = new Appender(redis);
+        this.appender = new StreamAppender(redis);
     }
 
     @Override
     public void open(Listener listener) {
         pubSub.open(listener);
-        redis.topology().masters().forEach(this::inspect);
+        redis.topology().masters().forEach(this::checkVersionAndPersistence);
+    }
+
+    @Override
+    public boolean isAlive() {
+        return pubSub.isAlive();
     }
 
     @Override
@@ -44,8 +50,8 @@ final class StreamsTransport implements Transport {
             pubSub.declare(queue);
             return;
         }
-        Keys keys = Keys.of(queue);
-        Command declare = keys.run(Script.DECLARE)
+        QueueKeys keys = QueueKeys.of(queue);
+        Command declare = keys.script(Script.DECLARE)
                 .add(queue.declare(), requireNonNullElse(queue.limits().maxLength(), 0));
         if (Replies.number(redis.call(declare)) == 0) {
             throw new MessagingException(
@@ -60,31 +66,31 @@ final class StreamsTransport implements Transport {
 
     @Override
     public void send(List<Outgoing> batch) {
-        Pipeline pipeline = new Pipeline();
-        appender.survey(batch);
+        SendBatch sends = new SendBatch();
+        appender.checkCapacity(batch);
         for (Outgoing message : batch) {
             if (message.kind() == Outgoing.Kind.EVENT) {
-                appender.stage(message, pipeline);
+                appender.stage(message, sends);
             } else {
-                pubSub.stage(message, pipeline);
+                pubSub.stage(message, sends);
             }
         }
-        pipeline.run(redis);
+        sends.run(redis);
     }
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(Replies.number(redis.call(Keys.of(queue).run(Script.BACKLOG))));
+        return OptionalLong.of(Replies.number(redis.call(QueueKeys.of(queue).script(Script.BACKLOG))));
     }
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        return new DeadStream(redis, queue);
+        return new DeadLetterStream(redis, queue);
     }
 
     @Override
     public void retire(String group, String pattern) {
-        redis.call(Keys.of(group, pattern).run(Script.RETIRE));
+        redis.call(QueueKeys.of(group, pattern).script(Script.RETIRE));
     }
 
     @Override
@@ -92,27 +98,27 @@ final class StreamsTransport implements Transport {
         pubSub.close(grace);
     }
 
-    private void inspect(HostAndPort node) {
-        String version = Replies.field(redis.servers().call(node, Command.of("HELLO", 2)), "version");
+    private void checkVersionAndPersistence(HostAndPort node) {
+        String version = redis.topology().helloField(node, "version");
         if (Wire.number(version.split("\\.", 2)[0]).orElse(OLDEST_VERSION) < OLDEST_VERSION) {
             throw new MessagingException("Redis at " + node + " is " + version + ", and redis-streams needs 7.0");
         }
         if (!requiresPersistence) {
             return;
         }
-        // INFO, since hosted servers often have no CONFIG.
-        List<String> info = Replies.text(redis.servers().call(node, Command.of("INFO")))
+        // Hosted servers often disable CONFIG, so the settings are read from INFO.
+        List<String> info = Replies.text(redis.servers().call(node, Command.of(INFO)))
                 .lines()
                 .toList();
         if (info.contains("loading:1")) {
-            // Until it has read its append-only file, a server says that it keeps none.
+            // A server reports aof_enabled:0 until it has loaded its append-only file.
             throw new TransportUnavailableException("Redis at " + node + " is still loading its data");
         }
         List<String> risks = new ArrayList<>();
         if (!info.contains("aof_enabled:1")) {
             risks.add("keeps no append-only file (set 'appendonly yes')");
         }
-        // The volatile policies spare keys with no expiry, as all that hold events are.
+        // The volatile policies evict only keys that expire, and no key that holds events does.
         if (info.stream().anyMatch(line -> line.startsWith("maxmemory_policy:allkeys"))) {
             risks.add("may evict any key (set 'maxmemory-policy noeviction')");
         }

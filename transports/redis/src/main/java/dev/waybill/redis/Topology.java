@@ -1,6 +1,9 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNull;
+import static redis.clients.jedis.Protocol.Command.CLUSTER;
+import static redis.clients.jedis.Protocol.Command.HELLO;
+import static redis.clients.jedis.Protocol.Command.SENTINEL;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
@@ -9,37 +12,43 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReferenceArray;
 import org.jspecify.annotations.Nullable;
+import redis.clients.jedis.BuilderFactory;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisAskDataException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 import redis.clients.jedis.util.JedisClusterCRC16;
 
-/** Which master holds which key: the one server, the one that sentinels name, or a cluster's owner of the slot. */
+/**
+ * Knows which master holds each key: the only server, the one that the sentinels name, or the cluster's owner of the slot.
+ *
+ * <p>Jedis's providers for Cluster and Sentinel open their own sockets, so closing cannot end a call in progress. The one
+ * for Sentinel also starts a thread for each sentinel, and changes masters without telling its caller.
+ */
 final class Topology {
     private final RedisSettings settings;
-    private final Pool servers;
-    private final Pool sentinels;
+    private final ConnectionPool servers;
+    private final ConnectionPool sentinels;
     private final Set<HostAndPort> masters = ConcurrentHashMap.newKeySet();
     private final AtomicReferenceArray<@Nullable HostAndPort> owners =
             new AtomicReferenceArray<>(Protocol.CLUSTER_HASHSLOTS);
     private volatile boolean cluster;
     private int hostIndex;
 
-    Topology(RedisSettings settings, Pool servers, Pool sentinels) {
+    Topology(RedisSettings settings, ConnectionPool servers, ConnectionPool sentinels) {
         this.settings = settings;
         this.servers = servers;
         this.sentinels = sentinels;
     }
 
-    /** Learns it from the first host of the URL that can tell. */
+    /** Asks the URL's hosts in order, until one names the masters. */
     void discover() {
         for (hostIndex = 0; ; hostIndex++) {
             HostAndPort host = settings.hosts().get(hostIndex);
             try {
-                learnFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
+                discoverFrom(settings.sentinelMaster() == null ? host : masterNamedBy(host));
                 return;
-            } catch (TransportUnavailableException | UnknownMaster e) {
+            } catch (TransportUnavailableException | UnknownMasterException e) {
                 if (hostIndex == settings.hosts().size() - 1) {
                     throw e;
                 }
@@ -47,7 +56,7 @@ final class Topology {
         }
     }
 
-    /** Throws unless every master answers and still is one. */
+    /** Throws if a master does not answer, or has been demoted or replaced. */
     void verify() {
         masters.forEach(this::requireMaster);
         if (settings.sentinelMaster() == null) {
@@ -57,7 +66,7 @@ final class Topology {
         try {
             named = masterNamedBy(settings.hosts().get(hostIndex));
         } catch (MessagingException e) {
-            // A master works without its sentinels. The next check asks another.
+            // The master still works while a sentinel is down. The next check asks another sentinel.
             hostIndex = (hostIndex + 1) % settings.hosts().size();
             return;
         }
@@ -82,18 +91,27 @@ final class Topology {
         return owner;
     }
 
-    /** Where a node has sent a command. A lasting move is remembered. */
-    HostAndPort follow(JedisRedirectionException redirection, HostAndPort from) {
+    /** Returns the node that a redirection names. MOVED also updates the slot's owner, and ASK does not. */
+    HostAndPort followRedirection(JedisRedirectionException redirection, HostAndPort from) {
         HostAndPort target = redirection.getTargetNode();
-        HostAndPort node = announced(target.getHost(), target.getPort(), from);
+        HostAndPort node = announcedAddress(target.getHost(), target.getPort(), from);
         if (!(redirection instanceof JedisAskDataException)) {
             assign(redirection.getSlot(), redirection.getSlot(), node);
         }
         return node;
     }
 
-    private void learnFrom(HostAndPort node) {
-        String mode = Replies.field(servers.call(node, Command.of("HELLO", 2)), "mode");
+    /** One field of a server's reply to HELLO. Empty if it has no such field. */
+    String helloField(HostAndPort node, String field) {
+        Object reply = servers.call(node, Command.of(HELLO, 2));
+        return BuilderFactory.ENCODED_OBJECT_MAP
+                .build(reply)
+                .getOrDefault(field, "")
+                .toString();
+    }
+
+    private void discoverFrom(HostAndPort node) {
+        String mode = helloField(node, "mode");
         if (mode.equals("sentinel")) {
             throw new MessagingException(
                     "Redis at " + node + " is a sentinel; set sentinel.master to the master's name");
@@ -101,13 +119,13 @@ final class Topology {
         cluster = mode.equals("cluster");
         masters.clear();
         if (cluster) {
-            for (Object each : Replies.list(servers.call(node, Command.of("CLUSTER", "SLOTS")))) {
+            for (Object each : Replies.list(servers.call(node, Command.of(CLUSTER, "SLOTS")))) {
                 List<?> range = Replies.list(each);
                 List<?> master = Replies.list(range.get(2));
                 assign(
                         (int) Replies.number(range.get(0)),
                         (int) Replies.number(range.get(1)),
-                        announced(Replies.text(master.get(0)), (int) Replies.number(master.get(1)), node));
+                        announcedAddress(Replies.text(master.get(0)), (int) Replies.number(master.get(1)), node));
             }
         } else {
             assign(0, 0, node);
@@ -123,32 +141,31 @@ final class Topology {
     }
 
     private void requireMaster(HostAndPort node) {
-        if (!Replies.field(servers.call(node, Command.of("HELLO", 2)), "role").equals("master")) {
+        if (!helloField(node, "role").equals("master")) {
             throw new TransportUnavailableException("Redis at " + node + " is a replica");
         }
     }
 
     private HostAndPort masterNamedBy(HostAndPort sentinel) {
         String name = requireNonNull(settings.sentinelMaster());
-        List<?> address =
-                Replies.list(sentinels.call(sentinel, Command.of("SENTINEL", "GET-MASTER-ADDR-BY-NAME", name)));
+        List<?> address = Replies.list(sentinels.call(sentinel, Command.of(SENTINEL, "GET-MASTER-ADDR-BY-NAME", name)));
         if (address.isEmpty()) {
-            throw new UnknownMaster(
+            throw new UnknownMasterException(
                     "The sentinel at " + sentinel + " knows no master '" + name + "'; check sentinel.master");
         }
         return new HostAndPort(Replies.text(address.get(0)), Integer.parseInt(Replies.text(address.get(1))));
     }
 
-    /** A node that does not know its own address leaves it out. */
-    private static HostAndPort announced(String host, int port, HostAndPort announcer) {
+    /** An empty host name means the host of the node that sent it. */
+    private static HostAndPort announcedAddress(String host, int port, HostAndPort announcer) {
         return new HostAndPort(host.isEmpty() ? announcer.getHost() : host, port);
     }
 
-    /** One sentinel's ignorance, which another may not share. */
-    private static final class UnknownMaster extends MessagingException {
+    /** A sentinel does not know the master's name. Discovery goes on, since another sentinel may know it. */
+    private static final class UnknownMasterException extends MessagingException {
         private static final long serialVersionUID = 1L;
 
-        UnknownMaster(String message) {
+        UnknownMasterException(String message) {
             super(message);
         }
     }

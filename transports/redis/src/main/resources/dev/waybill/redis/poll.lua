@@ -1,4 +1,5 @@
--- Claims what was released, has outlived its lease or is due again, and tidies up.
+-- Claims entries that were released, whose lease has lapsed or whose retry is due.
+-- It also trims the stream, and removes idle consumers and expired dead letters.
 -- Returns the time, and for each claim its key number, delivery count and entry.
 local consumer, lease, max, maxBytes = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
 local trims, retention = ARGV[6] == 'true', tonumber(ARGV[7])
@@ -22,7 +23,7 @@ for key = 1, 2 do
     claim(key, pending[1], pending[4] + 1)
   end
   for _, list in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[key], group)) do
-    local other = named(list)
+    local other = toMap(list)
     -- Removing a consumer drops its pending entries. One that has none loses nothing, even if it is alive.
     if other.pending == 0 and other.idle >= lease and other.name ~= consumer and other.name:find('^waybill:') then
       redis.call('XGROUP', 'DELCONSUMER', KEYS[key], group, other.name)

@@ -43,6 +43,11 @@ final class Rig implements AfterEachCallback {
         return new QueueSpec(group, List.of(Orders.CREATED), false, null, true, limits, List.of());
     }
 
+    static QueueSpec requestQueue(long maxBuffered) {
+        QueueSpec.Limits limits = new QueueSpec.Limits(10, maxBuffered, PATIENCE, 1, null, null);
+        return new QueueSpec(GROUP, List.of(Orders.GET), true, null, true, limits, List.of());
+    }
+
     <T extends AutoCloseable> T own(T resource) {
         opened.add(resource);
         return resource;
@@ -73,17 +78,24 @@ final class Rig implements AfterEachCallback {
     }
 
     Transport transport(int port) {
+        return open(new StreamsTransport(new RedisClient(settings(port, Thread::new)), true), new LossListener(lost));
+    }
+
+    /** For an anonymous user. The threads that the factory makes are added to {@link #threads}. */
+    RedisSettings settings(int port, ThreadFactory factory) {
         RedisSettings.Login nobody = new RedisSettings.Login("", "");
-        ThreadFactory factory = task -> {
-            Thread thread = new Thread(task);
+        ThreadFactory recording = task -> {
+            Thread thread = factory.newThread(task);
             threads.add(thread);
             return thread;
         };
         List<HostAndPort> hosts = List.of(new HostAndPort(Loopback.HOST, port));
-        Transport transport = new StreamsTransport(
-                new Redis(new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, factory)), true);
+        return new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, recording);
+    }
+
+    Transport open(Transport transport, Transport.Listener listener) {
         own(() -> transport.close(Duration.ZERO));
-        transport.open(new LossListener(lost));
+        transport.open(listener);
         return transport;
     }
 

@@ -2,6 +2,7 @@ package dev.waybill.redis;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+import static redis.clients.jedis.Protocol.Command.XADD;
 
 import dev.waybill.Headers;
 import dev.waybill.spi.Outgoing;
@@ -17,14 +18,14 @@ import net.jqwik.api.Arbitrary;
 import net.jqwik.api.ForAll;
 import net.jqwik.api.Property;
 import net.jqwik.api.Provide;
-import redis.clients.jedis.util.RedisInputStream;
+import redis.clients.jedis.Protocol;
 import redis.clients.jedis.util.RedisOutputStream;
 
 class RoundTripTest {
     @Property(seed = "1", tries = 300)
     void aFrameKeepsHeadersAndBody(
             @ForAll("headers") Map<String, String> headers, @ForAll("text") String id, @ForAll("bodies") byte[] body) {
-        Fields decoded = Frame.decode(
+        RedisMessage decoded = Frame.decode(
                 Frame.encode(new Message(id, Outgoing.Kind.EVENT, Orders.CREATED, headers, body), Map.of()));
 
         assertHolds(decoded, Headers.of(headers).with(Wire.ID, id).with(Wire.CONTENT_TYPE, "text/plain"), body);
@@ -34,7 +35,7 @@ class RoundTripTest {
     void anyBytesAreAFrameOrABarePayload(@ForAll("text") String afterTheMark) {
         String frame = "WAYBILL/1\n" + afterTheMark;
 
-        Fields decoded = Frame.decode(frame.getBytes(UTF_8));
+        RedisMessage decoded = Frame.decode(frame.getBytes(UTF_8));
 
         String body = new String(decoded.body(), UTF_8);
         if (body.equals(frame)) {
@@ -47,11 +48,11 @@ class RoundTripTest {
     @Property(seed = "3", tries = 300)
     void aCopyOfAnEntryKeepsHeadersAndBody(
             @ForAll("headers") Map<String, String> headers, @ForAll("bodies") byte[] body) throws IOException {
-        Command entry = Command.of(Wire.ATTEMPT, 2, Wire.REASON, "earlier");
+        Command entry = Command.of(XADD, Wire.ATTEMPT, 2, Wire.REASON, "earlier");
         headers.forEach(entry::add);
 
-        Fields first = overTheWire(entry.add(Fields.BODY, body));
-        Fields copy = overTheWire(first.copyInto(Command.of(), Map.of(Wire.ATTEMPT, "3")));
+        RedisMessage first = overTheWire(entry.add(RedisMessage.BODY, body));
+        RedisMessage copy = overTheWire(first.copyInto(Command.of(XADD), Map.of(Wire.ATTEMPT, "3")));
 
         assertHolds(copy, Headers.of(headers).with(Wire.ATTEMPT, "3"), body);
     }
@@ -64,7 +65,7 @@ class RoundTripTest {
     @Provide
     Arbitrary<Map<String, String>> headers() {
         Arbitrary<String> names = Arbitraries.oneOf(
-                Arbitraries.just(Fields.BODY),
+                Arbitraries.just(RedisMessage.BODY),
                 Arbitraries.strings().withChars("abz09-_.%").ofMinLength(1).ofMaxLength(8));
         return Arbitraries.maps(names, text()).ofMaxSize(8);
     }
@@ -75,7 +76,7 @@ class RoundTripTest {
                 Arbitraries.bytes().array(byte[].class).ofMaxSize(64), text().map(text -> text.getBytes(UTF_8)));
     }
 
-    private static void assertHolds(Fields message, Headers headers, byte[] body) {
+    private static void assertHolds(RedisMessage message, Headers headers, byte[] body) {
         assertThat(message.body()).isEqualTo(body);
         assertThat(message.headers()).isEqualTo(headers);
         headers.asMap()
@@ -84,13 +85,15 @@ class RoundTripTest {
         assertThat(message.headerBytes()).isBetween(Wire.size(headers.asMap()), 3 * Wire.size(headers.asMap()));
     }
 
-    /** A command and an entry's fields are both arrays of strings. */
-    private static Fields overTheWire(Command fields) throws IOException {
+    /** A command is an array of strings, as an entry's fields are, but starts with its name. */
+    private static RedisMessage overTheWire(Command fields) throws IOException {
         ByteArrayOutputStream bytes = new ByteArrayOutputStream();
         RedisOutputStream out = new RedisOutputStream(bytes);
-        fields.write(out);
+        Protocol.sendCommand(out, fields.arguments());
         out.flush();
-        RedisInputStream in = new RedisInputStream(new ByteArrayInputStream(bytes.toByteArray()));
-        return Fields.ofEntry(Replies.arrayLength(in), () -> Replies.bytes(in));
+        ReplyStream in = new ReplyStream(new ByteArrayInputStream(bytes.toByteArray()), 16);
+        int length = in.readArrayLength();
+        in.readBulkString();
+        return RedisMessage.ofEntry(length - 1, in::readBulkString);
     }
 }

@@ -1,7 +1,12 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.HELLO;
+import static redis.clients.jedis.Protocol.Command.SELECT;
+
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Failures;
+import dev.waybill.spi.TlsSockets;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
@@ -11,33 +16,33 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.exceptions.JedisDataException;
-import redis.clients.jedis.util.RedisInputStream;
 import redis.clients.jedis.util.RedisOutputStream;
 
 /**
- * One socket that speaks through Jedis's protocol streams. Jedis's clients are not used, since they reconnect, resend and
- * start threads by themselves, and all three are the core's to decide. One thread writes at a time, and one reads.
+ * One socket, on which Jedis encodes commands and parses replies. One thread writes at a time, and one reads.
+ *
+ * <p>Jedis's own {@code Connection} builds each reply whole unless its experimental {@code protocolRead} is overridden, so
+ * it cannot keep a read within {@code max-buffered}. It also reconnects in {@code sendCommand}, and only a JVM-wide
+ * property sets the size of its buffers.
  */
-final class Connection {
+final class RedisConnection {
     private static final int BUFFER_BYTES = 64 * 1024;
     private static final Set<String> LOGIN_ERRORS = Set.of("WRONGPASS", "NOAUTH", "DENIED");
 
     private final HostAndPort node;
     private final Socket socket;
     private final int timeoutMillis;
-    private final RedisInputStream in;
+    private final ReplyStream in;
     private final RedisOutputStream out;
-    private volatile long lastUsed = System.nanoTime();
+    private volatile long lastWriteAt = System.nanoTime();
     private volatile boolean writing;
 
-    /** Connects the socket, which its owner may close at any time to end whatever is under way. */
-    Connection(Socket socket, HostAndPort node, RedisSettings settings) {
+    /** Connects the socket. The caller supplies it, so that closing it can also abort the connect or the TLS handshake. */
+    RedisConnection(Socket socket, HostAndPort node, RedisSettings settings) {
         this.node = node;
         this.socket = socket;
         this.timeoutMillis = settings.timeoutMillis();
@@ -46,43 +51,43 @@ final class Connection {
             socket.connect(new InetSocketAddress(node.getHost(), node.getPort()), settings.connectMillis());
             socket.setSoTimeout(timeoutMillis);
             SSLContext tls = settings.tls();
-            Socket stream = tls == null ? socket : secure(tls);
-            in = new RedisInputStream(stream.getInputStream(), BUFFER_BYTES);
+            Socket stream = tls == null ? socket : TlsSockets.secure(tls, socket, node.getHost(), node.getPort());
+            in = new ReplyStream(stream.getInputStream(), BUFFER_BYTES);
             out = new RedisOutputStream(stream.getOutputStream(), BUFFER_BYTES);
         } catch (IOException e) {
-            if (e.getCause() instanceof CertificateException) {
+            if (Failures.find(e, CertificateException.class).isPresent()) {
                 throw new MessagingException(
                         "The certificate of Redis at " + node + " was refused: " + e.getMessage()
                                 + "; check the host name and tls.trust-store",
                         e);
             }
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
     void logIn(RedisSettings.Login login, int database) {
-        Command hello = Command.of("HELLO", 2);
+        Command hello = Command.of(HELLO, 2);
         if (!login.isAnonymous()) {
             hello.add("AUTH", login.username().isEmpty() ? "default" : login.username(), login.password());
         }
         exchange(List.of(hello));
-        JedisDataException refusal = hello.refusal();
-        if (refusal != null) {
-            // Only the code: a server that does not know a command quotes its arguments.
-            String code = Replies.code(refusal);
+        JedisDataException error = hello.error();
+        if (error != null) {
+            // Only the code is shown, since the error for an unknown command would quote the password.
+            String code = Replies.code(error);
             String problem = "Redis at " + node + " refused the login with " + code;
             throw LOGIN_ERRORS.contains(code)
                     ? new MessagingException(problem + "; check the username and password")
                     : new TransportUnavailableException(problem + "; it may have too many clients, or predate 7.0");
         }
         if (database != 0) {
-            Command select = Command.of("SELECT", database);
+            Command select = Command.of(SELECT, database);
             exchange(List.of(select));
             select.reply();
         }
     }
 
-    /** Writes all, then reads each one's reply. */
+    /** Runs the commands as one pipeline. */
     void exchange(List<Command> commands) {
         write(commands);
         for (Command command : commands) {
@@ -91,15 +96,15 @@ final class Connection {
     }
 
     void write(List<Command> commands) {
-        lastUsed = System.nanoTime();
+        lastWriteAt = System.nanoTime();
         writing = true;
         try {
             for (Command command : commands) {
-                command.write(out);
+                Protocol.sendCommand(out, command.arguments());
             }
             out.flush();
-        } catch (IOException e) {
-            throw broken(e);
+        } catch (IOException | JedisConnectionException e) {
+            throw connectionFailure(e);
         } finally {
             writing = false;
         }
@@ -109,7 +114,7 @@ final class Connection {
         try {
             command.read(in);
         } catch (JedisConnectionException e) {
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
@@ -118,22 +123,21 @@ final class Connection {
         try {
             socket.setSoTimeout(millis);
             try {
-                in.peek(Protocol.ASTERISK_BYTE);
+                in.peekType();
                 return true;
             } finally {
                 socket.setSoTimeout(timeoutMillis);
             }
         } catch (IOException | JedisConnectionException e) {
-            if (e.getCause() instanceof SocketTimeoutException) {
+            if (Failures.find(e, SocketTimeoutException.class).isPresent()) {
                 return false;
             }
-            throw broken(e);
+            throw connectionFailure(e);
         }
     }
 
-    /** Whether its last write began longer ago than this. */
-    boolean olderThan(Duration age) {
-        return System.nanoTime() - lastUsed > age.toNanos();
+    boolean lastWriteOlderThan(Duration age) {
+        return System.nanoTime() - lastWriteAt > age.toNanos();
     }
 
     boolean isWriting() {
@@ -144,17 +148,7 @@ final class Connection {
         return socket;
     }
 
-    private Socket secure(SSLContext tls) throws IOException {
-        SSLSocket secured =
-                (SSLSocket) tls.getSocketFactory().createSocket(socket, node.getHost(), node.getPort(), true);
-        SSLParameters parameters = secured.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        secured.setSSLParameters(parameters);
-        secured.startHandshake();
-        return secured;
-    }
-
-    private TransportUnavailableException broken(Exception cause) {
+    private TransportUnavailableException connectionFailure(Exception cause) {
         return new TransportUnavailableException(
                 "The connection to Redis at " + node + " failed: " + cause.getMessage(), cause);
     }

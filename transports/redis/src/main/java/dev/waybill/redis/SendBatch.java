@@ -8,8 +8,8 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
-/** One batch of sends: the commands, and how their replies decide each message's fate. */
-final class Pipeline {
+/** Sends a batch of messages as one pipeline, and confirms or fails each according to its replies. */
+final class SendBatch {
     private final List<Command> commands = new ArrayList<>();
     private final List<Step> steps = new ArrayList<>();
 
@@ -19,7 +19,7 @@ final class Pipeline {
         steps.add(new Step(message, check));
     }
 
-    void run(Redis redis) {
+    void run(RedisClient redis) {
         redis.run(commands);
         for (Step step : steps) {
             try {

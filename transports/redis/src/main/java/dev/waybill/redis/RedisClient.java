@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.ASKING;
+
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import java.util.ArrayList;
@@ -14,19 +16,24 @@ import redis.clients.jedis.exceptions.JedisDataException;
 import redis.clients.jedis.exceptions.JedisNoScriptException;
 import redis.clients.jedis.exceptions.JedisRedirectionException;
 
-/** Runs commands where their keys are. It sends one again only if a server has said that it did not run. */
-final class Redis {
+/**
+ * Runs commands on the servers that hold their keys. A command is sent again only if a server says that it did not run.
+ *
+ * <p>Jedis's {@code ClusterCommandExecutor} also resends after a broken connection, when the command may have run. Its
+ * {@code ClusterPipeline} follows no redirection, and starts threads to reach several nodes.
+ */
+final class RedisClient {
     private static final int MAX_TRIES = 4;
 
     private final RedisSettings settings;
-    private final Pool servers;
-    private final Pool sentinels;
+    private final ConnectionPool servers;
+    private final ConnectionPool sentinels;
     private final Topology topology;
 
-    Redis(RedisSettings settings) {
+    RedisClient(RedisSettings settings) {
         this.settings = settings;
-        servers = new Pool(settings, settings.login(), settings.database());
-        sentinels = new Pool(settings, settings.sentinelLogin(), 0);
+        servers = new ConnectionPool(settings, settings.login(), settings.database());
+        sentinels = new ConnectionPool(settings, settings.sentinelLogin(), 0);
         topology = new Topology(settings, servers, sentinels);
     }
 
@@ -34,7 +41,7 @@ final class Redis {
         return settings;
     }
 
-    Pool servers() {
+    ConnectionPool servers() {
         return servers;
     }
 
@@ -48,7 +55,7 @@ final class Redis {
         return command.reply();
     }
 
-    /** Runs one pipeline on each server concerned. Failures are left with the commands. */
+    /** Runs one pipeline on each server concerned. A command that failed throws when its reply is asked for. */
     void run(List<Command> commands) {
         Map<Route, List<Command>> round = new LinkedHashMap<>();
         for (Command command : commands) {
@@ -59,9 +66,9 @@ final class Redis {
             }
         }
         for (int tries = 0; tries < MAX_TRIES && !round.isEmpty(); tries++) {
-            Map<Route, List<Command>> again = new LinkedHashMap<>();
-            round.forEach((route, pipeline) -> exchange(route, pipeline, again));
-            round = again;
+            Map<Route, List<Command>> resends = new LinkedHashMap<>();
+            round.forEach((route, pipeline) -> exchange(route, pipeline, resends));
+            round = resends;
         }
     }
 
@@ -71,26 +78,26 @@ final class Redis {
         sentinels.close();
     }
 
-    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> again) {
+    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> resends) {
         try {
             servers.exchange(
                     route.node(),
                     route.asking()
                             ? pipeline.stream()
-                                    .flatMap(command -> Stream.of(Command.of("ASKING"), command))
+                                    .flatMap(command -> Stream.of(Command.of(ASKING), command))
                                     .toList()
                             : pipeline);
         } catch (MessagingException e) {
             pipeline.forEach(command -> command.fail(e));
         }
         for (Command command : pipeline) {
-            JedisDataException refusal = command.refusal();
-            if (refusal instanceof JedisRedirectionException redirection) {
-                HostAndPort target = topology.follow(redirection, route.node());
-                add(again, new Route(target, redirection instanceof JedisAskDataException), command);
-            } else if (refusal instanceof JedisNoScriptException) {
-                command.spellOutScript();
-                add(again, route, command);
+            JedisDataException error = command.error();
+            if (error instanceof JedisRedirectionException redirection) {
+                HostAndPort target = topology.followRedirection(redirection, route.node());
+                add(resends, new Route(target, redirection instanceof JedisAskDataException), command);
+            } else if (error instanceof JedisNoScriptException) {
+                command.useScriptText();
+                add(resends, route, command);
             }
         }
     }
