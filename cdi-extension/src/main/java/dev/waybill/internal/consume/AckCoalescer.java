@@ -11,11 +11,14 @@ final class AckCoalescer {
     private static final long PAUSE_NANOS = 1_000_000;
     private static final int MAX_PAUSES = Integer.getInteger("x.acks", 4);
 
-    private final WindowSizer sizer;
+    private final IntSupplier currentWindow;
+    private final int slots;
     private final Timekeeper time;
 
-    AckCoalescer(WindowSizer sizer, Timekeeper time) {
-        this.sizer = sizer;
+    /** {@code slots} is how many messages can run at once. */
+    AckCoalescer(IntSupplier currentWindow, int slots, Timekeeper time) {
+        this.currentWindow = currentWindow;
+        this.slots = slots;
         this.time = time;
     }
 
@@ -27,8 +30,8 @@ final class AckCoalescer {
     }
 
     private boolean mayWait(int gathered, int held) {
-        int window = sizer.window();
-        boolean handlersHaveWork = held - gathered > sizer.slots();
+        int window = currentWindow.getAsInt();
+        boolean handlersHaveWork = held - gathered > slots;
         boolean readerHasRoom = held * 2 < window;
         return gathered * 4 < window && (handlersHaveWork || readerHasRoom);
     }

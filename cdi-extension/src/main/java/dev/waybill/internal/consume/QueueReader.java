@@ -69,8 +69,8 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         if (open == null) {
             scheduleTick();
             announcedWindow = 0;
-            UnsettledMessages unsettled =
-                    new UnsettledMessages(queue, new AckCoalescer(sizer, queue.time()), changed, counts);
+            UnsettledMessages unsettled = new UnsettledMessages(
+                    queue, new AckCoalescer(sizer::window, sizer.slots(), queue.time()), changed, counts);
             open = unsettled;
             opened(unsettled);
         }

@@ -22,6 +22,11 @@ abstract class RedisFixture extends ServerFixture<RedisServer> {
     }
 
     @Override
+    public boolean subscribesToRequests() {
+        return true;
+    }
+
+    @Override
     public Capabilities capabilities() {
         return factory.capabilities();
     }
