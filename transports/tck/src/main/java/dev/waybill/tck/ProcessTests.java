@@ -188,20 +188,17 @@ interface ProcessTests {
         if (Refusals.ofRequests(stage)) {
             return;
         }
-        int length = 900 * 1024;
         stage.service("desk", Questions.Handler.class)
                 .queues("max-buffered", "8MiB")
                 .queues("concurrency", 4)
                 .startRemote(Job.ANSWER)
                 .awaitSaid("started");
-        Questions questions = stage.client(Questions.class);
+        RemoteReplica.Downloads downloads = stage.client(RemoteReplica.Downloads.class);
 
-        List<CompletionStage<Integer>> lengths = IntStream.range(0, 300)
-                .mapToObj(i -> questions
-                        .callAsync(new Note(Integer.toString(length)))
-                        .thenApply(answer -> answer.text().length()))
+        List<CompletionStage<Integer>> lengths = IntStream.range(0, 900)
+                .mapToObj(i -> downloads.download(new byte[1]).thenApply(reply -> reply.length))
                 .toList();
 
-        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(length);
+        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(RemoteReplica.REPLY_BYTES);
     }
 }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventPattern;
+import dev.waybill.MessageClient;
 import dev.waybill.MessagePattern;
 import dev.waybill.PermanentFailure;
 import dev.waybill.Undeliverable;
@@ -21,6 +22,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 
@@ -28,6 +30,7 @@ import java.util.stream.Stream;
 final class RemoteReplica {
     static final String POISON = "poison";
     static final String BLOCKING = "blocking";
+    static final int REPLY_BYTES = 900 * 1024;
 
     private static final List<String> JVM_FLAGS = List.of("-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
     private static final String HANDLED = "handled ";
@@ -40,7 +43,7 @@ final class RemoteReplica {
         SERVE,
         /** Consumes. At each line of input it fills its heap for a while, frees it, and says when it is ready again. */
         SERVE_THROUGH_A_FULL_HEAP,
-        /** Answers each request with a note of the length that it names, until it is killed. */
+        /** Answers each request with a large reply, until it is killed. */
         ANSWER,
         /** Waits for a line of input, and then drains once. Its first event waits for another line. */
         DRAIN,
@@ -153,11 +156,18 @@ final class RemoteReplica {
         }
     }
 
+    /** Bytes cost next to nothing to make, so the handler outruns any broker. */
+    @MessageClient
+    interface Downloads {
+        @MessagePattern(value = "tck.download", content = "binary")
+        CompletionStage<byte[]> download(byte[] request);
+    }
+
     @ApplicationScoped
     static class Answerer {
-        @MessagePattern(Questions.PATTERN)
-        Note on(Note length) {
-            return new Note("x".repeat(Integer.parseInt(length.text())));
+        @MessagePattern(value = "tck.download", content = "binary")
+        byte[] on(byte[] request) {
+            return new byte[REPLY_BYTES];
         }
     }
 }
