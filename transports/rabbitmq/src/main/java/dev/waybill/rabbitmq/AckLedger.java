@@ -74,7 +74,7 @@ final class AckLedger {
     }
 
     /** Runs the action while nothing is settled, and so while the broker gains no credit. */
-    void whileHeld(Frames.Writes action) throws IOException {
+    void withoutSettling(AmqpSocket.Writes action) throws IOException {
         lock.lock();
         try {
             action.run();
@@ -87,7 +87,7 @@ final class AckLedger {
      * Lets a burst of settlements reach the queue. A 3.x channel forgets those that it was holding back when it closes,
      * and AMQP has no way to ask whether an ack has landed.
      */
-    void linger() {
+    void awaitSettlementsApplied() {
         for (long left = quietAt - System.nanoTime();
                 left > 0 && channel.isOpen() && !Thread.currentThread().isInterrupted();
                 left = quietAt - System.nanoTime()) {
@@ -137,7 +137,7 @@ final class AckLedger {
     }
 
     interface Batcher {
-        void batch(Frames.Writes writes) throws IOException;
+        void batch(AmqpSocket.Writes writes) throws IOException;
     }
 
     private interface Writer {

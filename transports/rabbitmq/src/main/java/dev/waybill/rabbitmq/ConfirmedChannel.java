@@ -17,15 +17,15 @@ import java.util.concurrent.locks.ReentrantLock;
 
 /** A channel that reports the fate of each publish exactly once. When it closes, its owner opens another. */
 final class ConfirmedChannel {
-    private final Link link;
+    private final AmqpConnection connection;
     private final Channel channel;
     private final ReentrantLock writing = new ReentrantLock();
     /** By sequence number, ascending. Its monitor is never held during a write, since the socket's reader takes it. */
     private final Map<Long, Pending> unconfirmed = new LinkedHashMap<>();
 
-    ConfirmedChannel(Link link) throws IOException {
-        this.link = link;
-        this.channel = link.channel();
+    ConfirmedChannel(AmqpConnection connection) throws IOException {
+        this.connection = connection;
+        this.channel = connection.channel();
         channel.addReturnListener(this::returned);
         channel.addConfirmListener(
                 (sequence, multiple) -> remove(sequence, multiple).forEach(Pending::confirmed),
@@ -52,7 +52,7 @@ final class ConfirmedChannel {
     }
 
     /** Whether the broker has read and answered all that was written. */
-    boolean isQuiet() {
+    boolean isIdle() {
         synchronized (unconfirmed) {
             return unconfirmed.isEmpty() && isOpen();
         }
@@ -68,7 +68,7 @@ final class ConfirmedChannel {
                     unconfirmed.put(sequence++, pending);
                 }
             }
-            link.batch(() -> {
+            connection.batch(() -> {
                 for (Pending pending : batch) {
                     pending.publication.writeTo(channel);
                 }
@@ -76,7 +76,7 @@ final class ConfirmedChannel {
         } catch (IOException | RuntimeException e) {
             // The client counts even a publish that it did not write, so later confirms would name the wrong messages.
             failAll(e);
-            Link.close(channel);
+            AmqpConnection.close(channel);
         } finally {
             writing.unlock();
         }
@@ -94,7 +94,7 @@ final class ConfirmedChannel {
     void failAll(Throwable cause) {
         for (Pending pending : remove(Long.MAX_VALUE, true)) {
             pending.failed(
-                    Faults.unavailable("RabbitMQ did not confirm the message, and may or may not have it", cause));
+                    AmqpErrors.unavailable("RabbitMQ did not confirm the message, and may or may not have it", cause));
         }
     }
 
@@ -102,7 +102,7 @@ final class ConfirmedChannel {
     private void returned(Return returned) {
         synchronized (unconfirmed) {
             for (Pending pending : unconfirmed.values()) {
-                pending.returned |= pending.publication.mayBe(returned);
+                pending.returned |= pending.publication.matches(returned);
             }
         }
     }

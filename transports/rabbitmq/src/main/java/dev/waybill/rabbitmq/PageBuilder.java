@@ -12,8 +12,8 @@ final class PageBuilder {
     private final @Nullable String cursor;
     private final int limit;
     private final long maxBytes;
-    private final PriorityQueue<Letter> newestFirst =
-            new PriorityQueue<>(Comparator.comparing(Letter::key).reversed());
+    private final PriorityQueue<DeadLetterMessage> newestFirst =
+            new PriorityQueue<>(Comparator.comparing(DeadLetterMessage::key).reversed());
     private long bytes;
     /** The oldest key that did not fit. Nothing newer may join the page, or the next one would skip that letter. */
     private @Nullable String cutOff;
@@ -24,7 +24,7 @@ final class PageBuilder {
         this.maxBytes = maxBytes;
     }
 
-    void offer(Letter letter) {
+    void offer(DeadLetterMessage letter) {
         if ((cursor != null && letter.key().compareTo(cursor) <= 0)
                 || (cutOff != null && letter.key().compareTo(cutOff) >= 0)) {
             return;
@@ -33,7 +33,7 @@ final class PageBuilder {
         bytes += size(letter);
         while (newestFirst.size() > limit
                 || (newestFirst.size() > 1 && bytes - size(newestFirst.element()) >= maxBytes)) {
-            Letter dropped = newestFirst.remove();
+            DeadLetterMessage dropped = newestFirst.remove();
             bytes -= size(dropped);
             cutOff = dropped.key();
         }
@@ -41,14 +41,14 @@ final class PageBuilder {
 
     DeadLetterPage build() {
         List<DeadLetter> letters = newestFirst.stream()
-                .sorted(Comparator.comparing(Letter::key))
-                .map(Letter::toDeadLetter)
+                .sorted(Comparator.comparing(DeadLetterMessage::key))
+                .map(DeadLetterMessage::toDeadLetter)
                 .toList();
         return new DeadLetterPage(
                 letters, cutOff == null ? null : newestFirst.element().key());
     }
 
-    private static int size(Letter letter) {
+    private static int size(DeadLetterMessage letter) {
         return letter.message().body().length;
     }
 }

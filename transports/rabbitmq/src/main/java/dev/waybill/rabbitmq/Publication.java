@@ -82,7 +82,7 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     }
 
     /** A return names no sequence number, so this is all that can be known. */
-    boolean mayBe(Return returned) {
+    boolean matches(Return returned) {
         return mandatory
                 && routingKey.equals(returned.getRoutingKey())
                 && exchange.equals(returned.getExchange())

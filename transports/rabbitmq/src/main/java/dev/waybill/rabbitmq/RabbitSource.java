@@ -27,12 +27,12 @@ final class RabbitSource implements Source {
 
     private final QueueSpec queue;
     private final Channel channel;
-    private final Copier copier;
-    private final Copies copies;
-    private final Chores chores;
+    private final ConfirmedPublisher publisher;
+    private final CopyFactory copyFactory;
+    private final BackgroundTasks tasks;
     private final AckLedger ledger;
-    private final Intake intake;
-    private final Arrivals buffer;
+    private final PrefetchController prefetch;
+    private final DeliveryBuffer buffer;
     private final ReplyTargets replyTargets;
     private final ThrottledLog strayReplies = new ThrottledLog(LOG);
     /** Set when the buffer passes its bound in bytes, until it has been read empty. */
@@ -41,17 +41,23 @@ final class RabbitSource implements Source {
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
-    RabbitSource(QueueSpec queue, Link link, Copier copier, ReplyTargets replyTargets, Chores chores)
+    RabbitSource(
+            QueueSpec queue,
+            AmqpConnection connection,
+            ConfirmedPublisher publisher,
+            ReplyTargets replyTargets,
+            BackgroundTasks tasks)
             throws IOException {
         this.queue = queue;
-        this.buffer = new Arrivals(queue);
+        this.buffer = new DeliveryBuffer(queue);
         this.replyTargets = replyTargets;
-        this.copier = copier;
-        this.copies = copier.copiesOf(queue);
-        this.chores = chores;
-        this.channel = link.channel();
-        this.ledger = new AckLedger(channel, link::batch);
-        this.intake = new Intake(queue, new Tap(channel, queue.name(), queue, this::lose), ledger, this::arrive);
+        this.publisher = publisher;
+        this.copyFactory = publisher.copiesOf(queue);
+        this.tasks = tasks;
+        this.channel = connection.channel();
+        this.ledger = new AckLedger(channel, connection::batch);
+        this.prefetch = new PrefetchController(
+                queue, new ChannelConsumer(channel, queue.name(), queue, this::fail), ledger, this::onDelivery);
     }
 
     @Override
@@ -65,7 +71,7 @@ final class RabbitSource implements Source {
 
     @Override
     public void limit(int window) {
-        run(() -> intake.limit(window));
+        run(() -> prefetch.limit(window));
     }
 
     @Override
@@ -78,7 +84,7 @@ final class RabbitSource implements Source {
     public List<Delivery> stopIntake() {
         try {
             checkAlive();
-            intake.stop();
+            prefetch.stop();
             return admit(buffer.takeAll());
         } catch (IOException | ShutdownSignalException e) {
             throw failure(e);
@@ -89,15 +95,15 @@ final class RabbitSource implements Source {
     public List<Delivery> settle(List<Settled> batch) {
         List<RabbitDelivery> done = new ArrayList<>(batch.size());
         List<RabbitDelivery> originals = new ArrayList<>();
-        List<Publication> theirCopies = new ArrayList<>();
+        List<Publication> copies = new ArrayList<>();
         for (Settled settled : batch) {
             RabbitDelivery delivery = (RabbitDelivery) settled.delivery();
             if (settled.settlement() instanceof Settlement.Retry retry) {
                 originals.add(delivery);
-                theirCopies.add(copies.retry(delivery, settled.retryHeaders(), retry.delay()));
+                copies.add(copyFactory.retry(delivery, settled.retryHeaders(), retry.delay()));
             } else if (settled.settlement() instanceof Settlement.Dead dead) {
                 originals.add(delivery);
-                theirCopies.add(copies.dead(delivery, delivery.attempt(), dead));
+                copies.add(copyFactory.dead(delivery, delivery.attempt(), dead));
             } else {
                 done.add(delivery);
             }
@@ -105,7 +111,7 @@ final class RabbitSource implements Source {
         run(() -> {
             ledger.ack(done);
             if (!originals.isEmpty()) {
-                move(originals, theirCopies);
+                move(originals, copies);
             }
         });
         return List.of();
@@ -119,21 +125,21 @@ final class RabbitSource implements Source {
 
     @Override
     public void close() {
-        lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
-        chores.attempt(CLOSE_WAIT, () -> {
-            ledger.linger();
-            Link.close(channel);
+        fail(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
+        tasks.runAndWait(CLOSE_WAIT, () -> {
+            ledger.awaitSettlementsApplied();
+            AmqpConnection.close(channel);
             buffer.close();
         });
     }
 
-    private void move(List<RabbitDelivery> originals, List<Publication> theirCopies) throws IOException {
+    private void move(List<RabbitDelivery> originals, List<Publication> copies) throws IOException {
         try {
-            copier.move(originals, theirCopies, ledger);
+            publisher.move(originals, copies, ledger);
         } catch (MessagingException e) {
             // What can never be copied would come back for ever. A queue that Waybill declares dead-letters it itself.
-            if (queue.declare() && Faults.replyCode(e) == AMQP.PRECONDITION_FAILED) {
-                ledger.reject(copier.uncopyable(originals), false);
+            if (queue.declare() && AmqpErrors.replyCode(e) == AMQP.PRECONDITION_FAILED) {
+                ledger.reject(publisher.uncopyable(originals), false);
             }
             throw e;
         }
@@ -146,13 +152,15 @@ final class RabbitSource implements Source {
             long left = Math.max(0, wait.toNanos() - (System.nanoTime() - start));
             boolean paused = overflowed.get();
             if (!paused) {
-                intake.flow();
+                prefetch.adjust();
             }
-            long slice = paused ? 0 : intake.isCramped() ? Math.min(left, Intake.PATIENCE.toNanos()) : left;
+            long slice = paused
+                    ? 0
+                    : prefetch.isBelowTarget() ? Math.min(left, PrefetchController.REPLACEMENT_DELAY.toNanos()) : left;
             List<Delivery> read = admit(buffer.take(max, Duration.ofNanos(slice)));
             if (paused && read.isEmpty()) {
                 overflowed.set(false);
-                intake.flow();
+                prefetch.adjust();
             }
             if (!read.isEmpty() || woken || left == 0) {
                 woken = false;
@@ -163,10 +171,10 @@ final class RabbitSource implements Source {
 
     private List<Delivery> readDue(int max) throws IOException {
         checkAlive();
-        intake.stop();
+        prefetch.stop();
         while (true) {
             List<Delivery> arrived = buffer.take(max, Duration.ZERO);
-            if (arrived.isEmpty() && intake.pull(max)) {
+            if (arrived.isEmpty() && prefetch.pull(max)) {
                 arrived = buffer.take(max, Duration.ZERO);
             }
             List<Delivery> read = admit(arrived);
@@ -208,31 +216,31 @@ final class RabbitSource implements Source {
         return rest;
     }
 
-    private void arrive(RabbitDelivery delivery) {
+    private void onDelivery(RabbitDelivery delivery) {
         if (buffer.add(delivery) && overflowed.compareAndSet(false, true)) {
             // The core may not be reading, and this thread cannot wait for the broker's answer.
-            var unused = chores.start(this::pause);
+            var unused = tasks.start(this::pause);
         }
     }
 
     private void pause() {
         try {
             if (overflowed.get()) {
-                intake.stop();
+                prefetch.stop();
                 // A read that has emptied the buffer meanwhile must start the push again.
                 buffer.wake();
             }
         } catch (IOException | ShutdownSignalException e) {
-            lose(failure(e));
+            fail(failure(e));
         }
     }
 
-    private void run(Frames.Writes action) {
+    private void run(AmqpSocket.Writes action) {
         try {
             // The broker has taken back what a lost channel held, so copying it would only repeat it.
             checkAlive();
             action.run();
-            if (intake.isCramped()) {
+            if (prefetch.isBelowTarget()) {
                 buffer.wake();
             }
         } catch (IOException | ShutdownSignalException e) {
@@ -240,7 +248,7 @@ final class RabbitSource implements Source {
         }
     }
 
-    private void lose(MessagingException cause) {
+    private void fail(MessagingException cause) {
         loss = requireNonNullElse(loss, cause);
         buffer.fail(cause);
     }
@@ -253,6 +261,6 @@ final class RabbitSource implements Source {
     }
 
     private MessagingException failure(Exception cause) {
-        return Faults.unavailable("Lost RabbitMQ queue '" + queue.name() + "'", cause);
+        return AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue.name() + "'", cause);
     }
 }

@@ -24,135 +24,137 @@ final class RabbitTransport implements Transport {
     private static final System.Logger LOG = System.getLogger(RabbitTransport.class.getName());
     private static final Duration REBIND_EVERY = Duration.ofSeconds(5);
     /** A socket that is cut at once can lose the acknowledgements last written to it. */
-    private static final Duration MIN_GOODBYE = Duration.ofMillis(250);
+    private static final Duration MIN_CLOSE_WAIT = Duration.ofMillis(250);
 
-    private static final Duration MAX_GOODBYE = Duration.ofSeconds(2);
+    private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(2);
 
     private final RabbitSettings settings;
-    private final Chores chores;
-    private final Dialer dialer;
+    private final BackgroundTasks tasks;
+    private final Connector connector;
     private final Map<String, List<String>> bindings;
     /** Set by the first loss or close, after which the listener hears of no other. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    private volatile @Nullable Parts parts;
+    private volatile @Nullable Components components;
 
     RabbitTransport(
             RabbitSettings settings,
-            Chores chores,
+            BackgroundTasks tasks,
             AtomicReference<@Nullable Address> lastUsed,
             Map<String, List<String>> bindings) {
         this.bindings = bindings;
         this.settings = settings;
-        this.chores = chores;
-        this.dialer = new Dialer(settings, chores, lastUsed);
+        this.tasks = tasks;
+        this.connector = new Connector(settings, tasks, lastUsed);
     }
 
     @Override
     public void open(Listener listener) {
-        Link consuming = dialer.dial("consuming");
-        Link publishing = dialer.dial("publishing");
-        Topology topology = new Topology(consuming, settings, chores, bindings);
+        AmqpConnection consuming = connector.connect("consuming");
+        AmqpConnection publishing = connector.connect("publishing");
+        Topology topology = new Topology(consuming, settings, tasks, bindings);
         topology.declareExchange();
         try {
             Sender sender = new Sender(publishing, topology, settings.exchange(), listener);
-            parts = new Parts(
+            components = new Components(
                     consuming,
                     publishing,
                     topology,
                     sender,
-                    new Copier(publishing),
-                    new Turns(consuming),
+                    new ConfirmedPublisher(publishing),
+                    new DeadQueueLock(consuming),
                     new ReplyTargets(consuming));
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot open a channel to RabbitMQ", e);
+            throw AmqpErrors.unavailable("Cannot open a channel to RabbitMQ", e);
         }
-        for (Link link : List.of(consuming, publishing)) {
-            link.onLoss(cause -> {
+        for (AmqpConnection connection : List.of(consuming, publishing)) {
+            connection.onLoss(cause -> {
                 if (ended.compareAndSet(false, true)) {
-                    listener.lost(Faults.unavailable("Lost the connection to RabbitMQ", cause));
+                    listener.lost(AmqpErrors.unavailable("Lost the connection to RabbitMQ", cause));
                 }
             });
         }
-        var unused = chores.start(() -> keepBound(topology));
+        var unused = tasks.start(() -> rebindPeriodically(topology));
     }
 
     @Override
     public void declare(QueueSpec queue) {
-        Parts open = parts();
+        Components open = components();
         open.replyTargets().exclude(queue.name());
         open.topology().declare(queue);
     }
 
     @Override
     public Source source(QueueSpec queue) {
-        Parts open = parts();
+        Components open = components();
         try {
-            return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), chores);
+            return new RabbitSource(queue, open.consuming(), open.publisher(), open.replyTargets(), tasks);
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
+            throw AmqpErrors.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
         }
     }
 
     @Override
     public void send(List<Outgoing> batch) {
-        parts().sender().send(batch);
+        components().sender().send(batch);
     }
 
     @Override
     public boolean trySend(Outgoing message) {
-        Parts open = parts();
-        return open.sender().trySend(message, open.copier()::isQuiet);
+        Components open = components();
+        return open.sender().trySend(message, open.publisher()::isIdle);
     }
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(parts().topology().countReady(queue.name()));
+        return OptionalLong.of(components().topology().countReady(queue.name()));
     }
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        Parts open = parts();
-        return new DeadQueue(queue, open.consuming(), open.topology(), open.copier(), open.turns());
+        Components open = components();
+        return new RabbitDeadLetterStore(
+                queue, open.consuming(), open.topology(), open.publisher(), open.deadQueueLock());
     }
 
     @Override
     public void retire(String group, String pattern) {
-        parts().topology().retire(group, pattern);
+        components().topology().retire(group, pattern);
     }
 
     @Override
     public void close(Duration grace) {
         boolean healthy = ended.compareAndSet(false, true);
-        Parts open = parts;
+        Components open = components;
         if (open != null && healthy) {
             flush(open, System.nanoTime() + grace.toNanos());
         }
-        dialer.cut();
+        connector.cut();
         if (open != null) {
             SocketException closed = new SocketException("the transport is closed");
             open.sender().failAll(closed);
-            open.copier().failAll(closed);
+            open.publisher().failAll(closed);
         }
-        chores.end();
+        tasks.shutdown();
     }
 
-    private void flush(Parts open, long deadline) {
+    private void flush(Components open, long deadline) {
         try {
-            if (open.publishing().isFlowing()) {
+            if (open.publishing().isWritable()) {
                 open.sender().awaitConfirms(deadline);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        long left = Math.max(MIN_GOODBYE.toNanos(), Math.min(MAX_GOODBYE.toNanos(), deadline - System.nanoTime()));
-        chores.attempt(Duration.ofNanos(left), () -> {
+        long left =
+                Math.max(MIN_CLOSE_WAIT.toNanos(), Math.min(MAX_CLOSE_WAIT.toNanos(), deadline - System.nanoTime()));
+        tasks.runAndWait(Duration.ofNanos(left), () -> {
             open.consuming().close();
             open.publishing().close();
         });
     }
 
-    private void keepBound(Topology topology) {
+    private void rebindPeriodically(Topology topology) {
         try {
             while (!ended.get()) {
                 Thread.sleep(REBIND_EVERY.toMillis());
@@ -169,20 +171,20 @@ final class RabbitTransport implements Transport {
         }
     }
 
-    private Parts parts() {
-        Parts open = parts;
+    private Components components() {
+        Components open = components;
         if (open == null) {
             throw new TransportUnavailableException("The connection to RabbitMQ is not open");
         }
         return open;
     }
 
-    private record Parts(
-            Link consuming,
-            Link publishing,
+    private record Components(
+            AmqpConnection consuming,
+            AmqpConnection publishing,
             Topology topology,
             Sender sender,
-            Copier copier,
-            Turns turns,
+            ConfirmedPublisher publisher,
+            DeadQueueLock deadQueueLock,
             ReplyTargets replyTargets) {}
 }

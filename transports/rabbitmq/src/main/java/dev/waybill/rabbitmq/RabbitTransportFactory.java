@@ -88,6 +88,6 @@ public final class RabbitTransportFactory implements TransportFactory {
                 settings.connectTimeout());
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
         Map<String, List<String>> bindings = new ConcurrentHashMap<>();
-        return () -> new RabbitTransport(checked, new Chores(settings.threads()), lastUsed, bindings);
+        return () -> new RabbitTransport(checked, new BackgroundTasks(settings.threads()), lastUsed, bindings);
     }
 }

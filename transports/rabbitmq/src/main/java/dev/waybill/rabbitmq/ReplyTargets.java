@@ -11,12 +11,12 @@ final class ReplyTargets {
     private static final int MAX_REMEMBERED = 4096;
     private static final Set<Integer> NOT_SEEN = Set.of(AMQP.NOT_FOUND, AMQP.ACCESS_REFUSED, AMQP.RESOURCE_LOCKED);
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final Set<String> excluded = ConcurrentHashMap.newKeySet();
     private final Map<String, Boolean> existing = new ConcurrentHashMap<>();
 
-    ReplyTargets(Link link) {
-        this.link = link;
+    ReplyTargets(AmqpConnection connection) {
+        this.connection = connection;
     }
 
     void exclude(String workQueue) {
@@ -46,10 +46,10 @@ final class ReplyTargets {
 
     private boolean ask(String queue) throws IOException {
         try {
-            link.onSpareChannel(channel -> channel.queueDeclarePassive(queue));
+            connection.onTemporaryChannel(channel -> channel.queueDeclarePassive(queue));
             return true;
         } catch (IOException e) {
-            if (NOT_SEEN.contains(Faults.replyCode(e))) {
+            if (NOT_SEEN.contains(AmqpErrors.replyCode(e))) {
                 return false;
             }
             throw e;

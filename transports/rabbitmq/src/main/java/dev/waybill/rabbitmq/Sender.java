@@ -23,51 +23,52 @@ import org.jspecify.annotations.Nullable;
 final class Sender {
     private static final int FITS_ANY_SOCKET_BUFFER = 4096;
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final Topology topology;
     private final String exchange;
     private final Transport.Listener listener;
     private final SizeLimit sizeLimit;
-    private final Map<Lane, ConfirmedChannel> channels = new ConcurrentHashMap<>();
+    private final Map<ChannelKey, ConfirmedChannel> channels = new ConcurrentHashMap<>();
     private Channel replies;
 
     /** What shares a channel. A null exchange is the transport's own. */
-    private record Lane(Outgoing.Kind kind, @Nullable String exchange) {
-        static Lane of(Outgoing message) {
-            return new Lane(message.kind(), message.exchange());
+    private record ChannelKey(Outgoing.Kind kind, @Nullable String exchange) {
+        static ChannelKey of(Outgoing message) {
+            return new ChannelKey(message.kind(), message.exchange());
         }
     }
 
-    Sender(Link link, Topology topology, String exchange, Transport.Listener listener) throws IOException {
-        this.link = link;
+    Sender(AmqpConnection connection, Topology topology, String exchange, Transport.Listener listener)
+            throws IOException {
+        this.connection = connection;
         this.topology = topology;
         this.exchange = exchange;
         this.listener = listener;
-        this.sizeLimit = new SizeLimit(link);
-        open(new Lane(Outgoing.Kind.EVENT, null));
-        open(new Lane(Outgoing.Kind.REQUEST, null));
-        this.replies = link.channel();
+        this.sizeLimit = new SizeLimit(connection);
+        open(new ChannelKey(Outgoing.Kind.EVENT, null));
+        open(new ChannelKey(Outgoing.Kind.REQUEST, null));
+        this.replies = connection.channel();
     }
 
     void send(List<Outgoing> batch) {
         try {
             // Separate channels keep no order between them anyway, so each lane goes in one write.
-            Map<Lane, List<Sent>> runs = new LinkedHashMap<>();
+            Map<ChannelKey, List<Sent>> runs = new LinkedHashMap<>();
             for (Outgoing message : batch) {
                 try {
-                    Publication publication = Publication.of(message, exchange, link.frameMax());
+                    Publication publication = Publication.of(message, exchange, connection.frameMax());
                     sizeLimit.check(message.body());
-                    runs.computeIfAbsent(Lane.of(message), lane -> new ArrayList<>())
+                    runs.computeIfAbsent(ChannelKey.of(message), key -> new ArrayList<>())
                             .add(new Sent(message, publication));
                 } catch (MessagingException e) {
                     message.fail(e);
                 }
             }
-            for (Map.Entry<Lane, List<Sent>> run : runs.entrySet()) {
+            for (Map.Entry<ChannelKey, List<Sent>> run : runs.entrySet()) {
                 write(run.getKey(), run.getValue());
             }
         } catch (IOException | ShutdownSignalException | MessagingException e) {
-            TransportUnavailableException failure = Faults.unavailable("Cannot send to RabbitMQ", e);
+            TransportUnavailableException failure = AmqpErrors.unavailable("Cannot send to RabbitMQ", e);
             batch.forEach(message -> message.fail(failure));
             throw failure;
         }
@@ -80,7 +81,7 @@ final class Sender {
             bytes += header.getKey().length() + 3L * header.getValue().length();
         }
         return bytes <= FITS_ANY_SOCKET_BUFFER
-                && link.ifFree(() -> {
+                && connection.tryExclusively(() -> {
                     boolean quiet = isReady(message) && replies.isOpen() && copiesConfirmed.getAsBoolean();
                     if (quiet) {
                         send(List.of(message));
@@ -102,51 +103,51 @@ final class Sender {
     /** Whether the message has an open channel, and the broker has answered all that was written on any. */
     private boolean isReady(Outgoing message) {
         for (ConfirmedChannel channel : channels.values()) {
-            if (!channel.isQuiet()) {
+            if (!channel.isIdle()) {
                 return false;
             }
         }
-        return message.exchange() == null || channels.containsKey(Lane.of(message));
+        return message.exchange() == null || channels.containsKey(ChannelKey.of(message));
     }
 
-    private void write(Lane lane, List<Sent> run) throws IOException {
-        if (lane.kind() == Outgoing.Kind.REPLY) {
+    private void write(ChannelKey key, List<Sent> run) throws IOException {
+        if (key.kind() == Outgoing.Kind.REPLY) {
             writeReplies(run);
             return;
         }
-        ConfirmedChannel channel = channels.get(lane);
+        ConfirmedChannel channel = channels.get(key);
         if (channel == null || !channel.isOpen()) {
-            if (lane.exchange() == null) {
+            if (key.exchange() == null) {
                 // A deleted exchange is the usual reason for a closed channel.
                 topology.rebind();
             }
-            channel = open(lane);
+            channel = open(key);
         }
         channel.publish(run);
     }
 
     private void writeReplies(List<Sent> run) throws IOException {
         if (!replies.isOpen()) {
-            replies = link.channel();
+            replies = connection.channel();
         }
         try {
-            link.batch(() -> {
+            connection.batch(() -> {
                 for (Sent reply : run) {
                     reply.publication().writeTo(replies);
                 }
             });
             run.forEach(Sent::stored);
         } catch (ShutdownSignalException e) {
-            run.forEach(reply -> reply.failed(Faults.unavailable("Cannot reply through RabbitMQ", e)));
+            run.forEach(reply -> reply.failed(AmqpErrors.unavailable("Cannot reply through RabbitMQ", e)));
         }
     }
 
-    private ConfirmedChannel open(Lane lane) throws IOException {
-        ConfirmedChannel channel = new ConfirmedChannel(link);
-        if (lane.kind() == Outgoing.Kind.REQUEST) {
+    private ConfirmedChannel open(ChannelKey key) throws IOException {
+        ConfirmedChannel channel = new ConfirmedChannel(connection);
+        if (key.kind() == Outgoing.Kind.REQUEST) {
             channel.receiveReplies(listener);
         }
-        channels.put(lane, channel);
+        channels.put(key, channel);
         return channel;
     }
 

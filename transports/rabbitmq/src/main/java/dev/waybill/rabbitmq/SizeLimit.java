@@ -12,13 +12,13 @@ import java.io.IOException;
 final class SizeLimit {
     private static final int ASSUMED_SAFE = 64 * 1024;
 
-    private final Link link;
+    private final AmqpConnection connection;
     private int largestAccepted = ASSUMED_SAFE;
     private int smallestRefused = Integer.MAX_VALUE;
     private String refusal = "";
 
-    SizeLimit(Link link) {
-        this.link = link;
+    SizeLimit(AmqpConnection connection) {
+        this.connection = connection;
     }
 
     /** Throws {@link InvalidMessageException} if the broker can never take the body. */
@@ -38,7 +38,7 @@ final class SizeLimit {
 
     private void probe(byte[] body) {
         try {
-            link.onSpareChannel(channel -> {
+            connection.onTemporaryChannel(channel -> {
                 // No queue has the empty name, so the broker checks the message and drops it.
                 channel.basicPublish("", "", null, body);
                 // Any command with an answer shows whether the channel survived.
@@ -46,14 +46,14 @@ final class SizeLimit {
             });
             largestAccepted = body.length;
         } catch (IOException | ShutdownSignalException e) {
-            switch (Faults.replyCode(e)) {
+            switch (AmqpErrors.replyCode(e)) {
                 case AMQP.PRECONDITION_FAILED -> {
                     smallestRefused = body.length;
-                    refusal = Faults.describe(e);
+                    refusal = AmqpErrors.describe(e);
                 }
                 // A user who may not write to the default exchange cannot ask.
                 case AMQP.ACCESS_REFUSED -> largestAccepted = Integer.MAX_VALUE;
-                default -> throw Faults.unavailable("The message was not sent to RabbitMQ", e);
+                default -> throw AmqpErrors.unavailable("The message was not sent to RabbitMQ", e);
             }
         }
     }

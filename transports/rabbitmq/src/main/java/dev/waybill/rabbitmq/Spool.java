@@ -102,7 +102,7 @@ final class Spool {
                 source.readFully(bytes);
                 return bytes;
             } catch (IOException e) {
-                throw Faults.unavailable("Cannot read a message back from its temporary file", e);
+                throw AmqpErrors.unavailable("Cannot read a message back from its temporary file", e);
             } finally {
                 discard();
             }

@@ -34,21 +34,25 @@ final class Topology {
     private static final String MISMATCH_FIX = "RabbitMQ cannot change them: set max-length or dead-letter-retention"
             + " back, or empty and delete the queue, or set declare=false to use a work queue as it is";
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final String exchange;
     private final String exchangeType;
-    private final Chores chores;
+    private final BackgroundTasks tasks;
     /** AMQP cannot list queues, so these are the wait queues that a retirement looks for. */
     private final Set<Duration> delays = new CopyOnWriteArraySet<>(USUAL_DELAYS);
 
     private final Map<String, List<String>> bindings;
 
     /** {@code bindings} has each bound queue's patterns, and a transport's successive connections share it. */
-    Topology(Link link, RabbitSettings settings, Chores chores, Map<String, List<String>> bindings) {
-        this.link = link;
+    Topology(
+            AmqpConnection connection,
+            RabbitSettings settings,
+            BackgroundTasks tasks,
+            Map<String, List<String>> bindings) {
+        this.connection = connection;
         this.exchange = settings.exchange();
         this.exchangeType = settings.exchangeType();
-        this.chores = chores;
+        this.tasks = tasks;
         this.bindings = bindings;
     }
 
@@ -61,14 +65,14 @@ final class Topology {
         try {
             run("exchange", exchange, channel -> channel.exchangeDeclarePassive(exchange));
         } catch (MessagingException missing) {
-            if (Faults.replyCode(missing) != AMQP.NOT_FOUND) {
+            if (AmqpErrors.replyCode(missing) != AMQP.NOT_FOUND) {
                 throw missing;
             }
             try {
                 run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, exchangeType, true));
             } catch (MessagingException e) {
                 // Someone else may yet make it, or has just done so.
-                int code = Faults.replyCode(e);
+                int code = AmqpErrors.replyCode(e);
                 throw code == AMQP.ACCESS_REFUSED || code == AMQP.PRECONDITION_FAILED ? missing : e;
             }
         }
@@ -94,7 +98,7 @@ final class Topology {
         declareExchange();
         if (queue.patterns().equals(bindings.get(name))) {
             // Binding waits for every node, so a frozen one would keep a replica from reading for a minute.
-            chores.attempt(REBIND_WAIT, () -> bind(name, queue.patterns()));
+            tasks.runAndWait(REBIND_WAIT, () -> bind(name, queue.patterns()));
         } else {
             bind(name, queue.patterns());
             bindings.put(name, queue.patterns());
@@ -119,7 +123,7 @@ final class Topology {
                 bind(queue, patterns);
             } catch (MessagingException e) {
                 // A deleted queue is declared again by its next source.
-                if (Faults.replyCode(e) != AMQP.NOT_FOUND) {
+                if (AmqpErrors.replyCode(e) != AMQP.NOT_FOUND) {
                     throw e;
                 }
             }
@@ -169,17 +173,17 @@ final class Topology {
         return arguments;
     }
 
-    private <T> T run(String kind, String name, Link.Commands<T> commands) {
+    private <T> T run(String kind, String name, AmqpConnection.Commands<T> commands) {
         String subject = "RabbitMQ " + kind + " '" + name + "'";
         if (!Names.fits(name)) {
             throw new MessagingException(
                     subject + " has a name of more than 255 bytes. Shorten the group, pattern or address");
         }
         try {
-            return link.onSpareChannel(commands);
+            return connection.onTemporaryChannel(commands);
         } catch (IOException | ShutdownSignalException e) {
-            String words = " (" + Faults.describe(e) + "). ";
-            throw switch (Faults.replyCode(e)) {
+            String words = " (" + AmqpErrors.describe(e) + "). ";
+            throw switch (AmqpErrors.replyCode(e)) {
                 case AMQP.PRECONDITION_FAILED ->
                     new MessagingException(subject + " exists with other arguments" + words + MISMATCH_FIX, e);
                 case AMQP.ACCESS_REFUSED ->
@@ -192,7 +196,7 @@ final class Topology {
                             subject + " is missing or out of reach" + words
                                     + "What Waybill may not declare must exist beforehand",
                             e);
-                default -> Faults.unavailable("Cannot reach " + subject, e);
+                default -> AmqpErrors.unavailable("Cannot reach " + subject, e);
             };
         }
     }

@@ -95,7 +95,7 @@ class AckLedgerPropertiesTest {
         final TreeSet<Long> unsettled = new TreeSet<>();
         final Map<Long, Fate> fates = new HashMap<>();
         final AtomicInteger held = new AtomicInteger();
-        final AckLedger ledger = new AckLedger(channel(), Frames.Writes::run);
+        final AckLedger ledger = new AckLedger(channel(), AmqpSocket.Writes::run);
         int frames;
 
         void deliver(int count) {

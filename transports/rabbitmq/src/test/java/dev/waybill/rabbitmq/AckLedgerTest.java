@@ -24,7 +24,7 @@ class AckLedgerTest {
                 frames.add(method.getName() + " " + arguments[0] + ((boolean) arguments[1] ? " and below" : ""));
                 return null;
             });
-    private final AckLedger ledger = new AckLedger(channel, Frames.Writes::run);
+    private final AckLedger ledger = new AckLedger(channel, AmqpSocket.Writes::run);
     private final List<RabbitDelivery> deliveries =
             IntStream.rangeClosed(1, 500).mapToObj(this::delivery).toList();
 

@@ -36,7 +36,7 @@ class ConnectionIT {
         assertThatThrownBy(() -> rig.open(settings))
                 .isExactlyInstanceOf(MessagingException.class)
                 .hasMessageContaining("refused the credentials of user 'guest'")
-                .satisfies(failure -> assertThat(Faults.causes(failure))
+                .satisfies(failure -> assertThat(AmqpErrors.causes(failure))
                         .noneMatch(cause -> cause.toString().contains("s3cret")));
     }
 

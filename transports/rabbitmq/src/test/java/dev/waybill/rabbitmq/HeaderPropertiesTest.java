@@ -28,7 +28,7 @@ import net.jqwik.api.constraints.IntRange;
 class HeaderPropertiesTest {
     private static final int FRAME_MAX = 128 * 1024;
 
-    private final Copies copies = new Copies(new Rig().queue(), FRAME_MAX);
+    private final CopyFactory copies = new CopyFactory(new Rig().queue(), FRAME_MAX);
 
     @Property(seed = "21", tries = 200)
     void textHeadersArriveAsTheyWereSent(@ForAll("texts") Map<String, String> headers) throws IOException {
@@ -62,12 +62,12 @@ class HeaderPropertiesTest {
     void aCopyFitsItsFrameAndCountsWhatItDropped(
             @ForAll("tables") Map<String, Object> table, @ForAll @IntRange(min = 300, max = 1000) int frameMax)
             throws IOException {
-        BasicProperties copy = new Copies(new Rig().queue(), frameMax)
+        BasicProperties copy = new CopyFactory(new Rig().queue(), frameMax)
                 .dead(carried(with(table)), 1, Rig.DEAD)
                 .properties();
 
         assertThat(Publication.frameSize(copy)).isLessThanOrEqualTo(frameMax);
-        assertThat(Wire.number(carried(copy).header(Copies.DROPPED)).orElse(0))
+        assertThat(Wire.number(carried(copy).header(CopyFactory.DROPPED)).orElse(0))
                 .isEqualTo(table.keySet().stream()
                         .filter(name -> !copy.getHeaders().containsKey(name))
                         .count());

@@ -27,7 +27,8 @@ class PageBuilderTest {
     private static String page(String cursor, int limit, long maxBytes, String... keys) {
         PageBuilder builder = new PageBuilder(cursor, limit, maxBytes);
         for (String key : keys) {
-            builder.offer(new Letter(key, new AmqpMessage(new BasicProperties(), key.getBytes(UTF_8), null), Map.of()));
+            builder.offer(new DeadLetterMessage(
+                    key, new AmqpMessage(new BasicProperties(), key.getBytes(UTF_8), null), Map.of()));
         }
         DeadLetterPage page = builder.build();
         return page.letters().stream().map(DeadLetter::key).collect(Collectors.joining(" ")) + " > " + page.next();

@@ -146,7 +146,7 @@ class WireIT {
         DeadLetter letter =
                 transport.deadLetters(rig.queue()).list(null, 1).letters().get(0);
         assertThat(letter.bytes()).asString(UTF_8).isEqualTo("body");
-        assertThat(letter.headers().asMap()).containsEntry("tenant", "acme").containsEntry(Copies.DROPPED, "1");
+        assertThat(letter.headers().asMap()).containsEntry("tenant", "acme").containsEntry(CopyFactory.DROPPED, "1");
     }
 
     @Test

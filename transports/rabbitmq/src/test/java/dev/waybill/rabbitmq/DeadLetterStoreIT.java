@@ -26,7 +26,7 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
-class DeadQueueIT {
+class DeadLetterStoreIT {
     @RegisterExtension
     final Rig rig = new Rig();
 

@@ -9,15 +9,15 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /** One AMQP connection. */
-final class Link {
+final class AmqpConnection {
     private final Connection connection;
-    private final Frames frames;
+    private final AmqpSocket socket;
     private final ReentrantLock writing = new ReentrantLock();
     private volatile boolean blocked;
 
-    Link(Connection connection, Frames frames) {
+    AmqpConnection(Connection connection, AmqpSocket socket) {
         this.connection = connection;
-        this.frames = frames;
+        this.socket = socket;
         connection.addBlockedListener(reason -> blocked = true, () -> blocked = false);
     }
 
@@ -26,7 +26,7 @@ final class Link {
     }
 
     /** Runs commands on a channel of their own, because the broker answers a refusal by closing it. */
-    <T> T onSpareChannel(Commands<T> commands) throws IOException {
+    <T> T onTemporaryChannel(Commands<T> commands) throws IOException {
         Channel channel = channel();
         try {
             return commands.run(channel);
@@ -35,18 +35,18 @@ final class Link {
         }
     }
 
-    void batch(Frames.Writes writes) throws IOException {
+    void batch(AmqpSocket.Writes writes) throws IOException {
         writing.lock();
         try {
-            frames.batch(writes);
+            socket.batch(writes);
         } finally {
             writing.unlock();
         }
     }
 
     /** Makes the attempt unless the broker is not reading or a batch is being written, and lets none begin meanwhile. */
-    boolean ifFree(BooleanSupplier attempt) {
-        if (!isFlowing() || !writing.tryLock()) {
+    boolean tryExclusively(BooleanSupplier attempt) {
+        if (!isWritable() || !writing.tryLock()) {
             return false;
         }
         try {
@@ -62,7 +62,7 @@ final class Link {
     }
 
     /** False once closed, and while an alarm keeps the broker from reading. */
-    boolean isFlowing() {
+    boolean isWritable() {
         return connection.isOpen() && !blocked;
     }
 
@@ -72,7 +72,7 @@ final class Link {
 
     /** Says goodbye to the broker. It blocks until the answer comes or the socket is closed. */
     void close() {
-        if (isFlowing()) {
+        if (isWritable()) {
             connection.abort();
         }
     }

@@ -11,18 +11,18 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /** Stores copies through the publishing connection, so that an alarm which blocks them holds up no acknowledgement. */
-final class Copier {
-    private final Link link;
+final class ConfirmedPublisher {
+    private final AmqpConnection connection;
     private final ReentrantLock reopening = new ReentrantLock();
     private volatile ConfirmedChannel channel;
 
-    Copier(Link link) throws IOException {
-        this.link = link;
-        this.channel = new ConfirmedChannel(link);
+    ConfirmedPublisher(AmqpConnection connection) throws IOException {
+        this.connection = connection;
+        this.channel = new ConfirmedChannel(connection);
     }
 
-    Copies copiesOf(QueueSpec queue) {
-        return new Copies(queue, link.frameMax());
+    CopyFactory copiesOf(QueueSpec queue) {
+        return new CopyFactory(queue, connection.frameMax());
     }
 
     /**
@@ -38,7 +38,7 @@ final class Copier {
         try {
             answered.await();
         } catch (InterruptedException e) {
-            failure = Faults.interrupted("RabbitMQ was storing copies", e);
+            failure = AmqpErrors.interrupted("RabbitMQ was storing copies", e);
         }
         List<RabbitDelivery> moved = new ArrayList<>(originals.size());
         for (int i = 0; i < pending.size(); i++) {
@@ -56,12 +56,12 @@ final class Copier {
 
     /** Those whose bodies the broker holds but would not take again, because its size limit has been lowered since. */
     List<RabbitDelivery> uncopyable(List<RabbitDelivery> originals) {
-        SizeLimit limit = new SizeLimit(link);
+        SizeLimit limit = new SizeLimit(connection);
         return originals.stream().filter(each -> !limit.admits(each.body())).toList();
     }
 
-    boolean isQuiet() {
-        return channel.isQuiet();
+    boolean isIdle() {
+        return channel.isIdle();
     }
 
     void failAll(Throwable cause) {
@@ -72,7 +72,7 @@ final class Copier {
         reopening.lock();
         try {
             if (!channel.isOpen()) {
-                channel = new ConfirmedChannel(link);
+                channel = new ConfirmedChannel(connection);
             }
             return channel;
         } finally {

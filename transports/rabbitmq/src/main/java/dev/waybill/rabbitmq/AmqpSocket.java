@@ -9,14 +9,14 @@ import java.net.Socket;
 import org.jspecify.annotations.Nullable;
 
 /** The client's socket layer, changed to write in batches, to read any headers, and to close without blocking. */
-final class Frames extends SocketFrameHandler {
+final class AmqpSocket extends SocketFrameHandler {
     private static final int BROKER_HEADERS_ALLOWANCE = 64 * 1024;
 
     private final Socket plain;
     private volatile @Nullable Thread batching;
 
     /** {@code socket} is {@code plain} itself, or the TLS layer over it. */
-    Frames(Socket socket, Socket plain) throws IOException {
+    AmqpSocket(Socket socket, Socket plain) throws IOException {
         super(socket);
         this.plain = plain;
     }

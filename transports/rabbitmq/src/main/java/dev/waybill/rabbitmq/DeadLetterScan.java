@@ -15,35 +15,35 @@ import java.util.concurrent.locks.LockSupport;
  * One pass over the letters that a dead queue holds at the start, in bursts of bounded size. AMQP cannot browse, so the
  * pass takes each letter unacknowledged; closing the channel puts back, in order, all that it did not remove.
  */
-final class Sweep implements AutoCloseable {
+final class DeadLetterScan implements AutoCloseable {
     private static final int FIRST_BURST = 8;
     private static final int MAX_BURST = 5000;
-    private static final Duration PATIENCE = Duration.ofSeconds(5);
+    private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(5);
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final QueueSpec queue;
     private final Channel channel;
-    private final Tap tap;
+    private final ChannelConsumer consumer;
     private final AckLedger ledger;
-    private final Arrivals arrivals;
+    private final DeliveryBuffer buffer;
     private final List<AtomicInteger> held = new ArrayList<>();
     private long left;
     private int burst = FIRST_BURST;
     private long largest = 1;
 
-    Sweep(Link link, QueueSpec queue) throws IOException {
-        this.link = link;
+    DeadLetterScan(AmqpConnection connection, QueueSpec queue) throws IOException {
+        this.connection = connection;
         this.queue = queue;
-        this.channel = link.channel();
+        this.channel = connection.channel();
         // A loss also fails the next command, which is soon enough here.
-        this.tap = new Tap(channel, Names.dead(queue), queue, loss -> {});
-        this.ledger = new AckLedger(channel, link::batch);
-        this.arrivals = new Arrivals(queue);
-        this.left = tap.ready();
-        Tap.Head head = left == 0 ? tap.first(newCount()) : null;
+        this.consumer = new ChannelConsumer(channel, Names.dead(queue), queue, loss -> {});
+        this.ledger = new AckLedger(channel, connection::batch);
+        this.buffer = new DeliveryBuffer(queue);
+        this.left = consumer.ready();
+        ChannelConsumer.Head head = left == 0 ? consumer.first(newCount()) : null;
         if (head != null) {
-            arrivals.add(head.delivery());
+            buffer.add(head.delivery());
             left = head.behind() + 1L;
         }
     }
@@ -65,7 +65,7 @@ final class Sweep implements AutoCloseable {
         }
         List<RabbitDelivery> letters = arrived();
         if (letters.isEmpty()) {
-            tap.burst((int) Math.min(left, burst), PATIENCE, newCount(), arrivals::add);
+            consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add);
             checkNotInterrupted();
             letters = arrived();
         }
@@ -88,23 +88,23 @@ final class Sweep implements AutoCloseable {
     public void close() throws IOException {
         boolean interrupted = Thread.interrupted();
         try {
-            ledger.linger();
+            ledger.awaitSettlementsApplied();
             int taken = held.stream().mapToInt(AtomicInteger::get).sum();
             if (taken == 0) {
                 return;
             }
-            long expected = (long) taken + tap.ready();
-            Link.close(channel);
-            long deadline = System.nanoTime() + PATIENCE.toNanos();
-            link.onSpareChannel(spare -> {
+            long expected = (long) taken + consumer.ready();
+            AmqpConnection.close(channel);
+            long deadline = System.nanoTime() + TIMEOUT.toNanos();
+            connection.onTemporaryChannel(spare -> {
                 while (spare.messageCount(Names.dead(queue)) < expected && deadline - System.nanoTime() > 0) {
                     LockSupport.parkNanos(POLL.toNanos());
                 }
                 return spare;
             });
         } finally {
-            Link.close(channel);
-            arrivals.close();
+            AmqpConnection.close(channel);
+            buffer.close();
             if (interrupted) {
                 Thread.currentThread().interrupt();
             }
@@ -118,7 +118,7 @@ final class Sweep implements AutoCloseable {
     }
 
     private List<RabbitDelivery> arrived() {
-        return arrivals.take(MAX_BURST, Duration.ZERO).stream()
+        return buffer.take(MAX_BURST, Duration.ZERO).stream()
                 .map(RabbitDelivery.class::cast)
                 .toList();
     }

@@ -27,7 +27,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * @param message what a replay copies
  * @param death the death headers that a letter of the broker's lacks
  */
-record Letter(String key, AmqpMessage message, Map<String, String> death) {
+record DeadLetterMessage(String key, AmqpMessage message, Map<String, String> death) {
     static final String KEY = "waybill-dead-key";
 
     private static final AtomicLong LAST_MICROS = new AtomicLong();
@@ -43,7 +43,7 @@ record Letter(String key, AmqpMessage message, Map<String, String> death) {
         return text.length() == 32 && text.chars().allMatch(HexFormat::isHexDigit);
     }
 
-    static Letter of(QueueSpec queue, AmqpMessage stored) {
+    static DeadLetterMessage of(QueueSpec queue, AmqpMessage stored) {
         // Waybill's copies have no x-death, and the broker puts the latest death first.
         if (stored.table().get("x-death") instanceof List<?> deaths
                 && !deaths.isEmpty()
@@ -51,7 +51,7 @@ record Letter(String key, AmqpMessage message, Map<String, String> death) {
             return ofBroker(queue, stored, death);
         }
         String key = stored.header(KEY);
-        return new Letter(
+        return new DeadLetterMessage(
                 key != null && isKey(key) ? key : key(0, fingerprint(stored)),
                 new AmqpMessage(stored.properties(), stored.body(), null),
                 Map.of());
@@ -65,7 +65,7 @@ record Letter(String key, AmqpMessage message, Map<String, String> death) {
         return new StoredDeadLetter(key, Headers.of(headers), message.body());
     }
 
-    private static Letter ofBroker(QueueSpec queue, AmqpMessage stored, Map<?, ?> death) {
+    private static DeadLetterMessage ofBroker(QueueSpec queue, AmqpMessage stored, Map<?, ?> death) {
         Instant time = death.get("time") instanceof Date date ? date.toInstant() : Instant.EPOCH;
         String routingKey =
                 death.get("routing-keys") instanceof List<?> keys && !keys.isEmpty() ? String.valueOf(keys.get(0)) : "";
@@ -77,7 +77,7 @@ record Letter(String key, AmqpMessage message, Map<String, String> death) {
             default -> cause;
         };
         Settlement.Dead dead = new Settlement.Dead(reason, "Dead-lettered by RabbitMQ: " + cause);
-        return new Letter(
+        return new DeadLetterMessage(
                 key(time.toEpochMilli() * 1000, fingerprint(stored)),
                 new AmqpMessage(stored.properties(), stored.body(), pattern),
                 Wire.deathHeaders(dead, Wire.attempt(stored), time));

@@ -17,7 +17,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** One channel's ways of taking messages off one queue. */
-final class Tap {
+final class ChannelConsumer {
     /** Prefetch is a 16-bit field. */
     static final int MAX_CREDIT = 0xFFFF;
 
@@ -31,13 +31,13 @@ final class Tap {
     private long subscriptions;
 
     /** {@code onLoss} hears of a closed channel or a cancelled consumer, on the socket's reader. */
-    Tap(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
+    ChannelConsumer(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
         this.channel = channel;
         this.queue = queue;
         this.origin = origin;
         this.onLoss = onLoss;
         channel.addShutdownListener(
-                cause -> onLoss.accept(Faults.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
+                cause -> onLoss.accept(AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
     }
 
     /** How many wait. A quorum queue also says 0 when its leader is slow to answer. */
@@ -60,10 +60,10 @@ final class Tap {
      * Takes {@code count} waiting messages, in a few round trips and with none fetched ahead, or fewer after a silence of
      * {@code patience}. All have reached the sink on return.
      */
-    void burst(int count, Duration patience, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
+    void burst(int count, Duration timeout, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
         Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
         subscription.start();
-        subscription.awaitFull(patience);
+        subscription.awaitFull(timeout);
         subscription.cancel();
     }
 
@@ -109,23 +109,23 @@ final class Tap {
          * Waits briefly until no message is on its way, provided that nothing is settled meanwhile. A quorum queue
          * takes back what a cancel overtakes, and counts that as a return.
          */
-        void awaitLull() throws IOException {
+        void awaitIdle() throws IOException {
             long deadline = System.nanoTime() + FILL_NANOS;
-            boolean lull = isFull();
-            while (!lull) {
+            boolean idle = isFull();
+            while (!idle) {
                 // The round trip paces this loop.
-                lull = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
+                idle = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
             }
         }
 
         /** The queue's count is no guide: through a follower, messages arrive after the leader has stopped counting them. */
-        private void awaitFull(Duration patience) {
+        private void awaitFull(Duration timeout) {
             int seen = 0;
             long lastArrival = System.nanoTime();
             while (!isFull()
                     && channel.isOpen()
                     && !Thread.currentThread().isInterrupted()
-                    && System.nanoTime() - lastArrival < patience.toNanos()) {
+                    && System.nanoTime() - lastArrival < timeout.toNanos()) {
                 LockSupport.parkNanos(POLL_NANOS);
                 if (held.get() > seen) {
                     seen = held.get();

@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ArrivalsTest {
+class DeliveryBufferTest {
     private final QueueSpec queue = new Rig().queue(Rig.limits(100, 2500));
-    private final Arrivals arrivals = new Arrivals(queue);
+    private final DeliveryBuffer arrivals = new DeliveryBuffer(queue);
 
     @Test
     void bodiesBeyondTheBoundLeaveTheHeapUntilTheyAreAskedFor() {

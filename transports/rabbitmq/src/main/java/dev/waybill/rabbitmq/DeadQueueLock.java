@@ -13,19 +13,19 @@ import java.util.concurrent.locks.ReentrantLock;
  * Lets one caller at a time work on a dead queue, since each would miss the letters that another holds. Between
  * processes the lock is an exclusive queue, which the broker frees if its holder dies.
  */
-final class Turns {
+final class DeadQueueLock {
     private static final Duration WAIT = Duration.ofSeconds(60);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    private final Link link;
+    private final AmqpConnection connection;
     /** An exclusive queue does not keep out its own connection. */
     private final Map<String, ReentrantLock> local = new ConcurrentHashMap<>();
 
-    Turns(Link link) {
-        this.link = link;
+    DeadQueueLock(AmqpConnection connection) {
+        this.connection = connection;
     }
 
-    <T> T take(String queue, Work<T> work) throws IOException {
+    <T> T withLock(String queue, Work<T> work) throws IOException {
         long deadline = System.nanoTime() + WAIT.toNanos();
         ReentrantLock lock = local.computeIfAbsent(queue, name -> new ReentrantLock(true));
         try {
@@ -43,23 +43,23 @@ final class Turns {
                 try {
                     return work.run();
                 } finally {
-                    link.onSpareChannel(channel -> channel.queueDelete(marker));
+                    connection.onTemporaryChannel(channel -> channel.queueDelete(marker));
                 }
             } finally {
                 lock.unlock();
             }
         } catch (InterruptedException e) {
-            throw Faults.interrupted("waiting for the dead letters in '" + queue + "'", e);
+            throw AmqpErrors.interrupted("waiting for the dead letters in '" + queue + "'", e);
         }
     }
 
     private boolean claim(String marker) throws IOException {
         try {
-            link.onSpareChannel(
+            connection.onTemporaryChannel(
                     channel -> channel.queueDeclare(marker, false, true, false, Map.of("x-queue-type", "classic")));
             return true;
         } catch (IOException e) {
-            if (Faults.replyCode(e) == AMQP.RESOURCE_LOCKED) {
+            if (AmqpErrors.replyCode(e) == AMQP.RESOURCE_LOCKED) {
                 return false;
             }
             throw e;

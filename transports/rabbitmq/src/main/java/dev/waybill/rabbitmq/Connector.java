@@ -32,12 +32,12 @@ import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections, and keeps their sockets so that it can cut them at any moment. */
-final class Dialer {
+final class Connector {
     private static final int MAX_STEP_MILLIS = 10_000;
     private static final int COMMAND_TIMEOUT_MILLIS = 60_000;
 
     private final RabbitSettings settings;
-    private final Chores chores;
+    private final BackgroundTasks tasks;
     private final List<Address> addresses;
     private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
@@ -45,10 +45,10 @@ final class Dialer {
     private volatile boolean cut;
 
     /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
-    Dialer(RabbitSettings settings, Chores chores, AtomicReference<@Nullable Address> lastUsed) {
+    Connector(RabbitSettings settings, BackgroundTasks tasks, AtomicReference<@Nullable Address> lastUsed) {
         this.lastUsed = lastUsed;
         this.settings = settings;
-        this.chores = chores;
+        this.tasks = tasks;
         this.addresses = new ArrayList<>(settings.url().addresses());
         Collections.rotate(addresses, -(addresses.indexOf(lastUsed.get()) + 1));
         // A silent address must leave time for the others.
@@ -57,18 +57,18 @@ final class Dialer {
     }
 
     /** Tries each address in turn. A second call starts with the one that answered the first. */
-    Link dial(String purpose) {
+    AmqpConnection connect(String purpose) {
         List<MessagingException> failures = new ArrayList<>();
         for (int i = 0; i < addresses.size(); i++) {
             Address address = addresses.get(i);
             Socket socket = new Socket();
             try {
-                Link link = connect(socket, address, purpose);
+                AmqpConnection connection = connect(socket, address, purpose);
                 Collections.rotate(addresses, -i);
                 lastUsed.set(address);
-                return link;
+                return connection;
             } catch (IOException | TimeoutException | ShutdownSignalException e) {
-                Frames.drop(socket);
+                AmqpSocket.drop(socket);
                 failures.add(explain(address, e));
             }
         }
@@ -82,10 +82,11 @@ final class Dialer {
     /** Closes every socket, present and future, which unblocks whoever uses one. */
     void cut() {
         cut = true;
-        sockets.forEach(Frames::drop);
+        sockets.forEach(AmqpSocket::drop);
     }
 
-    private Link connect(Socket socket, Address address, String purpose) throws IOException, TimeoutException {
+    private AmqpConnection connect(Socket socket, Address address, String purpose)
+            throws IOException, TimeoutException {
         sockets.add(socket);
         if (cut) {
             throw new SocketException("the transport is closed");
@@ -94,9 +95,10 @@ final class Dialer {
         socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
         socket.setSoTimeout(stepMillis);
         SSLContext tls = settings.tls();
-        Frames frames = new Frames(tls == null ? socket : secure(tls, socket, address), socket);
+        AmqpSocket frames = new AmqpSocket(tls == null ? socket : secure(tls, socket, address), socket);
         String name = "waybill " + settings.name() + " " + purpose;
-        return new Link(factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
+        return new AmqpConnection(
+                factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
     }
 
     private static Socket secure(SSLContext tls, Socket plain, Address address) throws IOException {
@@ -109,7 +111,7 @@ final class Dialer {
         return socket;
     }
 
-    private ConnectionFactory factory(Frames frames) {
+    private ConnectionFactory factory(AmqpSocket frames) {
         ConnectionFactory factory = new ConnectionFactory() {
             @Override
             protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
@@ -126,7 +128,7 @@ final class Dialer {
         factory.setChannelRpcTimeout(COMMAND_TIMEOUT_MILLIS);
         // A body over the client's own limit would break the connection, again at each redelivery.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
-        factory.setThreadFactory(chores.threads());
+        factory.setThreadFactory(tasks.threads());
         factory.setExceptionHandler(new ForgivingExceptionHandler() {
             @Override
             public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
@@ -145,14 +147,15 @@ final class Dialer {
                             + "'. Correct them in the URL, or in the transport's username and password keys",
                     e);
         }
-        if (Faults.replyCode(e) == AMQP.NOT_ALLOWED) {
+        if (AmqpErrors.replyCode(e) == AMQP.NOT_ALLOWED) {
             return new MessagingException(
-                    broker + " refused the virtual host '" + settings.url().virtualHost() + "' (" + Faults.describe(e)
+                    broker + " refused the virtual host '" + settings.url().virtualHost() + "' ("
+                            + AmqpErrors.describe(e)
                             + "). Create it and give the user access, or correct the URL's path",
                     e);
         }
         // A handshake that is merely cut short is what a restarting broker looks like.
-        boolean cutShort = Faults.causes(e)
+        boolean cutShort = AmqpErrors.causes(e)
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException
                         || cause instanceof SocketTimeoutException);
@@ -164,6 +167,6 @@ final class Dialer {
                             + " trusts; a broker that asks for a client certificate needs tls.key-store",
                     e);
         }
-        return Faults.unavailable("Cannot connect to " + broker, e);
+        return AmqpErrors.unavailable("Cannot connect to " + broker, e);
     }
 }

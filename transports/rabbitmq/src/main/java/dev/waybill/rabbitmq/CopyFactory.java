@@ -13,14 +13,14 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Makes the retry, dead and replayed copies of one queue's messages. They keep all but what the broker would act on. */
-final class Copies {
+final class CopyFactory {
     /** Says how many headers a copy lost because they did not fit beside Waybill's. */
     static final String DROPPED = "waybill-dropped-headers";
 
     private final QueueSpec queue;
     private final int frameMax;
 
-    Copies(QueueSpec queue, int frameMax) {
+    CopyFactory(QueueSpec queue, int frameMax) {
         this.queue = queue;
         this.frameMax = frameMax;
     }
@@ -33,7 +33,7 @@ final class Copies {
     Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {
         Instant now = Instant.now();
         Map<String, String> added = new HashMap<>(Wire.deathHeaders(dead, attempt, now));
-        added.put(Letter.KEY, Letter.newKey(now));
+        added.put(DeadLetterMessage.KEY, DeadLetterMessage.newKey(now));
         return new Publication("", Names.dead(queue), true, properties(original, added, null), original.body());
     }
 
@@ -52,7 +52,7 @@ final class Copies {
             String lower = name.toLowerCase(Locale.ROOT);
             return ControlHeaders.includes(name)
                     || Wire.describesCopy(lower)
-                    || lower.equals(Letter.KEY)
+                    || lower.equals(DeadLetterMessage.KEY)
                     || own.containsKey(lower);
         });
         BasicProperties source = original.properties();

@@ -14,13 +14,13 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** A transport's background work, and the threads that it and the client run on. */
-final class Chores {
+final class BackgroundTasks {
     private final JoinableThreads threads;
-    private final ExecutorService chores;
+    private final ExecutorService executor;
 
-    Chores(ThreadFactory factory) {
+    BackgroundTasks(ThreadFactory factory) {
         threads = new JoinableThreads(factory);
-        chores = Executors.newCachedThreadPool(threads);
+        executor = Executors.newCachedThreadPool(threads);
     }
 
     ThreadFactory threads() {
@@ -28,18 +28,18 @@ final class Chores {
     }
 
     /** Runs a chore that may block on a socket. After the end it is dropped, since its socket is gone too. */
-    Future<?> start(Runnable chore) {
+    Future<?> start(Runnable task) {
         try {
-            return chores.submit(chore);
+            return executor.submit(task);
         } catch (RejectedExecutionException ended) {
             return CompletableFuture.failedFuture(ended);
         }
     }
 
     /** Runs a chore, and stops waiting for it after the limit. Of its failures until then, only a {@link MessagingException} is thrown. */
-    void attempt(Duration limit, Runnable chore) {
+    void runAndWait(Duration limit, Runnable task) {
         try {
-            start(chore).get(limit.toNanos(), TimeUnit.NANOSECONDS);
+            start(task).get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException e) {
@@ -52,8 +52,8 @@ final class Chores {
     }
 
     /** Waits for all threads, which end promptly once the sockets are closed. */
-    void end() {
-        chores.shutdownNow();
+    void shutdown() {
+        executor.shutdownNow();
         threads.join();
     }
 }

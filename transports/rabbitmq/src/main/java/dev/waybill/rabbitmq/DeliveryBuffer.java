@@ -22,8 +22,8 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * Handing those back would mix their order and make a request count as redelivered, and not reading the socket would
  * stall every other queue.
  */
-final class Arrivals {
-    private static final System.Logger LOG = System.getLogger(Arrivals.class.getName());
+final class DeliveryBuffer {
+    private static final System.Logger LOG = System.getLogger(DeliveryBuffer.class.getName());
 
     private final QueueSpec queue;
     private final long maxBytes;
@@ -36,7 +36,7 @@ final class Arrivals {
     /** Spares the usual delivery a second look at the buffer. */
     private volatile boolean wasFull;
 
-    Arrivals(QueueSpec queue) {
+    DeliveryBuffer(QueueSpec queue) {
         this.queue = queue;
         this.maxBytes = queue.limits().maxBuffered();
     }

@@ -16,44 +16,44 @@ import java.util.function.Consumer;
  * gains consumers instead, and loses only full ones, because a request that a cancel overtakes counts as redelivered
  * and is never run.
  */
-final class Intake {
+final class PrefetchController {
     /** How long a replacement waits for its predecessor's messages to settle, before it starts with less credit. */
-    static final Duration PATIENCE = Duration.ofMillis(100);
+    static final Duration REPLACEMENT_DELAY = Duration.ofMillis(100);
 
     /** Short, since another replica may have taken what was waiting. */
-    private static final Duration PULL_PATIENCE = Duration.ofSeconds(1);
+    private static final Duration PULL_TIMEOUT = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
-    private final Tap tap;
+    private final ChannelConsumer consumer;
     private final AckLedger ledger;
     private final Consumer<RabbitDelivery> sink;
     private final ReentrantLock lock = new ReentrantLock();
-    private final List<Tap.Subscription> active = new ArrayList<>();
+    private final List<ChannelConsumer.Subscription> active = new ArrayList<>();
     /** The unsettled counts of ended consumers, which still count against both bounds. */
-    private final List<AtomicInteger> former = new ArrayList<>();
+    private final List<AtomicInteger> endedCounts = new ArrayList<>();
 
     private int window;
     private boolean windowChanged;
-    private long patientUntil = System.nanoTime();
+    private long replaceAfter = System.nanoTime();
     private volatile long typicalBytes;
-    private volatile boolean cramped;
+    private volatile boolean belowTarget;
 
-    Intake(QueueSpec queue, Tap tap, AckLedger ledger, Consumer<RabbitDelivery> sink) {
+    PrefetchController(QueueSpec queue, ChannelConsumer consumer, AckLedger ledger, Consumer<RabbitDelivery> sink) {
         this.queue = queue;
-        this.tap = tap;
+        this.consumer = consumer;
         this.ledger = ledger;
         this.sink = sink;
         this.window = queue.prefetch();
     }
 
-    /** Takes effect at once if the broker is pushing, and otherwise at the next {@link #flow}. */
+    /** Takes effect at once if the broker is pushing, and otherwise at the next {@link #adjust}. */
     void limit(int newWindow) throws IOException {
         lock.lock();
         try {
             windowChanged |= newWindow != window;
             window = Math.max(1, newWindow);
             if (!active.isEmpty()) {
-                flow();
+                adjust();
             }
         } finally {
             lock.unlock();
@@ -61,12 +61,12 @@ final class Intake {
     }
 
     /** Starts or resizes the push if that is due. */
-    void flow() throws IOException {
+    void adjust() throws IOException {
         lock.lock();
         try {
             int wanted = wanted();
             // Set before the room is measured, so that a settlement in between is not missed.
-            cramped = true;
+            belowTarget = true;
             int target = Math.min(wanted, room());
             int credit = credit();
             boolean due = windowChanged || 4L * target >= 5L * credit || 2L * target <= credit;
@@ -74,15 +74,15 @@ final class Intake {
             if (due && target != credit) {
                 resize(wanted, target);
             }
-            cramped = !former.isEmpty() && credit() < wanted;
+            belowTarget = !endedCounts.isEmpty() && credit() < wanted;
         } finally {
             lock.unlock();
         }
     }
 
-    /** Whether a settlement may let the push grow, so that {@link #flow} should follow it. */
-    boolean isCramped() {
-        return cramped;
+    /** Whether a settlement may let the push grow, so that {@link #adjust} should follow it. */
+    boolean isBelowTarget() {
+        return belowTarget;
     }
 
     /** Stops the push. All that it delivered has reached the sink on return. */
@@ -90,7 +90,7 @@ final class Intake {
         lock.lock();
         try {
             if (!active.isEmpty()) {
-                ledger.whileHeld(this::endAll);
+                ledger.withoutSettling(this::endAll);
             }
         } finally {
             lock.unlock();
@@ -102,14 +102,14 @@ final class Intake {
         lock.lock();
         try {
             int room = room();
-            Tap.Head head = tap.first(newCount());
+            ChannelConsumer.Head head = consumer.first(newCount());
             if (head == null) {
                 return false;
             }
             receive(head.delivery());
-            int more = Math.min(head.behind(), Math.min(Math.min(max, room), fitting()) - 1);
+            int more = Math.min(head.behind(), Math.min(Math.min(max, room), fittingCount()) - 1);
             if (more > 0) {
-                tap.burst(more, PULL_PATIENCE, newCount(), this::receive);
+                consumer.burst(more, PULL_TIMEOUT, newCount(), this::receive);
             }
             return true;
         } finally {
@@ -120,26 +120,26 @@ final class Intake {
     private void resize(int wanted, int target) throws IOException {
         if (queue.request()) {
             if (credit() > target) {
-                ledger.whileHeld(() -> endFull(target));
+                ledger.withoutSettling(() -> endFull(target));
             }
         } else {
             if (!active.isEmpty()) {
-                ledger.whileHeld(this::endAll);
-                patientUntil = System.nanoTime() + PATIENCE.toNanos();
+                ledger.withoutSettling(this::endAll);
+                replaceAfter = System.nanoTime() + REPLACEMENT_DELAY.toNanos();
             }
-            if (room() < wanted && patientUntil - System.nanoTime() > 0) {
+            if (room() < wanted && replaceAfter - System.nanoTime() > 0) {
                 return;
             }
         }
         int missing = Math.min(wanted, room()) - credit();
         if (missing > 0) {
-            active.add(tap.subscribe(missing, this::receive));
+            active.add(consumer.subscribe(missing, this::receive));
         }
     }
 
     private void endAll() throws IOException {
         while (!active.isEmpty()) {
-            active.get(0).awaitLull();
+            active.get(0).awaitIdle();
             end(0);
         }
     }
@@ -153,14 +153,14 @@ final class Intake {
     }
 
     private void end(int index) throws IOException {
-        Tap.Subscription ended = active.remove(index);
-        former.add(ended.held());
+        ChannelConsumer.Subscription ended = active.remove(index);
+        endedCounts.add(ended.held());
         ended.cancel();
     }
 
     private AtomicInteger newCount() {
         AtomicInteger held = new AtomicInteger();
-        former.add(held);
+        endedCounts.add(held);
         return held;
     }
 
@@ -175,17 +175,18 @@ final class Intake {
     }
 
     private int wanted() {
-        return Math.min(Math.min(window, queue.prefetch()), fitting());
+        return Math.min(Math.min(window, queue.prefetch()), fittingCount());
     }
 
-    private int fitting() {
-        return (int) Math.max(1, Math.min(Tap.MAX_CREDIT, queue.limits().maxBuffered() / Math.max(1, typicalBytes)));
+    private int fittingCount() {
+        return (int) Math.max(
+                1, Math.min(ChannelConsumer.MAX_CREDIT, queue.limits().maxBuffered() / Math.max(1, typicalBytes)));
     }
 
     private int room() {
-        former.removeIf(held -> held.get() == 0);
-        int room = Math.min(queue.prefetch(), fitting());
-        for (AtomicInteger held : former) {
+        endedCounts.removeIf(held -> held.get() == 0);
+        int room = Math.min(queue.prefetch(), fittingCount());
+        for (AtomicInteger held : endedCounts) {
             room -= held.get();
         }
         return room;
@@ -193,7 +194,7 @@ final class Intake {
 
     private int credit() {
         int credit = 0;
-        for (Tap.Subscription subscription : active) {
+        for (ChannelConsumer.Subscription subscription : active) {
             credit += subscription.credit();
         }
         return credit;

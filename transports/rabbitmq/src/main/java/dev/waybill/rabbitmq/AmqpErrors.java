@@ -10,8 +10,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the client's exceptions into Waybill's. */
-final class Faults {
-    private Faults() {}
+final class AmqpErrors {
+    private AmqpErrors() {}
 
     static TransportUnavailableException unavailable(String what, Throwable cause) {
         return new TransportUnavailableException(what + ": " + describe(cause), cause);

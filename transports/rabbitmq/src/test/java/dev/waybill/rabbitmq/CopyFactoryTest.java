@@ -6,7 +6,7 @@ import com.rabbitmq.client.AMQP.BasicProperties;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
-class CopiesTest {
+class CopyFactoryTest {
     @Test
     void namesThatWereNotUtf8DoNotPreventACopy() {
         String grown = "\ufffd".repeat(255);
@@ -15,11 +15,11 @@ class CopiesTest {
                 .headers(Map.of(grown, 1, "tenant", "acme"))
                 .build();
 
-        BasicProperties copy = new Copies(new Rig().queue(), 131_072)
+        BasicProperties copy = new CopyFactory(new Rig().queue(), 131_072)
                 .dead(new AmqpMessage(foreign, new byte[0], null), 1, Rig.DEAD)
                 .properties();
 
         assertThat(Publication.frameSize(copy)).isLessThan(1024);
-        assertThat(copy.getHeaders()).containsEntry("tenant", "acme").containsEntry(Copies.DROPPED, "1");
+        assertThat(copy.getHeaders()).containsEntry("tenant", "acme").containsEntry(CopyFactory.DROPPED, "1");
     }
 }

@@ -13,39 +13,44 @@ import org.jspecify.annotations.Nullable;
  * The dead letters of one queue. Every search reads the whole queue: a quorum queue puts returned messages behind those
  * returned earlier, so a pass that stopped half-way would change the order.
  */
-final class DeadQueue implements DeadLetterStore {
+final class RabbitDeadLetterStore implements DeadLetterStore {
     private final QueueSpec queue;
     private final String name;
-    private final Link link;
+    private final AmqpConnection connection;
     private final Topology topology;
-    private final Copier copier;
-    private final Turns turns;
+    private final ConfirmedPublisher publisher;
+    private final DeadQueueLock deadQueueLock;
 
-    DeadQueue(QueueSpec queue, Link link, Topology topology, Copier copier, Turns turns) {
+    RabbitDeadLetterStore(
+            QueueSpec queue,
+            AmqpConnection connection,
+            Topology topology,
+            ConfirmedPublisher publisher,
+            DeadQueueLock deadQueueLock) {
         this.queue = queue;
         this.name = Names.dead(queue);
-        this.link = link;
+        this.connection = connection;
         this.topology = topology;
-        this.copier = copier;
-        this.turns = turns;
+        this.publisher = publisher;
+        this.deadQueueLock = deadQueueLock;
     }
 
     /** It waits for no other caller, and so shows a replay's progress; but the broker's 0 is checked by a read. */
     @Override
     public long count() {
-        long ready = call(() -> link.onSpareChannel(channel -> channel.messageCount(name)));
-        return ready > 0 ? ready : sweep(Sweep::left);
+        long ready = call(() -> connection.onTemporaryChannel(channel -> channel.messageCount(name)));
+        return ready > 0 ? ready : scan(DeadLetterScan::left);
     }
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        if (cursor != null && !Letter.isKey(cursor)) {
+        if (cursor != null && !DeadLetterMessage.isKey(cursor)) {
             throw new IllegalArgumentException("Not a cursor from a page of dead letters");
         }
-        return sweep(sweep -> {
+        return scan(scan -> {
             PageBuilder page = new PageBuilder(cursor, limit, queue.limits().maxBuffered());
-            for (List<RabbitDelivery> burst = sweep.next(); !burst.isEmpty(); burst = sweep.next()) {
-                burst.forEach(stored -> page.offer(Letter.of(queue, stored)));
+            for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
+                burst.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored)));
             }
             return page.build();
         });
@@ -58,10 +63,10 @@ final class DeadQueue implements DeadLetterStore {
 
     @Override
     public long replayAll() {
-        return sweep(sweep -> {
+        return scan(scan -> {
             long replayed = 0;
-            for (List<RabbitDelivery> burst = sweep.next(); !burst.isEmpty(); burst = sweep.next()) {
-                replay(burst, sweep.ledger());
+            for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
+                replay(burst, scan.ledger());
                 replayed += burst.size();
             }
             return replayed;
@@ -75,60 +80,63 @@ final class DeadQueue implements DeadLetterStore {
 
     @Override
     public long deleteAll() {
-        return call(() -> turns.take(
+        return call(() -> deadQueueLock.withLock(
                 name,
-                () -> link.onSpareChannel(channel -> channel.queuePurge(name).getMessageCount())));
+                () -> connection.onTemporaryChannel(
+                        channel -> channel.queuePurge(name).getMessageCount())));
     }
 
     private void replay(List<RabbitDelivery> letters, AckLedger ledger) throws IOException {
-        Copies copies = copier.copiesOf(queue);
-        copier.move(
+        CopyFactory copies = publisher.copiesOf(queue);
+        publisher.move(
                 letters,
                 letters.stream()
-                        .map(stored -> copies.replay(Letter.of(queue, stored).message()))
+                        .map(stored -> copies.replay(
+                                DeadLetterMessage.of(queue, stored).message()))
                         .toList(),
                 ledger);
     }
 
     private boolean withLetter(String key, Removal removal) {
-        return Letter.isKey(key)
-                && sweep(sweep -> {
+        return DeadLetterMessage.isKey(key)
+                && scan(scan -> {
                     Optional<RabbitDelivery> found = Optional.empty();
-                    for (List<RabbitDelivery> burst = sweep.next(); !burst.isEmpty(); burst = sweep.next()) {
+                    for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
                         if (found.isEmpty()) {
                             found = burst.stream()
-                                    .filter(stored ->
-                                            Letter.of(queue, stored).key().equals(key))
+                                    .filter(stored -> DeadLetterMessage.of(queue, stored)
+                                            .key()
+                                            .equals(key))
                                     .findFirst();
                         }
                     }
                     if (found.isPresent()) {
-                        removal.apply(List.of(found.get()), sweep.ledger());
+                        removal.apply(List.of(found.get()), scan.ledger());
                     }
                     return found.isPresent();
                 });
     }
 
-    private <T> T sweep(Pass<T> pass) {
-        return call(() -> turns.take(name, () -> {
-            try (Sweep sweep = new Sweep(link, queue)) {
-                return pass.run(sweep);
+    private <T> T scan(ScanAction<T> pass) {
+        return call(() -> deadQueueLock.withLock(name, () -> {
+            try (DeadLetterScan scan = new DeadLetterScan(connection, queue)) {
+                return pass.run(scan);
             }
         }));
     }
 
-    private <T> T call(Turns.Work<T> work) {
+    private <T> T call(DeadQueueLock.Work<T> work) {
         // Nothing else notices a deleted dead queue before its next letter.
         topology.declareDeadQueue(queue);
         try {
             return work.run();
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot reach the dead letters in RabbitMQ queue '" + name + "'", e);
+            throw AmqpErrors.unavailable("Cannot reach the dead letters in RabbitMQ queue '" + name + "'", e);
         }
     }
 
-    private interface Pass<T> {
-        T run(Sweep sweep) throws IOException;
+    private interface ScanAction<T> {
+        T run(DeadLetterScan scan) throws IOException;
     }
 
     private interface Removal {
