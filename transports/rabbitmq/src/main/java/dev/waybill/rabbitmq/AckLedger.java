@@ -4,10 +4,12 @@ import com.rabbitmq.client.Channel;
 import dev.waybill.spi.Delivery;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The unsettled tags of one channel. It acknowledges the oldest run of them in one frame and the rest singly, so no
@@ -27,6 +29,7 @@ final class AckLedger {
 
     private long[] open = new long[64];
     private int size;
+    private @Nullable List<RabbitDelivery> deferred;
     private int burst;
     private volatile long quietAt = System.nanoTime();
     private long lastFrameAt = System.nanoTime();
@@ -52,15 +55,44 @@ final class AckLedger {
     }
 
     void ack(List<RabbitDelivery> deliveries) throws IOException {
-        settle(deliveries, (tags, run) -> {
-            if (run > 0) {
-                channel.basicAck(tags[run - 1], run > 1);
+        lock.lock();
+        try {
+            if (deferred != null) {
+                deferred.addAll(deliveries);
+            } else {
+                settle(deliveries, this::writeAcks);
             }
-            for (int i = run; i < tags.length; i++) {
-                channel.basicAck(tags[i], false);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Keeps acknowledgements until {@link #flushDeferred}, which can then send them as one frame. A channel holds back
+     * a long series of frames while its queue is slow, and forgets them if it closes.
+     */
+    void deferAcks() {
+        lock.lock();
+        try {
+            if (deferred == null) {
+                deferred = new ArrayList<>();
             }
-            noteFrames(tags.length - Math.max(0, run - 1));
-        });
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void flushDeferred() throws IOException {
+        lock.lock();
+        try {
+            List<RabbitDelivery> due = deferred;
+            deferred = null;
+            if (due != null) {
+                settle(due, this::writeAcks);
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** One by one, because 3.x requeues a large multiple nack in any order. */
@@ -125,6 +157,16 @@ final class AckLedger {
         } finally {
             lock.unlock();
         }
+    }
+
+    private void writeAcks(long[] tags, int leadingRun) throws IOException {
+        if (leadingRun > 0) {
+            channel.basicAck(tags[leadingRun - 1], leadingRun > 1);
+        }
+        for (int i = leadingRun; i < tags.length; i++) {
+            channel.basicAck(tags[i], false);
+        }
+        noteFrames(tags.length - Math.max(0, leadingRun - 1));
     }
 
     private void noteFrames(int frames) {

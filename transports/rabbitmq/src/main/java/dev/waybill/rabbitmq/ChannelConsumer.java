@@ -57,14 +57,15 @@ final class ChannelConsumer {
     }
 
     /**
-     * Takes {@code count} waiting messages, in a few round trips and with none fetched ahead, or fewer after a silence of
-     * {@code patience}. All have reached the sink on return.
+     * Starts a consumer for {@code count} waiting messages, and waits until they have reached the sink or none has come
+     * for the timeout. The caller cancels it.
      */
-    void burst(int count, Duration timeout, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
+    Subscription burst(int count, Duration timeout, AtomicInteger held, Consumer<RabbitDelivery> sink)
+            throws IOException {
         Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
         subscription.start();
         subscription.awaitFull(timeout);
-        subscription.cancel();
+        return subscription;
     }
 
     /** Starts a consumer. The sink runs on the socket's reader. */
@@ -98,6 +99,11 @@ final class ChannelConsumer {
 
         AtomicInteger held() {
             return held;
+        }
+
+        /** How many more messages the broker may send. It sends none once the channel is closed. */
+        int unusedCredit() {
+            return channel.isOpen() ? Math.max(0, credit - held.get()) : 0;
         }
 
         /** If so, and while nothing is settled, no message is on its way. */

@@ -10,7 +10,10 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
-/** Stores copies through the publishing connection, so that an alarm which blocks them holds up no acknowledgement. */
+/**
+ * Publishes the transport's own messages, such as retry and dead copies, and waits for their confirms. It uses the
+ * publishing connection, so that an alarm which blocks them holds up no acknowledgement.
+ */
 final class ConfirmedPublisher {
     private final AmqpConnection connection;
     private final ReentrantLock reopening = new ReentrantLock();
@@ -25,32 +28,35 @@ final class ConfirmedPublisher {
         return new CopyFactory(queue, connection.frameMax());
     }
 
+    /** Returns once all are stored, and throws if any is not. */
+    void publish(List<Publication> publications) throws IOException {
+        for (Confirm confirm : start(publications)) {
+            MessagingException failure = confirm.await();
+            if (failure != null) {
+                throw failure;
+            }
+        }
+    }
+
     /**
-     * Publishes all copies, waits for their fates, and acknowledges each original whose copy is stored. It throws if any
-     * is not. There is no deadline: under an alarm the copies arrive in the end, and giving up would only repeat them.
+     * Publishes the copies, and acknowledges each original whose copy is stored. It throws if any is not. There is no
+     * deadline: under an alarm the copies arrive in the end, and giving up would only repeat them.
      */
     void move(List<RabbitDelivery> originals, List<Publication> copies, AckLedger ledger) throws IOException {
-        CountDownLatch answered = new CountDownLatch(copies.size());
-        List<Copy> pending =
-                copies.stream().map(copy -> new Copy(copy, answered)).toList();
-        channel().publish(pending);
-        MessagingException failure = null;
-        try {
-            answered.await();
-        } catch (InterruptedException e) {
-            failure = AmqpErrors.interrupted("RabbitMQ was storing copies", e);
-        }
+        List<Confirm> confirms = start(copies);
         List<RabbitDelivery> moved = new ArrayList<>(originals.size());
-        for (int i = 0; i < pending.size(); i++) {
-            if (pending.get(i).stored) {
+        MessagingException firstFailure = null;
+        for (int i = 0; i < confirms.size(); i++) {
+            MessagingException failure = confirms.get(i).await();
+            if (failure == null) {
                 moved.add(originals.get(i));
-            } else if (failure == null) {
-                failure = pending.get(i).failure;
+            } else if (firstFailure == null) {
+                firstFailure = failure;
             }
         }
         ledger.ack(moved);
-        if (failure != null) {
-            throw failure;
+        if (firstFailure != null) {
+            throw firstFailure;
         }
     }
 
@@ -64,8 +70,18 @@ final class ConfirmedPublisher {
         return channel.isIdle();
     }
 
+    boolean isWritable() {
+        return connection.isWritable();
+    }
+
     void failAll(Throwable cause) {
         channel.failAll(cause);
+    }
+
+    private List<Confirm> start(List<Publication> publications) throws IOException {
+        List<Confirm> confirms = publications.stream().map(Confirm::new).toList();
+        channel().publish(confirms);
+        return confirms;
     }
 
     private ConfirmedChannel channel() throws IOException {
@@ -80,14 +96,26 @@ final class ConfirmedPublisher {
         }
     }
 
-    private static final class Copy extends ConfirmedChannel.Pending {
-        private final CountDownLatch answered;
+    private static final class Confirm extends ConfirmedChannel.Pending {
+        private final CountDownLatch answered = new CountDownLatch(1);
         private volatile boolean stored;
         private volatile @Nullable MessagingException failure;
 
-        Copy(Publication publication, CountDownLatch answered) {
+        Confirm(Publication publication) {
             super(publication);
-            this.answered = answered;
+        }
+
+        /** Waits for the broker's answer, and returns null if the message is stored. */
+        @Nullable
+        MessagingException await() {
+            try {
+                if (!stored) {
+                    answered.await();
+                }
+                return stored ? null : failure;
+            } catch (InterruptedException e) {
+                return AmqpErrors.interrupted("RabbitMQ was storing copies", e);
+            }
         }
 
         @Override

@@ -65,7 +65,8 @@ final class DeadLetterScan implements AutoCloseable {
         }
         List<RabbitDelivery> letters = arrived();
         if (letters.isEmpty()) {
-            consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add);
+            consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add)
+                    .cancel();
             checkNotInterrupted();
             letters = arrived();
         }

@@ -26,6 +26,7 @@ final class PrefetchController {
     private final QueueSpec queue;
     private final ChannelConsumer consumer;
     private final AckLedger ledger;
+    private final CreditFiller filler;
     private final Consumer<RabbitDelivery> sink;
     private final ReentrantLock lock = new ReentrantLock();
     private final List<ChannelConsumer.Subscription> active = new ArrayList<>();
@@ -38,10 +39,16 @@ final class PrefetchController {
     private volatile long typicalBytes;
     private volatile boolean belowTarget;
 
-    PrefetchController(QueueSpec queue, ChannelConsumer consumer, AckLedger ledger, Consumer<RabbitDelivery> sink) {
+    PrefetchController(
+            QueueSpec queue,
+            ChannelConsumer consumer,
+            AckLedger ledger,
+            CreditFiller filler,
+            Consumer<RabbitDelivery> sink) {
         this.queue = queue;
         this.consumer = consumer;
         this.ledger = ledger;
+        this.filler = filler;
         this.sink = sink;
         this.window = queue.prefetch();
     }
@@ -109,7 +116,9 @@ final class PrefetchController {
             receive(head.delivery());
             int more = Math.min(head.behind(), Math.min(Math.min(max, room), fittingCount()) - 1);
             if (more > 0) {
-                consumer.burst(more, PULL_TIMEOUT, newCount(), this::receive);
+                ChannelConsumer.Subscription burst = consumer.burst(more, PULL_TIMEOUT, newCount(), this::receive);
+                filler.fill(List.of(burst));
+                burst.cancel();
             }
             return true;
         } finally {
@@ -138,6 +147,7 @@ final class PrefetchController {
     }
 
     private void endAll() throws IOException {
+        filler.fill(active);
         while (!active.isEmpty()) {
             active.get(0).awaitIdle();
             end(0);
@@ -168,7 +178,7 @@ final class PrefetchController {
     private void receive(RabbitDelivery delivery) {
         long typical = typicalBytes;
         long next = Math.max(delivery.body().length, typical - typical / 16);
-        if (next != typical) {
+        if (next != typical && !delivery.isFiller()) {
             typicalBytes = next;
         }
         sink.accept(delivery);

@@ -61,6 +61,10 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         return Publication.REPLY_TYPE.equals(properties().getType());
     }
 
+    boolean isFiller() {
+        return CreditFiller.isFiller(properties());
+    }
+
     /** Makes a request ready to run. */
     void markRead(long now, ReplyTargets targets) throws IOException {
         waitedNanos = now - arrivedAt;

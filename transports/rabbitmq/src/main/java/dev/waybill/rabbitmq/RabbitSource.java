@@ -38,6 +38,7 @@ final class RabbitSource implements Source {
     /** Set when the buffer passes its bound in bytes, until it has been read empty. */
     private final AtomicBoolean overflowed = new AtomicBoolean();
 
+    private boolean stopped;
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
@@ -57,12 +58,20 @@ final class RabbitSource implements Source {
         this.channel = connection.channel();
         this.ledger = new AckLedger(channel, connection::batch);
         this.prefetch = new PrefetchController(
-                queue, new ChannelConsumer(channel, queue.name(), queue, this::fail), ledger, this::onDelivery);
+                queue,
+                new ChannelConsumer(channel, queue.name(), queue, this::fail),
+                ledger,
+                new CreditFiller(queue, publisher, tasks),
+                this::onDelivery);
     }
 
     @Override
     public List<Delivery> read(int max, Duration wait) {
         try {
+            if (stopped) {
+                stopped = false;
+                ledger.flushDeferred();
+            }
             return wait.isZero() ? readDue(max) : readPushed(max, wait);
         } catch (IOException | ShutdownSignalException e) {
             throw failure(e);
@@ -84,6 +93,11 @@ final class RabbitSource implements Source {
     public List<Delivery> stopIntake() {
         try {
             checkAlive();
+            if (CreditFiller.appliesTo(queue)) {
+                // A request whose ack is lost at the close would come back and be answered as outcome-unknown.
+                stopped = true;
+                ledger.deferAcks();
+            }
             prefetch.stop();
             return admit(buffer.takeAll());
         } catch (IOException | ShutdownSignalException e) {
@@ -127,10 +141,20 @@ final class RabbitSource implements Source {
     public void close() {
         fail(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
         tasks.runAndWait(CLOSE_WAIT, () -> {
-            ledger.awaitSettlementsApplied();
-            AmqpConnection.close(channel);
+            closeChannel();
             buffer.close();
         });
+    }
+
+    private void closeChannel() {
+        try {
+            ledger.flushDeferred();
+            ledger.awaitSettlementsApplied();
+        } catch (IOException | ShutdownSignalException ignored) {
+            // The channel is lost, and the broker has taken its messages back.
+        } finally {
+            AmqpConnection.close(channel);
+        }
     }
 
     private void move(List<RabbitDelivery> originals, List<Publication> copies) throws IOException {
@@ -202,17 +226,27 @@ final class RabbitSource implements Source {
         return strays ? withoutStrays(arrived) : arrived;
     }
 
-    /** Rejection sends them along the queue's own dead-letter route, if it has one. */
+    /** Drops fillers, and rejects stray replies, which sends them along the queue's dead-letter route if it has one. */
     private List<Delivery> withoutStrays(List<Delivery> arrived) throws IOException {
-        List<RabbitDelivery> strays = arrived.stream()
-                .map(RabbitDelivery.class::cast)
-                .filter(RabbitDelivery::isStrayReply)
-                .toList();
-        strayReplies.warn(() -> "Rejected " + strays.size()
-                + " replies that a caller's reply_to aimed at RabbitMQ queue '" + queue.name() + "'");
-        ledger.reject(strays, false);
-        List<Delivery> rest = new ArrayList<>(arrived);
-        rest.removeAll(strays);
+        List<RabbitDelivery> fillers = new ArrayList<>();
+        List<RabbitDelivery> strays = new ArrayList<>();
+        List<Delivery> rest = new ArrayList<>();
+        for (Delivery each : arrived) {
+            RabbitDelivery delivery = (RabbitDelivery) each;
+            if (queue.request() && delivery.isFiller()) {
+                fillers.add(delivery);
+            } else if (delivery.isStrayReply()) {
+                strays.add(delivery);
+            } else {
+                rest.add(delivery);
+            }
+        }
+        if (!strays.isEmpty()) {
+            strayReplies.warn(() -> "Rejected " + strays.size()
+                    + " replies that a caller's reply_to aimed at RabbitMQ queue '" + queue.name() + "'");
+            ledger.reject(strays, false);
+        }
+        ledger.ack(fillers);
         return rest;
     }
 
