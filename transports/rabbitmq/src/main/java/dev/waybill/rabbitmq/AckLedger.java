@@ -133,30 +133,35 @@ final class AckLedger {
         }
         lock.lock();
         try {
-            // Ascending positions, so that the leading run is those that equal their own index.
-            int[] positions = new int[deliveries.size()];
-            int count = 0;
-            for (RabbitDelivery delivery : deliveries) {
-                if (delivery.markSettled()) {
-                    positions[count++] = Arrays.binarySearch(open, 0, size, delivery.tag());
-                }
-            }
-            Arrays.sort(positions, 0, count);
-            long[] tags = new long[count];
-            int run = 0;
-            for (int i = 0; i < count; i++) {
-                int at = positions[i];
-                tags[i] = open[at];
-                run += at == i ? 1 : 0;
-                int end = i + 1 < count ? positions[i + 1] : size;
-                System.arraycopy(open, at + 1, open, at - i, end - at - 1);
-            }
-            size -= count;
-            int leading = run;
-            batcher.batch(() -> writer.write(tags, leading));
+            // All within the batch, where an Error ends the connection: a tag that is removed but not written would
+            // be covered by the next multiple ack.
+            batcher.batch(() -> removeAndWrite(deliveries, writer));
         } finally {
             lock.unlock();
         }
+    }
+
+    private void removeAndWrite(List<RabbitDelivery> deliveries, Writer writer) throws IOException {
+        // Ascending positions, so that the leading run is those that equal their own index.
+        int[] positions = new int[deliveries.size()];
+        int count = 0;
+        for (RabbitDelivery delivery : deliveries) {
+            if (delivery.markSettled()) {
+                positions[count++] = Arrays.binarySearch(open, 0, size, delivery.tag());
+            }
+        }
+        Arrays.sort(positions, 0, count);
+        long[] tags = new long[count];
+        int run = 0;
+        for (int i = 0; i < count; i++) {
+            int at = positions[i];
+            tags[i] = open[at];
+            run += at == i ? 1 : 0;
+            int end = i + 1 < count ? positions[i + 1] : size;
+            System.arraycopy(open, at + 1, open, at - i, end - at - 1);
+        }
+        size -= count;
+        writer.write(tags, run);
     }
 
     private void writeAcks(long[] tags, int leadingRun) throws IOException {

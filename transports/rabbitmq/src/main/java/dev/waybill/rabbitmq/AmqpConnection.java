@@ -3,7 +3,9 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.AMQConnection;
 import java.io.IOException;
+import java.net.SocketException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -46,7 +48,7 @@ final class AmqpConnection {
 
     /** Makes the attempt unless the broker is not reading or a batch is being written, and lets none begin meanwhile. */
     boolean tryExclusively(BooleanSupplier attempt) {
-        if (!isWritable() || !writing.tryLock()) {
+        if (blocked || !connection.isOpen() || !writing.tryLock()) {
             return false;
         }
         try {
@@ -63,11 +65,33 @@ final class AmqpConnection {
 
     /** False once closed, and while an alarm keeps the broker from reading. */
     boolean isWritable() {
-        return connection.isOpen() && !blocked;
+        return !blocked && isAlive();
     }
 
-    void onLoss(Consumer<ShutdownSignalException> action) {
-        connection.addShutdownListener(action::accept);
+    /** The client's own state is not enough: an Error can end its reader before that has recorded the loss. */
+    boolean isAlive() {
+        return connection.isOpen() && socket.isOpen() && socket.isReaderAlive();
+    }
+
+    /** Ends the connection at once. Its reader then fails every channel. */
+    void fail(Throwable cause) {
+        socket.fail(cause);
+    }
+
+    void onLoss(Consumer<Throwable> action) {
+        connection.addShutdownListener(signal -> {
+            // The signal is null if the client's own shutdown failed half-way. It has a reason if the broker gave one.
+            boolean explained = signal != null && (signal.getReason() != null || socket.failure() == null);
+            Throwable cause = explained ? signal : socket.failure();
+            action.accept(cause == null ? new SocketException("the socket is closed") : cause);
+        });
+    }
+
+    /** Does what a reader that died may have left undone: fails the channels and their calls, and stops the heartbeat. */
+    void finishShutdown(Throwable cause) {
+        if (!socket.isReaderAlive()) {
+            ((AMQConnection) connection).handleIoError(cause);
+        }
     }
 
     /** Says goodbye to the broker. It blocks until the answer comes or the socket is closed. */

@@ -14,6 +14,8 @@ final class AmqpSocket extends SocketFrameHandler {
 
     private final Socket plain;
     private volatile @Nullable Thread batching;
+    private volatile @Nullable Thread reader;
+    private volatile @Nullable Throwable failure;
 
     /** {@code socket} is {@code plain} itself, or the TLS layer over it. */
     AmqpSocket(Socket socket, Socket plain) throws IOException {
@@ -27,24 +29,67 @@ final class AmqpSocket extends SocketFrameHandler {
         batching = Thread.currentThread();
         try {
             writes.run();
+        } catch (Error e) {
+            fail(e);
+            throw e;
         } finally {
             if (Thread.currentThread().equals(batching)) {
                 batching = null;
             }
-            super.flush(null);
+            if (failure == null) {
+                flushNow(null);
+            }
+        }
+        checkNotFailed();
+    }
+
+    /** Closes the socket, and lets no further frame be read from its buffer. It must work with a full heap. */
+    void fail(Throwable cause) {
+        if (failure == null) {
+            failure = cause;
+        }
+        close();
+    }
+
+    @Nullable
+    Throwable failure() {
+        return failure;
+    }
+
+    boolean isOpen() {
+        return failure == null && !plain.isClosed();
+    }
+
+    boolean isReaderAlive() {
+        Thread thread = reader;
+        return thread != null && thread.isAlive();
+    }
+
+    /** After half a frame, the broker would misread all that follows. */
+    @Override
+    public void writeFrame(Frame frame) throws IOException {
+        try {
+            super.writeFrame(frame);
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            throw e;
         }
     }
 
     @Override
     public void flush(@Nullable WriteListener listener) throws IOException {
         if (listener != null || !Thread.currentThread().equals(batching)) {
-            super.flush(listener);
+            flushNow(listener);
         }
     }
 
-    /** Null after a quiet spell, as in the client. */
+    /** Returns null when the socket's timeout passes, as the client expects. */
     @Override
     public @Nullable Frame readFrame() throws IOException {
+        if (reader == null) {
+            reader = Thread.currentThread();
+        }
+        checkNotFailed();
         Frame frame = super.readFrame();
         if (frame != null && frame.getType() == AMQP.FRAME_HEADER) {
             HeaderRepair.apply(frame.getPayload());
@@ -72,6 +117,22 @@ final class AmqpSocket extends SocketFrameHandler {
             socket.close();
         } catch (IOException ignored) {
             // The descriptor is released whatever close reports.
+        }
+    }
+
+    private void flushNow(@Nullable WriteListener listener) throws IOException {
+        try {
+            super.flush(listener);
+        } catch (RuntimeException | Error e) {
+            fail(e);
+            throw e;
+        }
+    }
+
+    private void checkNotFailed() throws IOException {
+        Throwable cause = failure;
+        if (cause != null) {
+            throw new IOException("The connection has failed", cause);
         }
     }
 

@@ -1,6 +1,7 @@
 package dev.waybill.rabbitmq;
 
 import dev.waybill.MessagingException;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.JoinableThreads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -15,8 +16,11 @@ import java.util.concurrent.TimeoutException;
 
 /** A transport's background work, and the threads that it and the client run on. */
 final class BackgroundTasks {
+    private static final System.Logger LOG = System.getLogger(BackgroundTasks.class.getName());
+
     private final JoinableThreads threads;
     private final ExecutorService executor;
+    private volatile boolean crashed;
 
     BackgroundTasks(ThreadFactory factory) {
         threads = new JoinableThreads(factory);
@@ -30,7 +34,7 @@ final class BackgroundTasks {
     /** Runs a chore that may block on a socket. After the end it is dropped, since its socket is gone too. */
     Future<?> start(Runnable task) {
         try {
-            return executor.submit(task);
+            return executor.submit(() -> run(task));
         } catch (RejectedExecutionException ended) {
             return CompletableFuture.failedFuture(ended);
         }
@@ -51,9 +55,28 @@ final class BackgroundTasks {
         }
     }
 
+    /** Whether a task has ended with an unexpected failure, which leaves its work undone. */
+    boolean hasCrashed() {
+        return crashed;
+    }
+
     /** Waits for all threads, which end promptly once the sockets are closed. */
     void shutdown() {
         executor.shutdownNow();
         threads.join();
+    }
+
+    private void run(Runnable task) {
+        try {
+            task.run();
+        } catch (MessagingException expected) {
+            throw expected;
+        } catch (RuntimeException | Error e) {
+            crashed = true;
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "A background task of the RabbitMQ transport failed: " + Failures.summary(e));
+            throw e;
+        }
     }
 }

@@ -14,22 +14,25 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Consumer;
 
-/** A channel that reports the fate of each publish exactly once. When it closes, its owner opens another. */
+/** A channel that reports the fate of each publish. When it closes, its owner opens another. */
 final class ConfirmedChannel {
     private final AmqpConnection connection;
     private final Channel channel;
     private final ReentrantLock writing = new ReentrantLock();
     /** By sequence number, ascending. Its monitor is never held during a write, since the socket's reader takes it. */
     private final Map<Long, Pending> unconfirmed = new LinkedHashMap<>();
+    /** Those that the reader has removed and is reporting on, so that {@link #failAll} finds them if it dies. */
+    private volatile List<Pending> reporting = List.of();
 
     ConfirmedChannel(AmqpConnection connection) throws IOException {
         this.connection = connection;
         this.channel = connection.channel();
         channel.addReturnListener(this::returned);
         channel.addConfirmListener(
-                (sequence, multiple) -> remove(sequence, multiple).forEach(Pending::confirmed),
-                (sequence, multiple) -> remove(sequence, multiple).forEach(Pending::refused));
+                (sequence, multiple) -> report(sequence, multiple, Pending::confirmed),
+                (sequence, multiple) -> report(sequence, multiple, Pending::refused));
         channel.addShutdownListener(this::failAll);
         channel.confirmSelect();
     }
@@ -77,6 +80,10 @@ final class ConfirmedChannel {
             // The client counts even a publish that it did not write, so later confirms would name the wrong messages.
             failAll(e);
             AmqpConnection.close(channel);
+        } catch (Error e) {
+            connection.fail(e);
+            failAll(e);
+            throw e;
         } finally {
             writing.unlock();
         }
@@ -91,10 +98,21 @@ final class ConfirmedChannel {
         }
     }
 
+    /** It removes a message only after the report, so a second call finishes what an Error cut short. */
     void failAll(Throwable cause) {
-        for (Pending pending : remove(Long.MAX_VALUE, true)) {
-            pending.failed(
-                    AmqpErrors.unavailable("RabbitMQ did not confirm the message, and may or may not have it", cause));
+        List<Pending> unreported;
+        Map<Long, Pending> open;
+        synchronized (unconfirmed) {
+            unreported = reporting;
+            open = new LinkedHashMap<>(unconfirmed);
+        }
+        TransportUnavailableException failure =
+                AmqpErrors.unavailable("RabbitMQ did not confirm the message, and may or may not have it", cause);
+        unreported.forEach(pending -> pending.failed(failure));
+        open.values().forEach(pending -> pending.failed(failure));
+        synchronized (unconfirmed) {
+            open.forEach(unconfirmed::remove);
+            unconfirmed.notifyAll();
         }
     }
 
@@ -107,32 +125,36 @@ final class ConfirmedChannel {
         }
     }
 
-    private List<Pending> remove(long sequence, boolean multiple) {
-        List<Pending> removed = new ArrayList<>();
+    private void report(long sequence, boolean multiple, Consumer<Pending> outcome) {
+        List<Pending> answered = new ArrayList<>();
         synchronized (unconfirmed) {
+            reporting = answered;
             if (multiple) {
                 for (var entries = unconfirmed.entrySet().iterator(); entries.hasNext(); ) {
                     Map.Entry<Long, Pending> entry = entries.next();
                     if (entry.getKey() > sequence) {
                         break;
                     }
-                    removed.add(entry.getValue());
+                    answered.add(entry.getValue());
                     entries.remove();
                 }
             } else {
-                Pending pending = unconfirmed.remove(sequence);
+                Long key = sequence;
+                Pending pending = unconfirmed.get(key);
                 if (pending != null) {
-                    removed.add(pending);
+                    answered.add(pending);
+                    unconfirmed.remove(key);
                 }
             }
             if (unconfirmed.isEmpty()) {
                 unconfirmed.notifyAll();
             }
         }
-        return removed;
+        answered.forEach(outcome);
+        reporting = List.of();
     }
 
-    /** A publication that awaits its fate. Reports come on the socket's reader, and must not block. */
+    /** A publication that awaits its fate. Only the first report counts. Reports come on the socket's reader, and must not block. */
     abstract static class Pending {
         private final Publication publication;
         private boolean returned;

@@ -3,10 +3,8 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.AuthenticationFailureException;
-import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
-import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
@@ -61,7 +59,7 @@ final class Connector {
         List<MessagingException> failures = new ArrayList<>();
         for (int i = 0; i < addresses.size(); i++) {
             Address address = addresses.get(i);
-            Socket socket = new Socket();
+            Socket socket = settings.sockets().get();
             try {
                 AmqpConnection connection = connect(socket, address, purpose);
                 Collections.rotate(addresses, -i);
@@ -129,12 +127,7 @@ final class Connector {
         // A body over the client's own limit would break the connection, again at each redelivery.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
         factory.setThreadFactory(tasks.threads());
-        factory.setExceptionHandler(new ForgivingExceptionHandler() {
-            @Override
-            public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
-                // It comes back as the cause of the loss, which the core logs at a limited rate.
-            }
-        });
+        factory.setExceptionHandler(new CallbackFailureHandler(frames));
         return factory;
     }
 

@@ -1,6 +1,8 @@
 package dev.waybill.rabbitmq;
 
+import java.net.Socket;
 import java.time.Duration;
+import java.util.function.Supplier;
 import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
@@ -12,4 +14,5 @@ record RabbitSettings(
         String exchange,
         String exchangeType,
         int heartbeatSeconds,
-        Duration connectTimeout) {}
+        Duration connectTimeout,
+        Supplier<Socket> sockets) {}

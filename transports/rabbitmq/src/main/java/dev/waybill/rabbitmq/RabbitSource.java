@@ -26,6 +26,7 @@ final class RabbitSource implements Source {
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
+    private final AmqpConnection connection;
     private final Channel channel;
     private final ConfirmedPublisher publisher;
     private final CopyFactory copyFactory;
@@ -55,6 +56,7 @@ final class RabbitSource implements Source {
         this.publisher = publisher;
         this.copyFactory = publisher.copiesOf(queue);
         this.tasks = tasks;
+        this.connection = connection;
         this.channel = connection.channel();
         this.ledger = new AckLedger(channel, connection::batch);
         this.prefetch = new PrefetchController(
@@ -182,6 +184,11 @@ final class RabbitSource implements Source {
                     ? 0
                     : prefetch.isBelowTarget() ? Math.min(left, PrefetchController.REPLACEMENT_DELAY.toNanos()) : left;
             List<Delivery> read = admit(buffer.take(max, Duration.ofNanos(slice)));
+            if (read.isEmpty() && !connection.isAlive()) {
+                // After an Error, the client may not have told this channel.
+                checkAlive();
+                throw new IOException("the connection has ended");
+            }
             if (paused && read.isEmpty()) {
                 overflowed.set(false);
                 prefetch.adjust();

@@ -5,22 +5,23 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
-import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Two connections to one broker: an alarm blocks a connection that publishes, and consumers must go on acknowledging. */
-final class RabbitTransport implements Transport {
+final class RabbitTransport implements MonitoredTransport {
     private static final System.Logger LOG = System.getLogger(RabbitTransport.class.getName());
     private static final Duration REBIND_EVERY = Duration.ofSeconds(5);
     /** A socket that is cut at once can lose the acknowledgements last written to it. */
@@ -36,6 +37,7 @@ final class RabbitTransport implements Transport {
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable Components components;
+    private volatile @Nullable Future<?> rebinding;
 
     RabbitTransport(
             RabbitSettings settings,
@@ -74,7 +76,20 @@ final class RabbitTransport implements Transport {
                 }
             });
         }
-        var unused = tasks.start(() -> rebindPeriodically(topology));
+        rebinding = tasks.start(() -> rebindPeriodically(topology));
+    }
+
+    @Override
+    public boolean isAlive() {
+        Components open = components;
+        Future<?> loop = rebinding;
+        return open != null
+                && loop != null
+                && !ended.get()
+                && open.consuming().isAlive()
+                && open.publishing().isAlive()
+                && !loop.isDone()
+                && !tasks.hasCrashed();
     }
 
     @Override
@@ -126,16 +141,28 @@ final class RabbitTransport implements Transport {
     public void close(Duration grace) {
         boolean healthy = ended.compareAndSet(false, true);
         Components open = components;
-        if (open != null && healthy) {
-            flush(open, System.nanoTime() + grace.toNanos());
+        try {
+            if (open != null && healthy) {
+                flush(open, System.nanoTime() + grace.toNanos());
+            }
+        } finally {
+            disconnect(open);
         }
-        connector.cut();
-        if (open != null) {
-            SocketException closed = new SocketException("the transport is closed");
-            open.sender().failAll(closed);
-            open.publisher().failAll(closed);
+    }
+
+    private void disconnect(@Nullable Components open) {
+        try {
+            connector.cut();
+            if (open != null) {
+                SocketException closed = new SocketException("the transport is closed");
+                open.sender().failAll(closed);
+                open.publisher().failAll(closed);
+                open.consuming().finishShutdown(closed);
+                open.publishing().finishShutdown(closed);
+            }
+        } finally {
+            tasks.shutdown();
         }
-        tasks.shutdown();
     }
 
     private void flush(Components open, long deadline) {

@@ -6,6 +6,7 @@ import dev.waybill.spi.CloudEventsBinding;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
+import java.net.Socket;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -18,6 +19,17 @@ import org.jspecify.annotations.Nullable;
 /** The transport of type {@code rabbitmq}, which {@code amqp://} and {@code amqps://} URLs select. */
 public final class RabbitTransportFactory implements TransportFactory {
     private static final int DEFAULT_HEARTBEAT_SECONDS = 5;
+
+    private final Supplier<Socket> sockets;
+
+    /** Called by the service loader. */
+    public RabbitTransportFactory() {
+        this(Socket::new);
+    }
+
+    RabbitTransportFactory(Supplier<Socket> sockets) {
+        this.sockets = sockets;
+    }
 
     @Override
     public String type() {
@@ -85,7 +97,8 @@ public final class RabbitTransportFactory implements TransportFactory {
                 exchange,
                 exchangeType,
                 heartbeat,
-                settings.connectTimeout());
+                settings.connectTimeout(),
+                sockets);
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
         Map<String, List<String>> bindings = new ConcurrentHashMap<>();
         return () -> new RabbitTransport(checked, new BackgroundTasks(settings.threads()), lastUsed, bindings);

@@ -7,6 +7,8 @@ import static org.awaitility.Awaitility.await;
 import dev.waybill.Reasons;
 import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.MonitoredTransport;
+import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
@@ -14,11 +16,15 @@ import dev.waybill.spi.Transport;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.RabbitServer;
 import dev.waybill.tck.stub.LossListener;
+import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.awaitility.core.ConditionFactory;
@@ -38,6 +44,9 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     final String work = group + "." + pattern;
     final String dead = work + ".dead";
     final CompletableFuture<Throwable> lost = new CompletableFuture<>();
+
+    /** Those that the transports have opened, in order: for each, the consuming one and then the publishing one. */
+    final List<FaultySocket> sockets = new ArrayList<>();
 
     RabbitServer server;
     Bare bare;
@@ -77,6 +86,16 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
             settle(source, read, Settlement.ACK);
         }
         return drained;
+    }
+
+    /** The message, with some of its methods replaced. */
+    static Outgoing overriding(Outgoing message, Map<String, Callable<Object>> methods) {
+        return (Outgoing) Proxy.newProxyInstance(
+                Rig.class.getClassLoader(),
+                new Class<?>[] {Outgoing.class},
+                (proxy, method, arguments) -> methods.containsKey(method.getName())
+                        ? methods.get(method.getName()).call()
+                        : method.invoke(message, arguments));
     }
 
     static List<String> texts(List<Delivery> deliveries) {
@@ -122,6 +141,27 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         opened.add(() -> transport.close(Duration.ZERO));
         transport.open(new LossListener(lost));
         return transport;
+    }
+
+    /** A transport on {@link #sockets}. */
+    MonitoredTransport openFaulty(Settings settings) {
+        RabbitTransportFactory factory = new RabbitTransportFactory(this::newSocket);
+        return (MonitoredTransport) open(factory.configure(settings.with("exchange", exchange)));
+    }
+
+    /** A connection of its own on one of {@link #sockets}, with no heartbeat to disturb a count of writes. */
+    AmqpConnection connect() {
+        RabbitSettings settings = new RabbitSettings(
+                "test", BrokerUrl.parse(server.url()), null, exchange, "topic", 600, PATIENCE, this::newSocket);
+        Connector connector = new Connector(settings, new BackgroundTasks(Thread::new), new AtomicReference<>());
+        opened.add(connector::cut);
+        return connector.connect("test");
+    }
+
+    private FaultySocket newSocket() {
+        FaultySocket socket = new FaultySocket();
+        sockets.add(socket);
+        return socket;
     }
 
     Source source(QueueSpec queue) {

@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.atomic.AtomicReference;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -21,6 +22,8 @@ import javax.net.ssl.TrustManagerFactory;
 final class Settings implements TransportSettings {
     final Map<String, String> rejected = new HashMap<>();
     final List<Thread> threads = new CopyOnWriteArrayList<>();
+    /** Thrown in place of making the next thread. */
+    final AtomicReference<Error> nextThread = new AtomicReference<>();
 
     private final String url;
     private final Map<String, String> keys = new HashMap<>();
@@ -84,6 +87,10 @@ final class Settings implements TransportSettings {
     @Override
     public ThreadFactory threads() {
         return task -> {
+            Error failure = nextThread.getAndSet(null);
+            if (failure != null) {
+                throw failure;
+            }
             Thread thread = new Thread(task);
             threads.add(thread);
             return thread;
