@@ -7,12 +7,14 @@ import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Transport;
+import dev.waybill.spi.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  * one holds up no other. One thread sends at a time.
  */
 final class Sender {
-    private static final int FITS_ANY_SOCKET_BUFFER = 4096;
+    /** One message of this size and as many bytes of replies fit the smallest usual socket buffer together. */
+    private static final int SMALL_BYTES = 4096;
+    /** About what a reply's frames and properties take. */
+    private static final int REPLY_OVERHEAD = 256;
 
     private final AmqpConnection connection;
     private final Topology topology;
@@ -29,6 +34,10 @@ final class Sender {
     private final Transport.Listener listener;
     private final SizeLimit sizeLimit;
     private final Map<ChannelKey, ConfirmedChannel> channels = new ConcurrentHashMap<>();
+    /** Replies get no confirm. But the broker reads in order, so a later message's confirm shows that it has read them. */
+    private final AtomicLong replyBytesRead = new AtomicLong();
+
+    private volatile long replyBytesWritten;
     private Channel replies;
 
     /** What shares a channel. A null exchange is the transport's own. */
@@ -74,13 +83,10 @@ final class Sender {
         }
     }
 
-    /** A small message cannot block on a socket whose earlier ones have all been read. */
+    /** A small message cannot block if the broker has read nearly all that was written before it. */
     boolean trySend(Outgoing message, BooleanSupplier copiesConfirmed) {
-        long bytes = message.body().length;
-        for (Map.Entry<String, String> header : message.headers().entrySet()) {
-            bytes += header.getKey().length() + 3L * header.getValue().length();
-        }
-        return bytes <= FITS_ANY_SOCKET_BUFFER
+        return size(message) <= SMALL_BYTES
+                && replyBytesWritten - replyBytesRead.get() <= SMALL_BYTES
                 && connection.tryExclusively(() -> {
                     boolean quiet = isReady(message) && replies.isOpen() && copiesConfirmed.getAsBoolean();
                     if (quiet) {
@@ -123,6 +129,10 @@ final class Sender {
             }
             channel = open(key);
         }
+        long repliesBefore = replyBytesWritten;
+        for (Sent sent : run) {
+            sent.replyBytesBefore = repliesBefore;
+        }
         channel.publish(run);
     }
 
@@ -130,6 +140,11 @@ final class Sender {
         if (!replies.isOpen()) {
             replies = connection.channel();
         }
+        long written = replyBytesWritten;
+        for (Sent reply : run) {
+            written += size(reply.message) + reply.publication().routingKey().length() + REPLY_OVERHEAD;
+        }
+        replyBytesWritten = written;
         try {
             connection.batch(() -> {
                 for (Sent reply : run) {
@@ -151,8 +166,13 @@ final class Sender {
         return channel;
     }
 
+    private static long size(Outgoing message) {
+        return message.body().length + Wire.encodedSizeBound(message.headers(), 0);
+    }
+
     private final class Sent extends ConfirmedChannel.Pending {
         private final Outgoing message;
+        private long replyBytesBefore;
 
         Sent(Outgoing message, Publication publication) {
             super(publication);
@@ -161,11 +181,13 @@ final class Sender {
 
         @Override
         void stored() {
+            noteRepliesRead();
             message.confirm();
         }
 
         @Override
         void unroutable() {
+            noteRepliesRead();
             if (message.requiresConsumer()) {
                 message.fail(new NoRouteException(message.pattern()));
             } else {
@@ -177,6 +199,12 @@ final class Sender {
         @Override
         void failed(TransportUnavailableException failure) {
             message.fail(failure);
+        }
+
+        private void noteRepliesRead() {
+            if (replyBytesBefore > replyBytesRead.get()) {
+                replyBytesRead.accumulateAndGet(replyBytesBefore, Math::max);
+            }
         }
     }
 }

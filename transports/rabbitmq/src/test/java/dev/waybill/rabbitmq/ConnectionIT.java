@@ -9,6 +9,7 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Transport;
 import dev.waybill.tck.broker.Loopback;
@@ -179,6 +180,22 @@ class ConnectionIT {
             background.shutdownNow();
             rig.server.ctl("set_vm_memory_high_watermark", "0.4");
         }
+    }
+
+    @Test
+    void aCallerDoesNotWriteBehindRepliesThatTheBrokerMayNotHaveRead() {
+        Transport transport = rig.open(rig.queue());
+        Outgoing reply = Rig.overriding(
+                new Message(Outgoing.Kind.REPLY, rig.pattern, Map.of(), new byte[10_000]),
+                Map.of("replyTo", () -> new ReplyAddress("nobody", "c1")));
+        Message event = Message.event(rig.pattern, "behind");
+        transport.send(List.of(reply));
+
+        assertThat(transport.trySend(event)).isFalse();
+
+        transport.send(List.of(event));
+        event.awaitConfirm();
+        assertThat(transport.trySend(Message.event(rig.pattern, "next"))).isTrue();
     }
 
     private void assertCarries(Transport transport) {
