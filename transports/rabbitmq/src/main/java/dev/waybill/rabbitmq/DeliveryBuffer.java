@@ -36,6 +36,8 @@ final class DeliveryBuffer {
     /** Spares the usual delivery a second look at the buffer. */
     private volatile boolean wasFull;
 
+    private volatile boolean closed;
+
     DeliveryBuffer(QueueSpec queue) {
         this.queue = queue;
         this.maxBytes = queue.limits().maxBuffered();
@@ -56,6 +58,9 @@ final class DeliveryBuffer {
                     + "). Make java.io.tmpdir writable, or lower the prefetch");
         }
         overflow.add(delivery);
+        if (closed) {
+            close();
+        }
         buffer.wake();
         return true;
     }
@@ -97,8 +102,9 @@ final class DeliveryBuffer {
         buffer.fail(cause);
     }
 
-    /** Frees the disk of what was never taken, once the channel is closed. */
+    /** Frees the disk of what was never taken, and of what still arrives. */
     void close() {
+        closed = true;
         for (RabbitDelivery left = overflow.poll(); left != null; left = overflow.poll()) {
             left.discardBody();
         }

@@ -142,10 +142,8 @@ final class RabbitSource implements Source {
     @Override
     public void close() {
         fail(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
-        tasks.runAndWait(CLOSE_WAIT, () -> {
-            closeChannel();
-            buffer.close();
-        });
+        buffer.close();
+        tasks.runAndWait(CLOSE_WAIT, this::closeChannel);
     }
 
     private void closeChannel() {

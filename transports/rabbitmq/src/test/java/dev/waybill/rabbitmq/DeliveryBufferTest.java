@@ -51,6 +51,16 @@ class DeliveryBufferTest {
     }
 
     @Test
+    void aBodyThatArrivesAfterTheCloseIsNotKeptOnDisk() {
+        add(0, 3000);
+        arrivals.close();
+
+        add(1, 3000);
+
+        assertThat(arrivals.takeAll()).hasSize(1);
+    }
+
+    @Test
     void aReaderBesideTheSocketSeesEverythingInOrder() {
         int total = 5000;
         // A small window keeps the overflow near empty, where the two threads meet.

@@ -8,11 +8,18 @@ import dev.waybill.Settlement;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
+import dev.waybill.spi.Transport;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -171,6 +178,42 @@ class SourceIT {
                 new byte[0]);
 
         assertThat(Rig.read(source, 1).get(0).returns()).isZero();
+    }
+
+    @Test
+    @EnabledOnOs(value = OS.LINUX, disabledReason = "It finds the nameless file through /proc")
+    void aSourceThatClosesAfterItsTransportLeavesNoFileOpen() throws Exception {
+        List<String> others = openSpools();
+        QueueSpec queue = rig.queue(Rig.limits(100, 25_000));
+        Transport transport = rig.open(queue);
+        Source source = transport.source(queue);
+        for (int i = 0; i < 20; i++) {
+            rig.bare.publish("", rig.work, "x".repeat(10_000));
+        }
+        Rig.read(source, 1);
+        Rig.eventually().until(() -> !others.containsAll(openSpools()));
+
+        transport.close(Duration.ZERO);
+        source.close();
+
+        assertThat(others).containsAll(openSpools());
+    }
+
+    private static List<String> openSpools() throws IOException {
+        try (Stream<Path> descriptors = Files.list(Path.of("/proc/self/fd"))) {
+            return descriptors
+                    .map(SourceIT::target)
+                    .filter(name -> name.contains(".spool"))
+                    .toList();
+        }
+    }
+
+    private static String target(Path descriptor) {
+        try {
+            return Files.readSymbolicLink(descriptor).toString();
+        } catch (IOException closedMeanwhile) {
+            return "";
+        }
     }
 
     private Source filled(QueueSpec queue, int count) throws Exception {
