@@ -5,8 +5,6 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
-import java.util.Objects;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Turns the client's exceptions into Waybill's. */
@@ -41,11 +39,7 @@ final class AmqpErrors {
         if (reason instanceof AMQP.Connection.Close close) {
             return close.getReplyCode() == AMQP.REPLY_SUCCESS ? "the connection is closed" : close.getReplyText();
         }
-        return causes(failure).reduce(failure, (outer, inner) -> inner).toString();
-    }
-
-    static Stream<Throwable> causes(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(16);
+        return Failures.chain(failure).reduce(failure, (outer, inner) -> inner).toString();
     }
 
     private static @Nullable Object reason(Throwable failure) {

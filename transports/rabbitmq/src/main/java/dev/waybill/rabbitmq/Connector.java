@@ -9,6 +9,7 @@ import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
+import dev.waybill.spi.TlsSockets;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -25,8 +26,6 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
 /** Opens connections, and keeps their sockets so that it can cut them at any moment. */
@@ -93,20 +92,11 @@ final class Connector {
         socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
         socket.setSoTimeout(stepMillis);
         SSLContext tls = settings.tls();
-        AmqpSocket frames = new AmqpSocket(tls == null ? socket : secure(tls, socket, address), socket);
+        AmqpSocket frames = new AmqpSocket(
+                tls == null ? socket : TlsSockets.secure(tls, socket, address.getHost(), address.getPort()), socket);
         String name = "waybill " + settings.name() + " " + purpose;
         return new AmqpConnection(
                 factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
-    }
-
-    private static Socket secure(SSLContext tls, Socket plain, Address address) throws IOException {
-        SSLSocket socket =
-                (SSLSocket) tls.getSocketFactory().createSocket(plain, address.getHost(), address.getPort(), true);
-        SSLParameters parameters = socket.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        socket.setSSLParameters(parameters);
-        socket.startHandshake();
-        return socket;
     }
 
     private ConnectionFactory factory(AmqpSocket frames) {
@@ -148,7 +138,7 @@ final class Connector {
                     e);
         }
         // A handshake that is merely cut short is what a restarting broker looks like.
-        boolean cutShort = AmqpErrors.causes(e)
+        boolean cutShort = Failures.chain(e)
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException
                         || cause instanceof SocketTimeoutException);

@@ -3,8 +3,10 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.Channel;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -57,9 +59,22 @@ final class DeadLetterScan implements AutoCloseable {
         return ledger;
     }
 
+    /** Passes the remaining letters to the action in batches, and returns how many there were. */
+    long forEachBatch(BatchAction action) throws IOException {
+        try {
+            return DeadLetterScans.inBatches(
+                    () -> unchecked(this::next),
+                    letters -> unchecked(() -> {
+                        action.apply(letters);
+                        return letters.size();
+                    }));
+        } catch (UncheckedIOException e) {
+            throw e.getCause();
+        }
+    }
+
     /** The next letters, or none at the end. */
-    List<RabbitDelivery> next() throws IOException {
-        checkNotInterrupted();
+    private List<RabbitDelivery> next() throws IOException {
         if (left == 0) {
             return List.of();
         }
@@ -112,6 +127,14 @@ final class DeadLetterScan implements AutoCloseable {
         }
     }
 
+    private static <T> T unchecked(DeadQueueLock.Work<T> work) {
+        try {
+            return work.run();
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
     private void checkNotInterrupted() {
         if (Thread.currentThread().isInterrupted()) {
             throw new MessagingException("Interrupted while reading the dead letters in '" + Names.dead(queue) + "'");
@@ -128,5 +151,9 @@ final class DeadLetterScan implements AutoCloseable {
         AtomicInteger count = new AtomicInteger();
         held.add(count);
         return count;
+    }
+
+    interface BatchAction {
+        void apply(List<RabbitDelivery> letters) throws IOException;
     }
 }

@@ -7,6 +7,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.Wire;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
@@ -21,6 +22,8 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     static final int PERSISTENT = 2;
     /** Room that a new message leaves in its frame for the headers of a retry or a death. */
     private static final int HEADROOM = 2048;
+    /** The two lengths and the type letter of one header. */
+    private static final int HEADER_OVERHEAD = 6;
     /** At least what the properties of a new message take. */
     private static final int PROPERTIES_BOUND = 1024;
 
@@ -91,14 +94,12 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     }
 
     private static void checkHeaders(Map<String, String> headers, BasicProperties properties, int limit) {
-        long bound = PROPERTIES_BOUND;
-        for (Map.Entry<String, String> header : headers.entrySet()) {
-            String name = shortText("header name", header.getKey());
-            if (ControlHeaders.includes(name)) {
+        for (String name : headers.keySet()) {
+            if (ControlHeaders.includes(shortText("header name", name))) {
                 throw new InvalidMessageException("The header '" + name + "' is RabbitMQ's own. Use another name");
             }
-            bound += 6 + name.length() + 3L * header.getValue().length();
         }
+        long bound = PROPERTIES_BOUND + Wire.encodedSizeBound(headers, HEADER_OVERHEAD);
         // Encoding twice is for the rare message that comes near the limit.
         if (bound > limit && frameSize(properties) > limit) {
             throw new InvalidMessageException("The headers take " + frameSize(properties)

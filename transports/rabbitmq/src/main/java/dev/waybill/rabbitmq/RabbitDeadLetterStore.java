@@ -2,11 +2,12 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.DeadLetterPage;
+import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -44,14 +45,10 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
-        if (cursor != null && !DeadLetterMessage.isKey(cursor)) {
-            throw new IllegalArgumentException("Not a cursor from a page of dead letters");
-        }
+        DeadLetterScans.checkCursor(cursor, DeadLetterMessage::isKey);
         return scan(scan -> {
             PageBuilder page = new PageBuilder(cursor, limit, queue.limits().maxBuffered());
-            for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
-                burst.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored)));
-            }
+            scan.forEachBatch(letters -> letters.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored))));
             return page.build();
         });
     }
@@ -63,14 +60,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
 
     @Override
     public long replayAll() {
-        return scan(scan -> {
-            long replayed = 0;
-            for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
-                replay(burst, scan.ledger());
-                replayed += burst.size();
-            }
-            return replayed;
-        });
+        return scan(scan -> scan.forEachBatch(letters -> replay(letters, scan.ledger())));
     }
 
     @Override
@@ -100,27 +90,26 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     private boolean withLetter(String key, Removal removal) {
         return DeadLetterMessage.isKey(key)
                 && scan(scan -> {
-                    Optional<RabbitDelivery> found = Optional.empty();
-                    for (List<RabbitDelivery> burst = scan.next(); !burst.isEmpty(); burst = scan.next()) {
-                        if (found.isEmpty()) {
-                            found = burst.stream()
-                                    .filter(stored -> DeadLetterMessage.of(queue, stored)
-                                            .key()
-                                            .equals(key))
-                                    .findFirst();
+                    List<RabbitDelivery> found = new ArrayList<>();
+                    scan.forEachBatch(letters -> {
+                        for (RabbitDelivery stored : letters) {
+                            if (found.isEmpty()
+                                    && DeadLetterMessage.of(queue, stored).key().equals(key)) {
+                                found.add(stored);
+                            }
                         }
+                    });
+                    if (!found.isEmpty()) {
+                        removal.apply(found, scan.ledger());
                     }
-                    if (found.isPresent()) {
-                        removal.apply(List.of(found.get()), scan.ledger());
-                    }
-                    return found.isPresent();
+                    return !found.isEmpty();
                 });
     }
 
-    private <T> T scan(ScanAction<T> pass) {
+    private <T> T scan(ScanAction<T> action) {
         return call(() -> deadQueueLock.withLock(name, () -> {
             try (DeadLetterScan scan = new DeadLetterScan(connection, queue)) {
-                return pass.run(scan);
+                return action.run(scan);
             }
         }));
     }

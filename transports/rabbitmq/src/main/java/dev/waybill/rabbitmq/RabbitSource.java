@@ -6,11 +6,11 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
-import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.ThrottledLog;
 import java.io.IOException;
@@ -109,23 +109,19 @@ final class RabbitSource implements Source {
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        List<RabbitDelivery> done = new ArrayList<>(batch.size());
+        SortedBatch<RabbitDelivery> sorted = SortedBatch.of(batch, RabbitDelivery.class);
         List<RabbitDelivery> originals = new ArrayList<>();
         List<Publication> copies = new ArrayList<>();
-        for (Settled settled : batch) {
-            RabbitDelivery delivery = (RabbitDelivery) settled.delivery();
-            if (settled.settlement() instanceof Settlement.Retry retry) {
-                originals.add(delivery);
-                copies.add(copyFactory.retry(delivery, settled.retryHeaders(), retry.delay()));
-            } else if (settled.settlement() instanceof Settlement.Dead dead) {
-                originals.add(delivery);
-                copies.add(copyFactory.dead(delivery, delivery.attempt(), dead));
-            } else {
-                done.add(delivery);
-            }
+        for (SortedBatch.Retry<RabbitDelivery> retry : sorted.retries()) {
+            originals.add(retry.delivery());
+            copies.add(copyFactory.retry(retry.delivery(), retry.settled().retryHeaders(), retry.delay()));
+        }
+        for (SortedBatch.Death<RabbitDelivery> death : sorted.deaths()) {
+            originals.add(death.delivery());
+            copies.add(copyFactory.dead(death.delivery(), death.delivery().attempt(), death.cause()));
         }
         run(() -> {
-            ledger.ack(done);
+            ledger.ack(sorted.acks());
             if (!originals.isEmpty()) {
                 move(originals, copies);
             }

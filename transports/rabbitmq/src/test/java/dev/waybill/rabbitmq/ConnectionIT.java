@@ -7,6 +7,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
@@ -37,7 +38,7 @@ class ConnectionIT {
         assertThatThrownBy(() -> rig.open(settings))
                 .isExactlyInstanceOf(MessagingException.class)
                 .hasMessageContaining("refused the credentials of user 'guest'")
-                .satisfies(failure -> assertThat(AmqpErrors.causes(failure))
+                .satisfies(failure -> assertThat(Failures.chain(failure))
                         .noneMatch(cause -> cause.toString().contains("s3cret")));
     }
 
