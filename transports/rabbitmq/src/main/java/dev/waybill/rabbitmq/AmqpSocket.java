@@ -6,6 +6,9 @@ import com.rabbitmq.client.impl.Frame;
 import com.rabbitmq.client.impl.SocketFrameHandler;
 import java.io.IOException;
 import java.net.Socket;
+import java.util.Collections;
+import java.util.EnumSet;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** The client's socket layer, changed to write in batches, to read any headers, and to close without blocking. */
@@ -16,11 +19,29 @@ final class AmqpSocket extends SocketFrameHandler {
     private volatile @Nullable Thread batching;
     private volatile @Nullable Thread reader;
     private volatile @Nullable Throwable failure;
+    /** The overrides that the client has not called yet. Null after the handshake, which must call them all. */
+    private volatile @Nullable Set<Hook> uncalled = Collections.synchronizedSet(EnumSet.allOf(Hook.class));
+
+    private enum Hook {
+        READ_FRAME,
+        WRITE_FRAME,
+        FLUSH,
+        SET_FRAME_MAX
+    }
 
     /** {@code socket} is {@code plain} itself, or the TLS layer over it. */
     AmqpSocket(Socket socket, Socket plain) throws IOException {
         super(socket);
         this.plain = plain;
+    }
+
+    /** Called after the handshake. Throws if this version of the client has bypassed an override. */
+    void checkOverridesCalled() {
+        Set<Hook> bypassed = uncalled;
+        uncalled = null;
+        if (bypassed != null && !bypassed.isEmpty()) {
+            throw ClientCompatibility.unsupported("it bypasses the socket layer's " + bypassed, null);
+        }
     }
 
     /** Runs writes that await no answer, and flushes once instead of after each. */
@@ -68,6 +89,7 @@ final class AmqpSocket extends SocketFrameHandler {
     /** After half a frame, the broker would misread all that follows. */
     @Override
     public void writeFrame(Frame frame) throws IOException {
+        called(Hook.WRITE_FRAME);
         try {
             super.writeFrame(frame);
         } catch (RuntimeException | Error e) {
@@ -78,6 +100,7 @@ final class AmqpSocket extends SocketFrameHandler {
 
     @Override
     public void flush(@Nullable WriteListener listener) throws IOException {
+        called(Hook.FLUSH);
         if (listener != null || !Thread.currentThread().equals(batching)) {
             flushNow(listener);
         }
@@ -91,6 +114,9 @@ final class AmqpSocket extends SocketFrameHandler {
         }
         checkNotFailed();
         Frame frame = super.readFrame();
+        if (uncalled != null && frame != null && ClientCompatibility.sharesPayload(frame)) {
+            called(Hook.READ_FRAME);
+        }
         if (frame != null && frame.getType() == AMQP.FRAME_HEADER) {
             HeaderRepair.apply(frame.getPayload());
         }
@@ -100,6 +126,7 @@ final class AmqpSocket extends SocketFrameHandler {
     /** The broker adds headers to a message that already fills a frame, and sends the result all the same. */
     @Override
     public void setFrameMax(int frameMax) {
+        called(Hook.SET_FRAME_MAX);
         super.setFrameMax(
                 frameMax <= 0
                         ? frameMax
@@ -117,6 +144,13 @@ final class AmqpSocket extends SocketFrameHandler {
             socket.close();
         } catch (IOException ignored) {
             // The descriptor is released whatever close reports.
+        }
+    }
+
+    private void called(Hook hook) {
+        Set<Hook> hooks = uncalled;
+        if (hooks != null) {
+            hooks.remove(hook);
         }
     }
 

@@ -3,6 +3,7 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Address;
 import com.rabbitmq.client.AuthenticationFailureException;
+import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
@@ -92,20 +93,25 @@ final class Connector {
         socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
         socket.setSoTimeout(stepMillis);
         SSLContext tls = settings.tls();
-        AmqpSocket frames = new AmqpSocket(
+        AmqpSocket amqpSocket = new AmqpSocket(
                 tls == null ? socket : TlsSockets.secure(tls, socket, address.getHost(), address.getPort()), socket);
         String name = "waybill " + settings.name() + " " + purpose;
-        return new AmqpConnection(
-                factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
+        Connection connection = factory(amqpSocket).newConnection(new InlineExecutor(), () -> List.of(address), name);
+        amqpSocket.checkOverridesCalled();
+        return new AmqpConnection(connection, amqpSocket);
     }
 
-    private ConnectionFactory factory(AmqpSocket frames) {
+    private ConnectionFactory factory(AmqpSocket amqpSocket) {
         ConnectionFactory factory = new ConnectionFactory() {
             @Override
             protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
-                return (address, name) -> frames;
+                return (address, name) -> amqpSocket;
             }
         };
+        // A socket of the client's own would carry the password without TLS.
+        factory.setSocketConfigurator(own -> {
+            throw ClientCompatibility.unsupported("it opens a socket of its own", null);
+        });
         factory.setUsername(settings.url().username());
         factory.setPassword(settings.url().password());
         factory.setVirtualHost(settings.url().virtualHost());
@@ -117,7 +123,7 @@ final class Connector {
         // A body over the client's own limit would break the connection, again at each redelivery.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
         factory.setThreadFactory(tasks.threads());
-        factory.setExceptionHandler(new CallbackFailureHandler(frames));
+        factory.setExceptionHandler(new CallbackFailureHandler(amqpSocket));
         return factory;
     }
 

@@ -52,6 +52,15 @@ final class RabbitTransport implements MonitoredTransport {
 
     @Override
     public void open(Listener listener) {
+        ClientCompatibility.check();
+        try {
+            connect(listener);
+        } catch (IncompatibleClassChangeError | NoClassDefFoundError e) {
+            throw ClientCompatibility.unsupported(e.toString(), e);
+        }
+    }
+
+    private void connect(Listener listener) {
         AmqpConnection consuming = connector.connect("consuming");
         AmqpConnection publishing = connector.connect("publishing");
         Topology topology = new Topology(consuming, settings, tasks, bindings);
