@@ -18,9 +18,9 @@ import org.jspecify.annotations.Nullable;
  */
 final class AckLedger {
     /** Half of the 32 unanswered commands at which a channel starts to hold its settlements back. */
-    private static final int BURST = 16;
+    private static final int LONG_SERIES = 16;
 
-    private static final long QUIET_NANOS = Duration.ofMillis(200).toNanos();
+    private static final long APPLY_NANOS = Duration.ofMillis(200).toNanos();
 
     private final Channel channel;
     private final Batcher batcher;
@@ -30,8 +30,8 @@ final class AckLedger {
     private long[] open = new long[64];
     private int size;
     private @Nullable List<RabbitDelivery> deferred;
-    private int burst;
-    private volatile long quietAt = System.nanoTime();
+    private int recentFrames;
+    private volatile long appliedAt = System.nanoTime();
     private long lastFrameAt = System.nanoTime();
 
     AckLedger(Channel channel, Batcher batcher) {
@@ -40,7 +40,7 @@ final class AckLedger {
     }
 
     /** Every delivery of the channel is entered, in the order of arrival, before it or a later one is settled. */
-    void enter(List<? extends Delivery> deliveries) {
+    void track(List<? extends Delivery> deliveries) {
         lock.lock();
         try {
             if (size + deliveries.size() > open.length) {
@@ -120,9 +120,9 @@ final class AckLedger {
      * and AMQP has no way to ask whether an ack has landed.
      */
     void awaitSettlementsApplied() {
-        for (long left = quietAt - System.nanoTime();
+        for (long left = appliedAt - System.nanoTime();
                 left > 0 && channel.isOpen() && !Thread.currentThread().isInterrupted();
-                left = quietAt - System.nanoTime()) {
+                left = appliedAt - System.nanoTime()) {
             LockSupport.parkNanos(left);
         }
     }
@@ -176,10 +176,10 @@ final class AckLedger {
 
     private void noteFrames(int frames) {
         long now = System.nanoTime();
-        burst = Math.min(BURST, now - lastFrameAt > QUIET_NANOS ? frames : burst + frames);
+        recentFrames = Math.min(LONG_SERIES, now - lastFrameAt > APPLY_NANOS ? frames : recentFrames + frames);
         lastFrameAt = now;
-        if (burst == BURST) {
-            quietAt = now + QUIET_NANOS;
+        if (recentFrames == LONG_SERIES) {
+            appliedAt = now + APPLY_NANOS;
         }
     }
 

@@ -136,10 +136,10 @@ final class AmqpSocket extends SocketFrameHandler {
     /** Flushing, or closing the TLS layer, would wait behind a write that an alarm has blocked. */
     @Override
     public void close() {
-        drop(plain);
+        closeQuietly(plain);
     }
 
-    static void drop(Socket socket) {
+    static void closeQuietly(Socket socket) {
         try {
             socket.close();
         } catch (IOException ignored) {

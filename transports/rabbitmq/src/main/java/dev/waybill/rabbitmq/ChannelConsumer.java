@@ -21,7 +21,7 @@ final class ChannelConsumer {
     /** Prefetch is a 16-bit field. */
     static final int MAX_CREDIT = 0xFFFF;
 
-    private static final long FILL_NANOS = Duration.ofMillis(250).toNanos();
+    private static final long IDLE_TIMEOUT_NANOS = Duration.ofMillis(250).toNanos();
     private static final long POLL_NANOS = 100_000;
 
     private final Channel channel;
@@ -116,7 +116,7 @@ final class ChannelConsumer {
          * takes back what a cancel overtakes, and counts that as a return.
          */
         void awaitIdle() throws IOException {
-            long deadline = System.nanoTime() + FILL_NANOS;
+            long deadline = System.nanoTime() + IDLE_TIMEOUT_NANOS;
             boolean idle = isFull();
             while (!idle) {
                 // The round trip paces this loop.

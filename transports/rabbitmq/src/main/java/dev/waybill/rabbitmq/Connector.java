@@ -40,7 +40,7 @@ final class Connector {
     private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-    private volatile boolean cut;
+    private volatile boolean closed;
 
     /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
     Connector(RabbitSettings settings, BackgroundTasks tasks, AtomicReference<@Nullable Address> lastUsed) {
@@ -66,7 +66,7 @@ final class Connector {
                 lastUsed.set(address);
                 return connection;
             } catch (IOException | TimeoutException | ShutdownSignalException e) {
-                AmqpSocket.drop(socket);
+                AmqpSocket.closeQuietly(socket);
                 failures.add(explain(address, e));
             }
         }
@@ -78,15 +78,15 @@ final class Connector {
     }
 
     /** Closes every socket, present and future, which unblocks whoever uses one. */
-    void cut() {
-        cut = true;
-        sockets.forEach(AmqpSocket::drop);
+    void closeSockets() {
+        closed = true;
+        sockets.forEach(AmqpSocket::closeQuietly);
     }
 
     private AmqpConnection connect(Socket socket, Address address, String purpose)
             throws IOException, TimeoutException {
         sockets.add(socket);
-        if (cut) {
+        if (closed) {
             throw new SocketException("the transport is closed");
         }
         socket.setTcpNoDelay(true);

@@ -27,7 +27,7 @@ final class CopyFactory {
 
     Publication retry(AmqpMessage original, Map<String, String> added, Duration delay) {
         BasicProperties properties = properties(original, added, Long.toString(Topology.ttl(delay)));
-        return new Publication("", Names.waiting(queue, delay), true, properties, original.body());
+        return new Publication("", Names.waitQueue(queue, delay), true, properties, original.body());
     }
 
     Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {
@@ -58,13 +58,13 @@ final class CopyFactory {
         BasicProperties source = original.properties();
         // No user id: the broker refuses one that is not the publisher's own.
         BasicProperties.Builder builder = new BasicProperties.Builder()
-                .contentType(Names.clip(source.getContentType()))
-                .contentEncoding(Names.clip(source.getContentEncoding()))
-                .messageId(Names.clip(source.getMessageId()))
-                .correlationId(Names.clip(source.getCorrelationId()))
-                .replyTo(Names.clip(source.getReplyTo()))
-                .type(Names.clip(source.getType()))
-                .appId(Names.clip(source.getAppId()))
+                .contentType(Names.truncate(source.getContentType()))
+                .contentEncoding(Names.truncate(source.getContentEncoding()))
+                .messageId(Names.truncate(source.getMessageId()))
+                .correlationId(Names.truncate(source.getCorrelationId()))
+                .replyTo(Names.truncate(source.getReplyTo()))
+                .type(Names.truncate(source.getType()))
+                .appId(Names.truncate(source.getAppId()))
                 .priority(source.getPriority())
                 .timestamp(source.getTimestamp())
                 .deliveryMode(Publication.PERSISTENT)

@@ -89,7 +89,7 @@ final class DeadLetterScan implements AutoCloseable {
             throw new TransportUnavailableException("RabbitMQ counted " + left + " more dead letters in '"
                     + Names.dead(queue) + "' than it delivered. Try again");
         }
-        ledger.enter(letters);
+        ledger.track(letters);
         left = letters.isEmpty() ? 0 : left - letters.size();
         for (RabbitDelivery letter : letters) {
             largest = Math.max(largest, letter.body().length);

@@ -35,16 +35,16 @@ final class Names {
     }
 
     /** Each work queue has its own: the broker stops emptying a wait queue once 32 of its retries cannot be delivered. */
-    static String waiting(QueueSpec queue, Duration delay) {
-        return waiting(queue.address() == null ? queue.name() : queue.group() + ":" + queue.address(), delay);
+    static String waitQueue(QueueSpec queue, Duration delay) {
+        return waitQueue(queue.address() == null ? queue.name() : queue.group() + ":" + queue.address(), delay);
     }
 
-    static String waiting(String stem, Duration delay) {
+    static String waitQueue(String stem, Duration delay) {
         return stem + WAIT + delay.toMillis();
     }
 
     /** The dead queue that this name would have beside it as a group's event queue, or null if it cannot be one. */
-    static @Nullable String deadBeside(String queue) {
+    static @Nullable String deadQueueOf(String queue) {
         return queue.startsWith("amq.") || !queue.contains(".") || !fits(queue + DEAD) ? null : queue + DEAD;
     }
 
@@ -63,7 +63,7 @@ final class Names {
     }
 
     /** Bytes that were not UTF-8 grow when they are decoded, so what arrived in a property may not fit one again. */
-    static @Nullable String clip(@Nullable String text) {
+    static @Nullable String truncate(@Nullable String text) {
         if (text == null || fits(text)) {
             return text;
         }

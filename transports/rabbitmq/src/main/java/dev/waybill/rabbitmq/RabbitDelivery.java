@@ -70,7 +70,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         waitedNanos = now - arrivedAt;
         String address = properties().getReplyTo();
         if (address != null && targets.allows(address)) {
-            replyTo = new ReplyAddress(address, Names.clip(properties().getCorrelationId()));
+            replyTo = new ReplyAddress(address, Names.truncate(properties().getCorrelationId()));
         }
     }
 

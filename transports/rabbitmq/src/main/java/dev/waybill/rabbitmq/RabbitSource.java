@@ -214,7 +214,7 @@ final class RabbitSource implements Source {
         if (arrived.isEmpty()) {
             return arrived;
         }
-        ledger.enter(arrived);
+        ledger.track(arrived);
         long now = System.nanoTime();
         boolean strays = false;
         for (Delivery each : arrived) {
@@ -224,11 +224,11 @@ final class RabbitSource implements Source {
                 delivery.markRead(now, replyTargets);
             }
         }
-        return strays ? withoutStrays(arrived) : arrived;
+        return strays ? withoutReplies(arrived) : arrived;
     }
 
     /** Drops fillers, and rejects stray replies, which sends them along the queue's dead-letter route if it has one. */
-    private List<Delivery> withoutStrays(List<Delivery> arrived) throws IOException {
+    private List<Delivery> withoutReplies(List<Delivery> arrived) throws IOException {
         List<RabbitDelivery> fillers = new ArrayList<>();
         List<RabbitDelivery> strays = new ArrayList<>();
         List<Delivery> rest = new ArrayList<>();

@@ -161,7 +161,7 @@ final class RabbitTransport implements MonitoredTransport {
 
     private void disconnect(@Nullable Components open) {
         try {
-            connector.cut();
+            connector.closeSockets();
             if (open != null) {
                 SocketException closed = new SocketException("the transport is closed");
                 open.sender().failAll(closed);

@@ -28,14 +28,14 @@ final class ReplyTargets {
         if (queue.isEmpty() || !Names.fits(queue) || Names.isReserved(queue) || excluded.contains(queue)) {
             return false;
         }
-        String dead = Names.deadBeside(queue);
+        String dead = Names.deadQueueOf(queue);
         return dead == null || !exists(dead);
     }
 
     private boolean exists(String queue) throws IOException {
         Boolean known = existing.get(queue);
         if (known == null) {
-            known = ask(queue);
+            known = existsOnBroker(queue);
             if (existing.size() >= MAX_REMEMBERED) {
                 existing.clear();
             }
@@ -44,7 +44,7 @@ final class ReplyTargets {
         return known;
     }
 
-    private boolean ask(String queue) throws IOException {
+    private boolean existsOnBroker(String queue) throws IOException {
         try {
             connection.onTemporaryChannel(channel -> channel.queueDeclarePassive(queue));
             return true;

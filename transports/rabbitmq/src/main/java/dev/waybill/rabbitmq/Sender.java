@@ -84,15 +84,15 @@ final class Sender {
     }
 
     /** A small message cannot block if the broker has read nearly all that was written before it. */
-    boolean trySend(Outgoing message, BooleanSupplier copiesConfirmed) {
+    boolean trySend(Outgoing message, BooleanSupplier publisherIdle) {
         return size(message) <= SMALL_BYTES
                 && replyBytesWritten - replyBytesRead.get() <= SMALL_BYTES
                 && connection.tryExclusively(() -> {
-                    boolean quiet = isReady(message) && replies.isOpen() && copiesConfirmed.getAsBoolean();
-                    if (quiet) {
+                    boolean idle = isReady(message) && replies.isOpen() && publisherIdle.getAsBoolean();
+                    if (idle) {
                         send(List.of(message));
                     }
-                    return quiet;
+                    return idle;
                 });
     }
 

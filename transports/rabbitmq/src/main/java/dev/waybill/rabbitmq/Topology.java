@@ -83,7 +83,7 @@ final class Topology {
         if (!queue.request()) {
             declareDeadQueue(queue);
             delays.addAll(queue.retryDelays());
-            queue.retryDelays().forEach(delay -> declareQueue(Names.waiting(queue, delay), deadLetteringTo(name)));
+            queue.retryDelays().forEach(delay -> declareQueue(Names.waitQueue(queue, delay), deadLetteringTo(name)));
         }
         if (!queue.declare()) {
             run("queue", name, channel -> channel.queueDeclarePassive(name));
@@ -143,7 +143,9 @@ final class Topology {
         bindings.remove(work);
         Stream.concat(
                         Stream.of(work, Names.dead(group, pattern)),
-                        delays.stream().map(delay -> Names.waiting(work, delay)).filter(Names::fits))
+                        delays.stream()
+                                .map(delay -> Names.waitQueue(work, delay))
+                                .filter(Names::fits))
                 .forEach(name -> run("queue", name, channel -> channel.queueDelete(name)));
     }
 

@@ -99,7 +99,7 @@ class AckLedgerPropertiesTest {
         int frames;
 
         void deliver(int count) {
-            ledger.enter(Stream.generate(this::next).limit(count).toList());
+            ledger.track(Stream.generate(this::next).limit(count).toList());
         }
 
         private RabbitDelivery next() {

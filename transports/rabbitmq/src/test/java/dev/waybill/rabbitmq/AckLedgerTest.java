@@ -30,7 +30,7 @@ class AckLedgerTest {
 
     @BeforeEach
     void enter() {
-        ledger.enter(deliveries);
+        ledger.track(deliveries);
     }
 
     @Test

@@ -90,7 +90,7 @@ class HeaderPropertiesTest {
 
     @Property(seed = "25", tries = 200)
     void aClippedPropertyFitsAndComesBackUnchanged(@ForAll("text") String text) {
-        String clipped = Names.clip(text.repeat(20));
+        String clipped = Names.truncate(text.repeat(20));
 
         assertThat(clipped.getBytes(UTF_8))
                 .hasSizeLessThanOrEqualTo(255)

@@ -154,7 +154,7 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         RabbitSettings settings = new RabbitSettings(
                 "test", BrokerUrl.parse(server.url()), null, exchange, "topic", 600, PATIENCE, this::newSocket);
         Connector connector = new Connector(settings, new BackgroundTasks(Thread::new), new AtomicReference<>());
-        opened.add(connector::cut);
+        opened.add(connector::closeSockets);
         return connector.connect("test");
     }
 
