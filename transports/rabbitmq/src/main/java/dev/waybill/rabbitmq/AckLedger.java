@@ -12,12 +12,12 @@ import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The unsettled tags of one channel. It acknowledges the oldest run of them in one frame and the rest singly, so no
- * frame covers a message that is still running and none waits for one. No tag is settled twice, which would close the
- * channel.
+ * Tracks the unsettled delivery tags of one channel. The oldest consecutive ones are acknowledged in one frame and the
+ * rest singly, so no ack covers a running message or waits for one. No tag is settled twice, since the broker would
+ * close the channel.
  */
 final class AckLedger {
-    /** Half of the 32 unanswered commands at which a channel starts to hold its settlements back. */
+    /** With 32 commands that a quorum queue has not applied, a channel holds further settlements back. This is half. */
     private static final int LONG_SERIES = 16;
 
     private static final long APPLY_NANOS = Duration.ofMillis(200).toNanos();
@@ -39,7 +39,7 @@ final class AckLedger {
         this.batcher = batcher;
     }
 
-    /** Every delivery of the channel is entered, in the order of arrival, before it or a later one is settled. */
+    /** Must be called for every delivery of the channel, in order, before that one or a later one is settled. */
     void track(List<? extends Delivery> deliveries) {
         lock.lock();
         try {
@@ -116,8 +116,8 @@ final class AckLedger {
     }
 
     /**
-     * Lets a burst of settlements reach the queue. A 3.x channel forgets those that it was holding back when it closes,
-     * and AMQP has no way to ask whether an ack has landed.
+     * Gives a long series of settlements time to reach the queue. A closing channel forgets those that it is holding
+     * back, and AMQP cannot ask whether an ack has been applied.
      */
     void awaitSettlementsApplied() {
         for (long left = appliedAt - System.nanoTime();
@@ -142,7 +142,7 @@ final class AckLedger {
     }
 
     private void removeAndWrite(List<RabbitDelivery> deliveries, Writer writer) throws IOException {
-        // Ascending positions, so that the leading run is those that equal their own index.
+        // Once sorted, the positions that equal their own index are the oldest consecutive tags.
         int[] positions = new int[deliveries.size()];
         int count = 0;
         for (RabbitDelivery delivery : deliveries) {

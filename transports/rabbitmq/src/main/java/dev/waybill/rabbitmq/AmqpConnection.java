@@ -27,7 +27,7 @@ final class AmqpConnection {
         return connection.openChannel().orElseThrow(() -> new IOException("the connection has no free channel"));
     }
 
-    /** Runs commands on a channel of their own, because the broker answers a refusal by closing it. */
+    /** Runs commands on a channel of their own, because the broker closes a channel on which it refuses one. */
     <T> T onTemporaryChannel(Commands<T> commands) throws IOException {
         Channel channel = channel();
         try {
@@ -46,7 +46,10 @@ final class AmqpConnection {
         }
     }
 
-    /** Makes the attempt unless the broker is not reading or a batch is being written, and lets none begin meanwhile. */
+    /**
+     * Runs the attempt with the write lock held. Returns false at once if the lock is taken or the connection is
+     * blocked.
+     */
     boolean tryExclusively(BooleanSupplier attempt) {
         if (blocked || !connection.isOpen() || !writing.tryLock()) {
             return false;
@@ -94,7 +97,7 @@ final class AmqpConnection {
         }
     }
 
-    /** Says goodbye to the broker. It blocks until the answer comes or the socket is closed. */
+    /** Closes the connection by AMQP's handshake. It blocks until the broker answers or the socket is closed. */
     void close() {
         if (isWritable()) {
             connection.abort();
@@ -107,7 +110,7 @@ final class AmqpConnection {
                 channel.abort();
             }
         } catch (IOException | ShutdownSignalException ignored) {
-            // It went with its connection.
+            // The connection has closed, and the channel with it.
         }
     }
 

@@ -11,7 +11,10 @@ import java.util.EnumSet;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** The client's socket layer, changed to write in batches, to read any headers, and to close without blocking. */
+/**
+ * The client's socket layer, extended to flush once per batch, to repair headers, to end the connection after an Error,
+ * and to close without blocking. {@link ClientCompatibility} checks that the client still fits.
+ */
 final class AmqpSocket extends SocketFrameHandler {
     private static final int BROKER_HEADERS_ALLOWANCE = 64 * 1024;
 
@@ -123,7 +126,7 @@ final class AmqpSocket extends SocketFrameHandler {
         return frame;
     }
 
-    /** The broker adds headers to a message that already fills a frame, and sends the result all the same. */
+    /** Allows larger frames than were negotiated, because the broker adds its own headers even to a full one. */
     @Override
     public void setFrameMax(int frameMax) {
         called(Hook.SET_FRAME_MAX);

@@ -31,7 +31,7 @@ final class BackgroundTasks {
         return threads;
     }
 
-    /** Runs a chore that may block on a socket. After the end it is dropped, since its socket is gone too. */
+    /** Runs a task that may block on a socket. After {@link #shutdown} the task is dropped. */
     Future<?> start(Runnable task) {
         try {
             return executor.submit(() -> run(task));
@@ -40,7 +40,7 @@ final class BackgroundTasks {
         }
     }
 
-    /** Runs a chore, and stops waiting for it after the limit. Of its failures until then, only a {@link MessagingException} is thrown. */
+    /** Runs a task and waits for it up to the limit. It rethrows a {@link MessagingException}, and no other failure. */
     void runAndWait(Duration limit, Runnable task) {
         try {
             start(task).get(limit.toNanos(), TimeUnit.NANOSECONDS);

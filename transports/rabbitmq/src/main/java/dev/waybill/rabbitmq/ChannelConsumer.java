@@ -16,7 +16,7 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One channel's ways of taking messages off one queue. */
+/** Takes messages from one queue on one channel, by {@code basic.get} or {@code basic.consume}. */
 final class ChannelConsumer {
     /** Prefetch is a 16-bit field. */
     static final int MAX_CREDIT = 0xFFFF;
@@ -30,7 +30,7 @@ final class ChannelConsumer {
     private final Consumer<MessagingException> onLoss;
     private long subscriptions;
 
-    /** {@code onLoss} hears of a closed channel or a cancelled consumer, on the socket's reader. */
+    /** {@code onLoss} runs on the socket's reader when the channel closes or the broker cancels a consumer. */
     ChannelConsumer(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
         this.channel = channel;
         this.queue = queue;
@@ -40,12 +40,12 @@ final class ChannelConsumer {
                 cause -> onLoss.accept(AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
     }
 
-    /** How many wait. A quorum queue also says 0 when its leader is slow to answer. */
+    /** The number of waiting messages. A quorum queue also answers 0 when its leader is slow. */
     int ready() throws IOException {
         return channel.queueDeclarePassive(queue).getMessageCount();
     }
 
-    /** Takes the first message if there is one. Unlike a count of 0, null is certain. */
+    /** Takes the first message. Unlike a count of 0, null proves that the queue is empty. */
     @Nullable
     Head first(AtomicInteger held) throws IOException {
         GetResponse got = channel.basicGet(queue, false);
@@ -106,14 +106,14 @@ final class ChannelConsumer {
             return channel.isOpen() ? Math.max(0, credit - held.get()) : 0;
         }
 
-        /** If so, and while nothing is settled, no message is on its way. */
+        /** A full consumer has no delivery on its way, as long as none of its messages is settled. */
         boolean isFull() {
             return held.get() >= credit;
         }
 
         /**
-         * Waits briefly until no message is on its way, provided that nothing is settled meanwhile. A quorum queue
-         * takes back what a cancel overtakes, and counts that as a return.
+         * Waits briefly until the consumer is full or the queue is empty. That makes it less likely that a cancel
+         * overtakes a delivery, which a quorum queue would count as redelivered.
          */
         void awaitIdle() throws IOException {
             long deadline = System.nanoTime() + IDLE_TIMEOUT_NANOS;
@@ -124,7 +124,7 @@ final class ChannelConsumer {
             }
         }
 
-        /** The queue's count is no guide: through a follower, messages arrive after the leader has stopped counting them. */
+        /** It ignores the queue's count, because through a follower messages arrive after that has dropped to 0. */
         private void awaitFull(Duration timeout) {
             int seen = 0;
             long lastArrival = System.nanoTime();

@@ -16,7 +16,7 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
-/** A channel that reports the fate of each publish. When it closes, its owner opens another. */
+/** A channel in confirm mode, which reports the outcome of each publish. When it closes, its owner opens another. */
 final class ConfirmedChannel {
     private final AmqpConnection connection;
     private final Channel channel;
@@ -116,7 +116,10 @@ final class ConfirmedChannel {
         }
     }
 
-    /** A return precedes its confirm. Every lookalike is marked: a false alarm repeats a message, a missed one loses it. */
+    /**
+     * A return comes before its confirm and has no sequence number, so every message that matches is marked. Marking
+     * too many only repeats a message, while missing one would lose it.
+     */
     private void returned(Return returned) {
         synchronized (unconfirmed) {
             for (Pending pending : unconfirmed.values()) {
@@ -154,7 +157,10 @@ final class ConfirmedChannel {
         reporting = List.of();
     }
 
-    /** A publication that awaits its fate. Only the first report counts. Reports come on the socket's reader, and must not block. */
+    /**
+     * A publication that awaits its confirm. Only the first report counts. Reports come on the socket's reader, and
+     * must not block.
+     */
     abstract static class Pending {
         private final Publication publication;
         private boolean returned;

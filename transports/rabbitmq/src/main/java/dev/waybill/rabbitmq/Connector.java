@@ -29,7 +29,7 @@ import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections, and keeps their sockets so that it can cut them at any moment. */
+/** Opens connections, and keeps their sockets so that it can close them even during a handshake. */
 final class Connector {
     private static final int MAX_STEP_MILLIS = 10_000;
     private static final int COMMAND_TIMEOUT_MILLIS = 60_000;
@@ -42,14 +42,14 @@ final class Connector {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private volatile boolean closed;
 
-    /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
+    /** {@code lastUsed} is the previous connection's address. It is tried last, since that node may be frozen. */
     Connector(RabbitSettings settings, BackgroundTasks tasks, AtomicReference<@Nullable Address> lastUsed) {
         this.lastUsed = lastUsed;
         this.settings = settings;
         this.tasks = tasks;
         this.addresses = new ArrayList<>(settings.url().addresses());
         Collections.rotate(addresses, -(addresses.indexOf(lastUsed.get()) + 1));
-        // A silent address must leave time for the others.
+        // An address that does not answer must leave time to try the others.
         long share = settings.connectTimeout().toMillis() / (addresses.size() + 1);
         this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
     }
@@ -143,7 +143,7 @@ final class Connector {
                             + "). Create it and give the user access, or correct the URL's path",
                     e);
         }
-        // A handshake that is merely cut short is what a restarting broker looks like.
+        // A restarting broker cuts the handshake short, which is no fault of the TLS settings.
         boolean cutShort = Failures.chain(e)
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException

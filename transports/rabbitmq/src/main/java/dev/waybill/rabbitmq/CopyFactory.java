@@ -12,7 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the retry, dead and replayed copies of one queue's messages. They keep all but what the broker would act on. */
+/** Makes the retry, dead and replayed copies of a queue's messages. A copy omits what the broker would act on. */
 final class CopyFactory {
     /** Says how many headers a copy lost because they did not fit beside Waybill's. */
     static final String DROPPED = "waybill-dropped-headers";
@@ -73,7 +73,7 @@ final class CopyFactory {
         return Publication.frameSize(whole) <= frameMax ? whole : shrink(builder, kept, own);
     }
 
-    /** Gives up the largest headers, since a copy that cannot be sent would hold up its queue for ever. */
+    /** Drops the largest headers, since a copy that cannot be sent would hold up its queue for ever. */
     private BasicProperties shrink(BasicProperties.Builder builder, Map<String, Object> kept, Map<String, Object> own) {
         Map<String, Integer> sizes = new HashMap<>();
         int empty = size(Map.of());

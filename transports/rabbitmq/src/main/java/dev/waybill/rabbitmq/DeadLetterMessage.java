@@ -83,7 +83,7 @@ record DeadLetterMessage(String key, AmqpMessage message, Map<String, String> de
                 Wire.deathHeaders(dead, Wire.attempt(stored), time));
     }
 
-    /** Leaves out the broker's headers, which change with every listing. */
+    /** Identifies a letter that has no key. It ignores the broker's headers, which change with every listing. */
     private static long fingerprint(AmqpMessage message) {
         UUID body = UUID.nameUUIDFromBytes(message.body());
         UUID headers =

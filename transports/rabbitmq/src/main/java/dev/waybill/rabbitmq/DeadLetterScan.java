@@ -14,8 +14,8 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 
 /**
- * One pass over the letters that a dead queue holds at the start, in bursts of bounded size. AMQP cannot browse, so the
- * pass takes each letter unacknowledged; closing the channel puts back, in order, all that it did not remove.
+ * One scan of the letters that a dead queue holds at its start, in batches of bounded size. AMQP cannot browse, so the
+ * scan takes each letter without acknowledging it. Closing the channel puts them back in order.
  */
 final class DeadLetterScan implements AutoCloseable {
     private static final int FIRST_BURST = 8;
@@ -50,7 +50,7 @@ final class DeadLetterScan implements AutoCloseable {
         }
     }
 
-    /** How many letters the pass has yet to give. */
+    /** How many letters the scan has not yet returned. */
     long left() {
         return left;
     }

@@ -18,7 +18,7 @@ final class DeadQueueLock {
     private static final Duration POLL = Duration.ofMillis(200);
 
     private final AmqpConnection connection;
-    /** An exclusive queue does not keep out its own connection. */
+    /** The lock within this process, since an exclusive queue excludes only other connections. */
     private final Map<String, ReentrantLock> local = new ConcurrentHashMap<>();
 
     DeadQueueLock(AmqpConnection connection) {

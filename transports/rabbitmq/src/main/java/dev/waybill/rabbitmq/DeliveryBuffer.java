@@ -28,12 +28,12 @@ final class DeliveryBuffer {
     private final QueueSpec queue;
     private final long maxBytes;
     private final PushBuffer<RabbitDelivery> buffer = new PushBuffer<>();
-    /** All are younger than those in the buffer. */
+    /** These arrived after all that are in the buffer. */
     private final Queue<RabbitDelivery> overflow = new ConcurrentLinkedQueue<>();
 
     private final Spool spool = new Spool();
     private final ThrottledLog spoolFaults = new ThrottledLog(LOG);
-    /** Spares the usual delivery a second look at the buffer. */
+    /** Lets a delivery skip the check of the buffer's size, unless the last one filled it. */
     private volatile boolean wasFull;
 
     private volatile boolean closed;
@@ -65,7 +65,7 @@ final class DeliveryBuffer {
         return true;
     }
 
-    /** Takes up to {@code max}, which pass {@code max-buffered} by one message at most. */
+    /** Takes up to {@code max} deliveries. Their bodies exceed {@code max-buffered} by one message at most. */
     List<Delivery> take(int max, Duration wait) {
         boolean overflowing = !overflow.isEmpty();
         List<Delivery> buffered = buffer.take(max, overflowing ? Duration.ZERO : wait);
@@ -80,12 +80,12 @@ final class DeliveryBuffer {
             bytes += next.weight();
             taken.add(next);
         }
-        // Only now, since an empty overflow lets the next arrival into the buffer, which must not be overtaken.
+        // Removed last: once the overflow is empty, new deliveries go to the buffer, and none may overtake another.
         taken.forEach(each -> overflow.poll());
         return taken;
     }
 
-    /** Takes all, once nothing more is added. Bodies stay on disk until they are asked for, which a release never does. */
+    /** Takes all, after the consumers have stopped. Bodies stay on disk until they are read. */
     List<Delivery> takeAll() {
         List<Delivery> taken = new ArrayList<>(buffer.takeAll());
         while (!overflow.isEmpty()) {

@@ -7,7 +7,7 @@ import dev.waybill.spi.QueueSpec;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
-/** What things are called on the broker. Helper names hold a colon, which no group or pattern can. */
+/** The names of queues on the broker. Those of wait and lock queues have a colon, which no group or pattern can. */
 final class Names {
     static final String DIRECT_REPLY_TO = "amq.rabbitmq.reply-to";
     /** What permissions and the management page call the exchange with no name. */
@@ -25,7 +25,9 @@ final class Names {
         return group + "." + pattern;
     }
 
-    /** The group leads even for an adopted queue, whose owner may have an {@code <address>.dead} already. */
+    /**
+     * The name starts with the group even for an adopted queue, whose owner may already have {@code <address>.dead}.
+     */
     static String dead(QueueSpec queue) {
         return dead(queue.group(), requireNonNullElse(queue.address(), queue.pattern()));
     }
@@ -43,7 +45,7 @@ final class Names {
         return stem + WAIT + delay.toMillis();
     }
 
-    /** The dead queue that this name would have beside it as a group's event queue, or null if it cannot be one. */
+    /** The name of this queue's dead queue if it were an event queue, or null if it cannot be one. */
     static @Nullable String deadQueueOf(String queue) {
         return queue.startsWith("amq.") || !queue.contains(".") || !fits(queue + DEAD) ? null : queue + DEAD;
     }
@@ -52,7 +54,7 @@ final class Names {
         return deadQueue.substring(0, deadQueue.length() - DEAD.length()) + LOCK;
     }
 
-    /** Whether the name alone shows a request, wait or dead queue. An event queue's looks like anybody's. */
+    /** Whether this is the name of a request, wait or dead queue. An event queue cannot be told by its name. */
     static boolean isReserved(String queue) {
         return queue.startsWith(REQUESTS) || queue.endsWith(DEAD) || queue.contains(WAIT);
     }
@@ -62,12 +64,12 @@ final class Names {
         return text.length() <= MAX_BYTES / 3 || text.getBytes(UTF_8).length <= MAX_BYTES;
     }
 
-    /** Bytes that were not UTF-8 grow when they are decoded, so what arrived in a property may not fit one again. */
+    /** Shortens a received property to 255 bytes. Invalid UTF-8 grows when it is decoded, so it may no longer fit. */
     static @Nullable String truncate(@Nullable String text) {
         if (text == null || fits(text)) {
             return text;
         }
-        // Half a character would come back changed in a return, which would then be missed.
+        // Half a surrogate pair would be changed by encoding, and a return of the message would then not match it.
         int end = MAX_BYTES / 3;
         return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end);
     }

@@ -10,14 +10,14 @@ import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /**
- * Keeps the broker's push at the core's window, within the queue's bounds on messages and bytes.
+ * Sizes the consumers' prefetch to the core's window, within the queue's limits on messages and bytes.
  *
- * <p>A consumer's credit is fixed, so an event queue's is replaced; two at once would mix the order. A request queue
- * gains consumers instead, and loses only full ones, because a request that a cancel overtakes counts as redelivered
- * and is never run.
+ * <p>AMQP cannot change a consumer's prefetch. An event queue's consumer is therefore replaced, since two at once would
+ * mix the order. A request queue gets additional consumers instead, and only full ones are cancelled: see {@link
+ * CreditFiller}.
  */
 final class PrefetchController {
-    /** How long a replacement waits for its predecessor's messages to settle, before it starts with less credit. */
+    /** How long a new consumer waits for the old one's messages to settle, before it starts with a smaller prefetch. */
     static final Duration REPLACEMENT_DELAY = Duration.ofMillis(100);
 
     /** Short, since another replica may have taken what was waiting. */
@@ -30,7 +30,7 @@ final class PrefetchController {
     private final Consumer<RabbitDelivery> sink;
     private final ReentrantLock lock = new ReentrantLock();
     private final List<ChannelConsumer.Subscription> active = new ArrayList<>();
-    /** The unsettled counts of ended consumers, which still count against both bounds. */
+    /** How many unsettled messages each cancelled consumer has. They still count against the limits. */
     private final List<AtomicInteger> endedCounts = new ArrayList<>();
 
     private int window;
@@ -53,7 +53,7 @@ final class PrefetchController {
         this.window = queue.prefetch();
     }
 
-    /** Takes effect at once if the broker is pushing, and otherwise at the next {@link #adjust}. */
+    /** Takes effect at once if a consumer is active, and otherwise at the next {@link #adjust}. */
     void limit(int newWindow) throws IOException {
         lock.lock();
         try {
@@ -67,7 +67,7 @@ final class PrefetchController {
         }
     }
 
-    /** Starts or resizes the push if that is due. */
+    /** Starts a consumer if there is none, and resizes the prefetch if it is far from its target. */
     void adjust() throws IOException {
         lock.lock();
         try {
@@ -87,12 +87,12 @@ final class PrefetchController {
         }
     }
 
-    /** Whether a settlement may let the push grow, so that {@link #adjust} should follow it. */
+    /** Whether unsettled messages keep the prefetch too low, so that {@link #adjust} should follow a settlement. */
     boolean isBelowTarget() {
         return belowTarget;
     }
 
-    /** Stops the push. All that it delivered has reached the sink on return. */
+    /** Cancels the consumers. On return, all their deliveries have reached the sink. */
     void stop() throws IOException {
         lock.lock();
         try {
@@ -104,7 +104,7 @@ final class PrefetchController {
         }
     }
 
-    /** Passes up to {@code max} waiting messages to the sink with the push stopped, and returns whether there was any. */
+    /** Fetches up to {@code max} waiting messages into the sink, leaving no consumer. Returns whether there was any. */
     boolean pull(int max) throws IOException {
         lock.lock();
         try {
@@ -174,7 +174,7 @@ final class PrefetchController {
         return held;
     }
 
-    /** Follows larger bodies at once and smaller ones slowly. A cancel comes too late for what is already on its way. */
+    /** The size estimate rises at once and falls slowly, because a prefetch that is too high cannot be taken back. */
     private void receive(RabbitDelivery delivery) {
         long typical = typicalBytes;
         long next = Math.max(delivery.body().length, typical - typical / 16);

@@ -24,7 +24,7 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     private static final int HEADROOM = 2048;
     /** The two lengths and the type letter of one header. */
     private static final int HEADER_OVERHEAD = 6;
-    /** At least what the properties of a new message take. */
+    /** An upper bound of the bytes that a new message's properties take. */
     private static final int PROPERTIES_BOUND = 1024;
 
     /** Throws {@link InvalidMessageException} for what the broker would answer by closing the channel or connection. */
@@ -84,7 +84,7 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
         channel.basicPublish(exchange, routingKey, mandatory, properties, body);
     }
 
-    /** A return names no sequence number, so this is all that can be known. */
+    /** Whether the returned message could be this one. A return has no sequence number to prove it. */
     boolean matches(Return returned) {
         return mandatory
                 && routingKey.equals(returned.getRoutingKey())
@@ -100,7 +100,7 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
             }
         }
         long bound = PROPERTIES_BOUND + Wire.encodedSizeBound(headers, HEADER_OVERHEAD);
-        // Encoding twice is for the rare message that comes near the limit.
+        // The exact size costs an extra encoding, so it is computed only near the limit.
         if (bound > limit && frameSize(properties) > limit) {
             throw new InvalidMessageException("The headers take " + frameSize(properties)
                     + " bytes, and RabbitMQ has room for " + limit + ". Move large values into the payload");

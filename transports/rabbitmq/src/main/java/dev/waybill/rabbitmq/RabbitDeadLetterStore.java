@@ -36,7 +36,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
         this.deadQueueLock = deadQueueLock;
     }
 
-    /** It waits for no other caller, and so shows a replay's progress; but the broker's 0 is checked by a read. */
+    /** Takes no lock, so that it shows a replay's progress. A count of 0 may be wrong, and is checked by a scan. */
     @Override
     public long count() {
         long ready = call(() -> connection.onTemporaryChannel(channel -> channel.messageCount(name)));
@@ -115,7 +115,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     }
 
     private <T> T call(DeadQueueLock.Work<T> work) {
-        // Nothing else notices a deleted dead queue before its next letter.
+        // The dead queue may have been deleted, which nothing else notices until the next letter is stored.
         topology.declareDeadQueue(queue);
         try {
             return work.run();

@@ -45,7 +45,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         body = ELSEWHERE;
     }
 
-    /** Gives up a body that is still on disk. */
+    /** Frees a body that is still on disk. */
     void discardBody() {
         if (spooled != null) {
             spooled.discard();
@@ -65,7 +65,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         return CreditFiller.isFiller(properties());
     }
 
-    /** Makes a request ready to run. */
+    /** Records how long a request waited in the buffer, and its reply address if that is allowed. */
     void markRead(long now, ReplyTargets targets) throws IOException {
         waitedNanos = now - arrivedAt;
         String address = properties().getReplyTo();
@@ -91,7 +91,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         return value == null ? 1 : Wire.attempt(this);
     }
 
-    /** On a first delivery a count can only be the sender's. A classic queue gives the flag and no count. */
+    /** A count on a first delivery came from the sender, and is ignored. A classic queue gives only the flag. */
     @Override
     public int returns() {
         if (!envelope.isRedeliver()) {

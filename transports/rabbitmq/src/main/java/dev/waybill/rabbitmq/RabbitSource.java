@@ -20,7 +20,7 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one queue on one channel. Its tags mean nothing on any other, so it ends with that channel. */
+/** Reads one queue on one channel. Delivery tags are valid only on their channel, so the source ends with it. */
 final class RabbitSource implements Source {
     private static final System.Logger LOG = System.getLogger(RabbitSource.class.getName());
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
@@ -36,7 +36,7 @@ final class RabbitSource implements Source {
     private final DeliveryBuffer buffer;
     private final ReplyTargets replyTargets;
     private final ThrottledLog strayReplies = new ThrottledLog(LOG);
-    /** Set when the buffer passes its bound in bytes, until it has been read empty. */
+    /** Set when the buffer exceeds {@code max-buffered}, and cleared when it has been read empty. */
     private final AtomicBoolean overflowed = new AtomicBoolean();
 
     private boolean stopped;
@@ -157,7 +157,8 @@ final class RabbitSource implements Source {
         try {
             publisher.move(originals, copies, ledger);
         } catch (MessagingException e) {
-            // What can never be copied would come back for ever. A queue that Waybill declares dead-letters it itself.
+            // A message that is too large to copy would come back for ever. Once it is rejected, the broker moves it to
+            // the dead queue.
             if (queue.declare() && AmqpErrors.replyCode(e) == AMQP.PRECONDITION_FAILED) {
                 ledger.reject(publisher.uncopyable(originals), false);
             }
@@ -209,7 +210,7 @@ final class RabbitSource implements Source {
         }
     }
 
-    /** Enters what arrived in the ledger, and returns all of it that may run. */
+    /** Records the deliveries in the ledger, and returns those that are meant for a handler. */
     private List<Delivery> admit(List<Delivery> arrived) throws IOException {
         if (arrived.isEmpty()) {
             return arrived;
@@ -253,7 +254,7 @@ final class RabbitSource implements Source {
 
     private void onDelivery(RabbitDelivery delivery) {
         if (buffer.add(delivery) && overflowed.compareAndSet(false, true)) {
-            // The core may not be reading, and this thread cannot wait for the broker's answer.
+            // The consumer must stop even if the core is not reading, and the socket's reader cannot wait for a cancel.
             var unused = tasks.start(this::pause);
         }
     }
@@ -262,7 +263,7 @@ final class RabbitSource implements Source {
         try {
             if (overflowed.get()) {
                 prefetch.stop();
-                // A read that has emptied the buffer meanwhile must start the push again.
+                // A read may have emptied the buffer meanwhile, and must then start a consumer again.
                 buffer.wake();
             }
         } catch (IOException | ShutdownSignalException e) {

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 final class RabbitTransport implements MonitoredTransport {
     private static final System.Logger LOG = System.getLogger(RabbitTransport.class.getName());
     private static final Duration REBIND_EVERY = Duration.ofSeconds(5);
-    /** A socket that is cut at once can lose the acknowledgements last written to it. */
+    /** Closing the socket without AMQP's handshake can lose the last acknowledgements. */
     private static final Duration MIN_CLOSE_WAIT = Duration.ofMillis(250);
 
     private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(2);
@@ -33,7 +33,7 @@ final class RabbitTransport implements MonitoredTransport {
     private final BackgroundTasks tasks;
     private final Connector connector;
     private final Map<String, List<String>> bindings;
-    /** Set by the first loss or close, after which the listener hears of no other. */
+    /** Set by the first loss or close, so that the listener hears of one loss at most. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable Components components;

@@ -6,7 +6,10 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 
-/** Tells a caller's own queue from Waybill's, so that a {@code reply_to} cannot publish with this service's rights. */
+/**
+ * Refuses a {@code reply_to} that names one of Waybill's queues, so that a caller cannot publish with this service's
+ * rights.
+ */
 final class ReplyTargets {
     private static final int MAX_REMEMBERED = 4096;
     private static final Set<Integer> NOT_SEEN = Set.of(AMQP.NOT_FOUND, AMQP.ACCESS_REFUSED, AMQP.RESOURCE_LOCKED);
@@ -23,7 +26,7 @@ final class ReplyTargets {
         excluded.add(workQueue);
     }
 
-    /** Another group's event queue is known by the dead queue beside it, which takes a question to the broker. */
+    /** Another group's event queue is recognised by its dead queue, which needs a lookup on the broker. */
     boolean allows(String queue) throws IOException {
         if (queue.isEmpty() || !Names.fits(queue) || Names.isReserved(queue) || excluded.contains(queue)) {
             return false;

@@ -40,7 +40,7 @@ final class Sender {
     private volatile long replyBytesWritten;
     private Channel replies;
 
-    /** What shares a channel. A null exchange is the transport's own. */
+    /** Messages with equal keys share a channel. A null exchange is the transport's own. */
     private record ChannelKey(Outgoing.Kind kind, @Nullable String exchange) {
         static ChannelKey of(Outgoing message) {
             return new ChannelKey(message.kind(), message.exchange());
@@ -61,7 +61,7 @@ final class Sender {
 
     void send(List<Outgoing> batch) {
         try {
-            // Separate channels keep no order between them anyway, so each lane goes in one write.
+            // There is no order between channels anyway, so each channel's messages go in one write.
             Map<ChannelKey, List<Sent>> runs = new LinkedHashMap<>();
             for (Outgoing message : batch) {
                 try {

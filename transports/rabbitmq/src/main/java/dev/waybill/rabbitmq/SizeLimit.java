@@ -51,7 +51,7 @@ final class SizeLimit {
                     smallestRefused = body.length;
                     refusal = AmqpErrors.describe(e);
                 }
-                // A user who may not write to the default exchange cannot ask.
+                // Without write permission on the default exchange, the limit cannot be probed.
                 case AMQP.ACCESS_REFUSED -> largestAccepted = Integer.MAX_VALUE;
                 default -> throw AmqpErrors.unavailable("The message was not sent to RabbitMQ", e);
             }

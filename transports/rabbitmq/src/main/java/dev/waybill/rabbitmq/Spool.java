@@ -8,8 +8,8 @@ import java.nio.file.Files;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Bodies in a temporary file, which exists only while one of them is unread. The broker still has each, so nothing here
- * needs to survive. It is no file channel, which one interrupted thread would close for all.
+ * Keeps bodies in a temporary file, which exists only while one is unread. The broker still has the messages, so the
+ * file need not survive a crash. It avoids {@code FileChannel}, which an interrupt of any reader would close.
  */
 final class Spool {
     private @Nullable RandomAccessFile file;
@@ -33,7 +33,7 @@ final class Spool {
         }
     }
 
-    /** Only its owner can read it, and without a name it outlives no crash. */
+    /** Only its owner can read the file. It is deleted while open, so a crash leaves nothing behind. */
     private RandomAccessFile create() throws IOException {
         File name = Files.createTempFile("waybill-", ".spool").toFile();
         try {

@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 /** Declares exchanges, queues and bindings. It uses the consuming connection, which no alarm blocks. */
 final class Topology {
     /**
-     * Out of reach, because the core ends crash loops itself and listing returns dead letters again and again. It is
-     * stated because 4.x defaults to 20, while 3.x reads "unlimited" (-1) as none. As a constant it survives any change
-     * of max-attempts.
+     * In effect no limit: the core ends crash loops itself, and each listing redelivers the dead letters. It must be
+     * set, because 4.x defaults to 20 and 3.x does not read -1 as unlimited. It does not depend on max-attempts,
+     * because a queue's arguments cannot change.
      */
     private static final int DELIVERY_LIMIT = Integer.MAX_VALUE;
     /** The longest time to live that the broker accepts: ten years. */
@@ -60,7 +60,10 @@ final class Topology {
         return Math.max(1, (duration.compareTo(MAX_TTL) > 0 ? MAX_TTL : duration).toMillis());
     }
 
-    /** One that exists is used as it is, whatever its type and arguments, and whoever may configure it. */
+    /**
+     * Creates the exchange only if it is missing, so an existing one needs no configure permission and may have any
+     * type.
+     */
     void declareExchange() {
         try {
             run("exchange", exchange, channel -> channel.exchangeDeclarePassive(exchange));
@@ -71,7 +74,7 @@ final class Topology {
             try {
                 run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, exchangeType, true));
             } catch (MessagingException e) {
-                // Someone else may yet make it, or has just done so.
+                // Report it as missing, which is retried: someone else may create it, or has just done so.
                 int code = AmqpErrors.replyCode(e);
                 throw code == AMQP.ACCESS_REFUSED || code == AMQP.PRECONDITION_FAILED ? missing : e;
             }
@@ -97,7 +100,8 @@ final class Topology {
         declareQueue(name, arguments);
         declareExchange();
         if (queue.patterns().equals(bindings.get(name))) {
-            // Binding waits for every node, so a frozen one would keep a replica from reading for a minute.
+            // A bind waits for every node, so a frozen one would delay reading for a minute. This binding was made
+            // before, so a short wait is enough.
             tasks.runAndWait(REBIND_WAIT, () -> bind(name, queue.patterns()));
         } else {
             bind(name, queue.patterns());
