@@ -7,7 +7,7 @@ import com.rabbitmq.client.Channel;
 import dev.waybill.MessagingException;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
-import dev.waybill.tck.broker.Loopback;
+import java.net.InetAddress;
 import java.net.Socket;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -61,7 +61,7 @@ class ClientCompatibilityIT {
 
     @Test
     void overridesThatTheClientNeverCalledAreNamed() throws Exception {
-        try (Socket socket = new Socket(Loopback.HOST, rig.server.port())) {
+        try (Socket socket = new Socket(InetAddress.getLoopbackAddress(), rig.server.port())) {
             assertThatThrownBy(new AmqpSocket(socket, socket)::checkOverridesCalled)
                     .hasMessageContainingAll("READ_FRAME", "WRITE_FRAME", "FLUSH", "SET_FRAME_MAX", "Use version");
         }
