@@ -4,21 +4,23 @@ import com.rabbitmq.client.Channel;
 import dev.waybill.spi.Delivery;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The unsettled tags of one channel. It acknowledges the oldest run of them in one frame and the rest singly, so no
- * frame covers a message that is still running and none waits for one. No tag is settled twice, which would close the
- * channel.
+ * Tracks the unsettled delivery tags of one channel. The oldest consecutive ones are acknowledged in one frame and the
+ * rest singly, so no ack covers a running message or waits for one. No tag is settled twice, since the broker would
+ * close the channel.
  */
 final class AckLedger {
-    /** Half of the 32 unanswered commands at which a channel starts to hold its settlements back. */
-    private static final int BURST = 16;
+    /** With 32 commands that a quorum queue has not applied, a channel holds further settlements back. This is half. */
+    private static final int LONG_SERIES = 16;
 
-    private static final long QUIET_NANOS = Duration.ofMillis(200).toNanos();
+    private static final long APPLY_NANOS = Duration.ofMillis(200).toNanos();
 
     private final Channel channel;
     private final Batcher batcher;
@@ -27,8 +29,9 @@ final class AckLedger {
 
     private long[] open = new long[64];
     private int size;
-    private int burst;
-    private volatile long quietAt = System.nanoTime();
+    private @Nullable List<RabbitDelivery> deferred;
+    private int recentFrames;
+    private volatile long appliedAt = System.nanoTime();
     private long lastFrameAt = System.nanoTime();
 
     AckLedger(Channel channel, Batcher batcher) {
@@ -36,8 +39,8 @@ final class AckLedger {
         this.batcher = batcher;
     }
 
-    /** Every delivery of the channel is entered, in the order of arrival, before it or a later one is settled. */
-    void enter(List<? extends Delivery> deliveries) {
+    /** Must be called for every delivery of the channel, in order, before that one or a later one is settled. */
+    void track(List<? extends Delivery> deliveries) {
         lock.lock();
         try {
             if (size + deliveries.size() > open.length) {
@@ -52,15 +55,44 @@ final class AckLedger {
     }
 
     void ack(List<RabbitDelivery> deliveries) throws IOException {
-        settle(deliveries, (tags, run) -> {
-            if (run > 0) {
-                channel.basicAck(tags[run - 1], run > 1);
+        lock.lock();
+        try {
+            if (deferred != null) {
+                deferred.addAll(deliveries);
+            } else {
+                settle(deliveries, this::writeAcks);
             }
-            for (int i = run; i < tags.length; i++) {
-                channel.basicAck(tags[i], false);
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    /**
+     * Keeps acknowledgements until {@link #flushDeferred}, which can then send them as one frame. A channel holds back
+     * a long series of frames while its queue is slow, and forgets them if it closes.
+     */
+    void deferAcks() {
+        lock.lock();
+        try {
+            if (deferred == null) {
+                deferred = new ArrayList<>();
             }
-            noteFrames(tags.length - Math.max(0, run - 1));
-        });
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    void flushDeferred() throws IOException {
+        lock.lock();
+        try {
+            List<RabbitDelivery> due = deferred;
+            deferred = null;
+            if (due != null) {
+                settle(due, this::writeAcks);
+            }
+        } finally {
+            lock.unlock();
+        }
     }
 
     /** One by one, because 3.x requeues a large multiple nack in any order. */
@@ -74,7 +106,7 @@ final class AckLedger {
     }
 
     /** Runs the action while nothing is settled, and so while the broker gains no credit. */
-    void whileHeld(Frames.Writes action) throws IOException {
+    void withoutSettling(AmqpSocket.Writes action) throws IOException {
         lock.lock();
         try {
             action.run();
@@ -84,13 +116,13 @@ final class AckLedger {
     }
 
     /**
-     * Lets a burst of settlements reach the queue. A 3.x channel forgets those that it was holding back when it closes,
-     * and AMQP has no way to ask whether an ack has landed.
+     * Gives a long series of settlements time to reach the queue. A closing channel forgets those that it is holding
+     * back, and AMQP cannot ask whether an ack has been applied.
      */
-    void linger() {
-        for (long left = quietAt - System.nanoTime();
+    void awaitSettlementsApplied() {
+        for (long left = appliedAt - System.nanoTime();
                 left > 0 && channel.isOpen() && !Thread.currentThread().isInterrupted();
-                left = quietAt - System.nanoTime()) {
+                left = appliedAt - System.nanoTime()) {
             LockSupport.parkNanos(left);
         }
     }
@@ -101,43 +133,58 @@ final class AckLedger {
         }
         lock.lock();
         try {
-            // Ascending positions, so that the leading run is those that equal their own index.
-            int[] positions = new int[deliveries.size()];
-            int count = 0;
-            for (RabbitDelivery delivery : deliveries) {
-                if (delivery.markSettled()) {
-                    positions[count++] = Arrays.binarySearch(open, 0, size, delivery.tag());
-                }
-            }
-            Arrays.sort(positions, 0, count);
-            long[] tags = new long[count];
-            int run = 0;
-            for (int i = 0; i < count; i++) {
-                int at = positions[i];
-                tags[i] = open[at];
-                run += at == i ? 1 : 0;
-                int end = i + 1 < count ? positions[i + 1] : size;
-                System.arraycopy(open, at + 1, open, at - i, end - at - 1);
-            }
-            size -= count;
-            int leading = run;
-            batcher.batch(() -> writer.write(tags, leading));
+            // All within the batch, where an Error ends the connection: a tag that is removed but not written would
+            // be covered by the next multiple ack.
+            batcher.batch(() -> removeAndWrite(deliveries, writer));
         } finally {
             lock.unlock();
         }
     }
 
+    private void removeAndWrite(List<RabbitDelivery> deliveries, Writer writer) throws IOException {
+        // Once sorted, the positions that equal their own index are the oldest consecutive tags.
+        int[] positions = new int[deliveries.size()];
+        int count = 0;
+        for (RabbitDelivery delivery : deliveries) {
+            if (delivery.markSettled()) {
+                positions[count++] = Arrays.binarySearch(open, 0, size, delivery.tag());
+            }
+        }
+        Arrays.sort(positions, 0, count);
+        long[] tags = new long[count];
+        int run = 0;
+        for (int i = 0; i < count; i++) {
+            int at = positions[i];
+            tags[i] = open[at];
+            run += at == i ? 1 : 0;
+            int end = i + 1 < count ? positions[i + 1] : size;
+            System.arraycopy(open, at + 1, open, at - i, end - at - 1);
+        }
+        size -= count;
+        writer.write(tags, run);
+    }
+
+    private void writeAcks(long[] tags, int leadingRun) throws IOException {
+        if (leadingRun > 0) {
+            channel.basicAck(tags[leadingRun - 1], leadingRun > 1);
+        }
+        for (int i = leadingRun; i < tags.length; i++) {
+            channel.basicAck(tags[i], false);
+        }
+        noteFrames(tags.length - Math.max(0, leadingRun - 1));
+    }
+
     private void noteFrames(int frames) {
         long now = System.nanoTime();
-        burst = Math.min(BURST, now - lastFrameAt > QUIET_NANOS ? frames : burst + frames);
+        recentFrames = Math.min(LONG_SERIES, now - lastFrameAt > APPLY_NANOS ? frames : recentFrames + frames);
         lastFrameAt = now;
-        if (burst == BURST) {
-            quietAt = now + QUIET_NANOS;
+        if (recentFrames == LONG_SERIES) {
+            appliedAt = now + APPLY_NANOS;
         }
     }
 
     interface Batcher {
-        void batch(Frames.Writes writes) throws IOException;
+        void batch(AmqpSocket.Writes writes) throws IOException;
     }
 
     private interface Writer {

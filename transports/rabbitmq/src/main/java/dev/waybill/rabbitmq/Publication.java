@@ -7,6 +7,7 @@ import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.Return;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.spi.Outgoing;
+import dev.waybill.spi.Wire;
 import java.io.IOException;
 import java.util.Collections;
 import java.util.Map;
@@ -21,7 +22,9 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     static final int PERSISTENT = 2;
     /** Room that a new message leaves in its frame for the headers of a retry or a death. */
     private static final int HEADROOM = 2048;
-    /** At least what the properties of a new message take. */
+    /** The two lengths and the type letter of one header. */
+    private static final int HEADER_OVERHEAD = 6;
+    /** An upper bound of the bytes that a new message's properties take. */
     private static final int PROPERTIES_BOUND = 1024;
 
     /** Throws {@link InvalidMessageException} for what the broker would answer by closing the channel or connection. */
@@ -81,8 +84,8 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
         channel.basicPublish(exchange, routingKey, mandatory, properties, body);
     }
 
-    /** A return names no sequence number, so this is all that can be known. */
-    boolean mayBe(Return returned) {
+    /** Whether the returned message could be this one. A return has no sequence number to prove it. */
+    boolean matches(Return returned) {
         return mandatory
                 && routingKey.equals(returned.getRoutingKey())
                 && exchange.equals(returned.getExchange())
@@ -91,15 +94,13 @@ record Publication(String exchange, String routingKey, boolean mandatory, BasicP
     }
 
     private static void checkHeaders(Map<String, String> headers, BasicProperties properties, int limit) {
-        long bound = PROPERTIES_BOUND;
-        for (Map.Entry<String, String> header : headers.entrySet()) {
-            String name = shortText("header name", header.getKey());
-            if (ControlHeaders.includes(name)) {
+        for (String name : headers.keySet()) {
+            if (ControlHeaders.includes(shortText("header name", name))) {
                 throw new InvalidMessageException("The header '" + name + "' is RabbitMQ's own. Use another name");
             }
-            bound += 6 + name.length() + 3L * header.getValue().length();
         }
-        // Encoding twice is for the rare message that comes near the limit.
+        long bound = PROPERTIES_BOUND + Wire.encodedSizeBound(headers, HEADER_OVERHEAD);
+        // The exact size costs an extra encoding, so it is computed only near the limit.
         if (bound > limit && frameSize(properties) > limit) {
             throw new InvalidMessageException("The headers take " + frameSize(properties)
                     + " bytes, and RabbitMQ has room for " + limit + ". Move large values into the payload");

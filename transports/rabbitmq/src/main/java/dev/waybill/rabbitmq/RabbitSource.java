@@ -6,11 +6,11 @@ import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
-import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.ThrottledLog;
 import java.io.IOException;
@@ -20,43 +20,60 @@ import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
-/** Reads one queue on one channel. Its tags mean nothing on any other, so it ends with that channel. */
+/** Reads one queue on one channel. Delivery tags are valid only on their channel, so the source ends with it. */
 final class RabbitSource implements Source {
     private static final System.Logger LOG = System.getLogger(RabbitSource.class.getName());
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
+    private final AmqpConnection connection;
     private final Channel channel;
-    private final Copier copier;
-    private final Copies copies;
-    private final Chores chores;
+    private final ConfirmedPublisher publisher;
+    private final CopyFactory copyFactory;
+    private final BackgroundTasks tasks;
     private final AckLedger ledger;
-    private final Intake intake;
-    private final Arrivals buffer;
+    private final PrefetchController prefetch;
+    private final DeliveryBuffer buffer;
     private final ReplyTargets replyTargets;
     private final ThrottledLog strayReplies = new ThrottledLog(LOG);
-    /** Set when the buffer passes its bound in bytes, until it has been read empty. */
+    /** Set when the buffer exceeds {@code max-buffered}, and cleared when it has been read empty. */
     private final AtomicBoolean overflowed = new AtomicBoolean();
 
+    private boolean stopped;
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
-    RabbitSource(QueueSpec queue, Link link, Copier copier, ReplyTargets replyTargets, Chores chores)
+    RabbitSource(
+            QueueSpec queue,
+            AmqpConnection connection,
+            ConfirmedPublisher publisher,
+            ReplyTargets replyTargets,
+            BackgroundTasks tasks)
             throws IOException {
         this.queue = queue;
-        this.buffer = new Arrivals(queue);
+        this.buffer = new DeliveryBuffer(queue);
         this.replyTargets = replyTargets;
-        this.copier = copier;
-        this.copies = copier.copiesOf(queue);
-        this.chores = chores;
-        this.channel = link.channel();
-        this.ledger = new AckLedger(channel, link::batch);
-        this.intake = new Intake(queue, new Tap(channel, queue.name(), queue, this::lose), ledger, this::arrive);
+        this.publisher = publisher;
+        this.copyFactory = publisher.copiesOf(queue);
+        this.tasks = tasks;
+        this.connection = connection;
+        this.channel = connection.channel();
+        this.ledger = new AckLedger(channel, connection::batch);
+        this.prefetch = new PrefetchController(
+                queue,
+                new ChannelConsumer(channel, queue.name(), queue, this::fail),
+                ledger,
+                new CreditFiller(queue, publisher, tasks),
+                this::onDelivery);
     }
 
     @Override
     public List<Delivery> read(int max, Duration wait) {
         try {
+            if (stopped) {
+                stopped = false;
+                ledger.flushDeferred();
+            }
             return wait.isZero() ? readDue(max) : readPushed(max, wait);
         } catch (IOException | ShutdownSignalException e) {
             throw failure(e);
@@ -65,7 +82,7 @@ final class RabbitSource implements Source {
 
     @Override
     public void limit(int window) {
-        run(() -> intake.limit(window));
+        run(() -> prefetch.limit(window));
     }
 
     @Override
@@ -78,7 +95,12 @@ final class RabbitSource implements Source {
     public List<Delivery> stopIntake() {
         try {
             checkAlive();
-            intake.stop();
+            if (CreditFiller.appliesTo(queue)) {
+                // A request whose ack is lost at the close would come back and be answered as outcome-unknown.
+                stopped = true;
+                ledger.deferAcks();
+            }
+            prefetch.stop();
             return admit(buffer.takeAll());
         } catch (IOException | ShutdownSignalException e) {
             throw failure(e);
@@ -87,25 +109,21 @@ final class RabbitSource implements Source {
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        List<RabbitDelivery> done = new ArrayList<>(batch.size());
+        SortedBatch<RabbitDelivery> sorted = SortedBatch.of(batch, RabbitDelivery.class);
         List<RabbitDelivery> originals = new ArrayList<>();
-        List<Publication> theirCopies = new ArrayList<>();
-        for (Settled settled : batch) {
-            RabbitDelivery delivery = (RabbitDelivery) settled.delivery();
-            if (settled.settlement() instanceof Settlement.Retry retry) {
-                originals.add(delivery);
-                theirCopies.add(copies.retry(delivery, settled.retryHeaders(), retry.delay()));
-            } else if (settled.settlement() instanceof Settlement.Dead dead) {
-                originals.add(delivery);
-                theirCopies.add(copies.dead(delivery, delivery.attempt(), dead));
-            } else {
-                done.add(delivery);
-            }
+        List<Publication> copies = new ArrayList<>();
+        for (SortedBatch.Retry<RabbitDelivery> retry : sorted.retries()) {
+            originals.add(retry.delivery());
+            copies.add(copyFactory.retry(retry.delivery(), retry.settled().retryHeaders(), retry.delay()));
+        }
+        for (SortedBatch.Death<RabbitDelivery> death : sorted.deaths()) {
+            originals.add(death.delivery());
+            copies.add(copyFactory.dead(death.delivery(), death.delivery().attempt(), death.cause()));
         }
         run(() -> {
-            ledger.ack(done);
+            ledger.ack(sorted.acks());
             if (!originals.isEmpty()) {
-                move(originals, theirCopies);
+                move(originals, copies);
             }
         });
         return List.of();
@@ -119,21 +137,30 @@ final class RabbitSource implements Source {
 
     @Override
     public void close() {
-        lose(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
-        chores.attempt(CLOSE_WAIT, () -> {
-            ledger.linger();
-            Link.close(channel);
-            buffer.close();
-        });
+        fail(new TransportUnavailableException("The reader of RabbitMQ queue '" + queue.name() + "' is closed"));
+        buffer.close();
+        tasks.runAndWait(CLOSE_WAIT, this::closeChannel);
     }
 
-    private void move(List<RabbitDelivery> originals, List<Publication> theirCopies) throws IOException {
+    private void closeChannel() {
         try {
-            copier.move(originals, theirCopies, ledger);
+            ledger.flushDeferred();
+            ledger.awaitSettlementsApplied();
+        } catch (IOException | ShutdownSignalException ignored) {
+            // The channel is lost, and the broker has taken its messages back.
+        } finally {
+            AmqpConnection.close(channel);
+        }
+    }
+
+    private void move(List<RabbitDelivery> originals, List<Publication> copies) throws IOException {
+        try {
+            publisher.move(originals, copies, ledger);
         } catch (MessagingException e) {
-            // What can never be copied would come back for ever. A queue that Waybill declares dead-letters it itself.
-            if (queue.declare() && Faults.replyCode(e) == AMQP.PRECONDITION_FAILED) {
-                ledger.reject(copier.uncopyable(originals), false);
+            // A message that is too large to copy would come back for ever. Once it is rejected, the broker moves it to
+            // the dead queue.
+            if (queue.declare() && AmqpErrors.replyCode(e) == AMQP.PRECONDITION_FAILED) {
+                ledger.reject(publisher.uncopyable(originals), false);
             }
             throw e;
         }
@@ -146,13 +173,20 @@ final class RabbitSource implements Source {
             long left = Math.max(0, wait.toNanos() - (System.nanoTime() - start));
             boolean paused = overflowed.get();
             if (!paused) {
-                intake.flow();
+                prefetch.adjust();
             }
-            long slice = paused ? 0 : intake.isCramped() ? Math.min(left, Intake.PATIENCE.toNanos()) : left;
+            long slice = paused
+                    ? 0
+                    : prefetch.isBelowTarget() ? Math.min(left, PrefetchController.REPLACEMENT_DELAY.toNanos()) : left;
             List<Delivery> read = admit(buffer.take(max, Duration.ofNanos(slice)));
+            if (read.isEmpty() && !connection.isAlive()) {
+                // After an Error, the client may not have told this channel.
+                checkAlive();
+                throw new IOException("the connection has ended");
+            }
             if (paused && read.isEmpty()) {
                 overflowed.set(false);
-                intake.flow();
+                prefetch.adjust();
             }
             if (!read.isEmpty() || woken || left == 0) {
                 woken = false;
@@ -163,10 +197,10 @@ final class RabbitSource implements Source {
 
     private List<Delivery> readDue(int max) throws IOException {
         checkAlive();
-        intake.stop();
+        prefetch.stop();
         while (true) {
             List<Delivery> arrived = buffer.take(max, Duration.ZERO);
-            if (arrived.isEmpty() && intake.pull(max)) {
+            if (arrived.isEmpty() && prefetch.pull(max)) {
                 arrived = buffer.take(max, Duration.ZERO);
             }
             List<Delivery> read = admit(arrived);
@@ -176,12 +210,12 @@ final class RabbitSource implements Source {
         }
     }
 
-    /** Enters what arrived in the ledger, and returns all of it that may run. */
+    /** Records the deliveries in the ledger, and returns those that are meant for a handler. */
     private List<Delivery> admit(List<Delivery> arrived) throws IOException {
         if (arrived.isEmpty()) {
             return arrived;
         }
-        ledger.enter(arrived);
+        ledger.track(arrived);
         long now = System.nanoTime();
         boolean strays = false;
         for (Delivery each : arrived) {
@@ -191,48 +225,58 @@ final class RabbitSource implements Source {
                 delivery.markRead(now, replyTargets);
             }
         }
-        return strays ? withoutStrays(arrived) : arrived;
+        return strays ? withoutReplies(arrived) : arrived;
     }
 
-    /** Rejection sends them along the queue's own dead-letter route, if it has one. */
-    private List<Delivery> withoutStrays(List<Delivery> arrived) throws IOException {
-        List<RabbitDelivery> strays = arrived.stream()
-                .map(RabbitDelivery.class::cast)
-                .filter(RabbitDelivery::isStrayReply)
-                .toList();
-        strayReplies.warn(() -> "Rejected " + strays.size()
-                + " replies that a caller's reply_to aimed at RabbitMQ queue '" + queue.name() + "'");
-        ledger.reject(strays, false);
-        List<Delivery> rest = new ArrayList<>(arrived);
-        rest.removeAll(strays);
+    /** Drops fillers, and rejects stray replies, which sends them along the queue's dead-letter route if it has one. */
+    private List<Delivery> withoutReplies(List<Delivery> arrived) throws IOException {
+        List<RabbitDelivery> fillers = new ArrayList<>();
+        List<RabbitDelivery> strays = new ArrayList<>();
+        List<Delivery> rest = new ArrayList<>();
+        for (Delivery each : arrived) {
+            RabbitDelivery delivery = (RabbitDelivery) each;
+            if (queue.request() && delivery.isFiller()) {
+                fillers.add(delivery);
+            } else if (delivery.isStrayReply()) {
+                strays.add(delivery);
+            } else {
+                rest.add(delivery);
+            }
+        }
+        if (!strays.isEmpty()) {
+            strayReplies.warn(() -> "Rejected " + strays.size()
+                    + " replies that a caller's reply_to aimed at RabbitMQ queue '" + queue.name() + "'");
+            ledger.reject(strays, false);
+        }
+        ledger.ack(fillers);
         return rest;
     }
 
-    private void arrive(RabbitDelivery delivery) {
+    private void onDelivery(RabbitDelivery delivery) {
         if (buffer.add(delivery) && overflowed.compareAndSet(false, true)) {
-            // The core may not be reading, and this thread cannot wait for the broker's answer.
-            var unused = chores.start(this::pause);
+            // The consumer must stop even if the core is not reading, and the socket's reader cannot wait for a cancel.
+            var unused = tasks.start(this::pause);
         }
     }
 
     private void pause() {
         try {
             if (overflowed.get()) {
-                intake.stop();
-                // A read that has emptied the buffer meanwhile must start the push again.
+                prefetch.stop();
+                // A read may have emptied the buffer meanwhile, and must then start a consumer again.
                 buffer.wake();
             }
         } catch (IOException | ShutdownSignalException e) {
-            lose(failure(e));
+            fail(failure(e));
         }
     }
 
-    private void run(Frames.Writes action) {
+    private void run(AmqpSocket.Writes action) {
         try {
             // The broker has taken back what a lost channel held, so copying it would only repeat it.
             checkAlive();
             action.run();
-            if (intake.isCramped()) {
+            if (prefetch.isBelowTarget()) {
                 buffer.wake();
             }
         } catch (IOException | ShutdownSignalException e) {
@@ -240,7 +284,7 @@ final class RabbitSource implements Source {
         }
     }
 
-    private void lose(MessagingException cause) {
+    private void fail(MessagingException cause) {
         loss = requireNonNullElse(loss, cause);
         buffer.fail(cause);
     }
@@ -253,6 +297,6 @@ final class RabbitSource implements Source {
     }
 
     private MessagingException failure(Exception cause) {
-        return Faults.unavailable("Lost RabbitMQ queue '" + queue.name() + "'", cause);
+        return AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue.name() + "'", cause);
     }
 }

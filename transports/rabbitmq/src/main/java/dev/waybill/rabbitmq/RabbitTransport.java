@@ -5,154 +5,192 @@ import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
-import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.net.SocketException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /** Two connections to one broker: an alarm blocks a connection that publishes, and consumers must go on acknowledging. */
-final class RabbitTransport implements Transport {
+final class RabbitTransport implements MonitoredTransport {
     private static final System.Logger LOG = System.getLogger(RabbitTransport.class.getName());
     private static final Duration REBIND_EVERY = Duration.ofSeconds(5);
-    /** A socket that is cut at once can lose the acknowledgements last written to it. */
-    private static final Duration MIN_GOODBYE = Duration.ofMillis(250);
+    /** Closing the socket without AMQP's handshake can lose the last acknowledgements. */
+    private static final Duration MIN_CLOSE_WAIT = Duration.ofMillis(250);
 
-    private static final Duration MAX_GOODBYE = Duration.ofSeconds(2);
+    private static final Duration MAX_CLOSE_WAIT = Duration.ofSeconds(2);
 
     private final RabbitSettings settings;
-    private final Chores chores;
-    private final Dialer dialer;
+    private final BackgroundTasks tasks;
+    private final Connector connector;
     private final Map<String, List<String>> bindings;
-    /** Set by the first loss or close, after which the listener hears of no other. */
+    /** Set by the first loss or close, so that the listener hears of one loss at most. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
-    private volatile @Nullable Parts parts;
+    private volatile @Nullable Components components;
+    private volatile @Nullable Future<?> rebinding;
 
     RabbitTransport(
             RabbitSettings settings,
-            Chores chores,
+            BackgroundTasks tasks,
             AtomicReference<@Nullable Address> lastUsed,
             Map<String, List<String>> bindings) {
         this.bindings = bindings;
         this.settings = settings;
-        this.chores = chores;
-        this.dialer = new Dialer(settings, chores, lastUsed);
+        this.tasks = tasks;
+        this.connector = new Connector(settings, tasks, lastUsed);
     }
 
     @Override
     public void open(Listener listener) {
-        Link consuming = dialer.dial("consuming");
-        Link publishing = dialer.dial("publishing");
-        Topology topology = new Topology(consuming, settings, chores, bindings);
+        ClientCompatibility.check();
+        try {
+            connect(listener);
+        } catch (IncompatibleClassChangeError | NoClassDefFoundError e) {
+            throw ClientCompatibility.unsupported(e.toString(), e);
+        }
+    }
+
+    private void connect(Listener listener) {
+        AmqpConnection consuming = connector.connect("consuming");
+        AmqpConnection publishing = connector.connect("publishing");
+        Topology topology = new Topology(consuming, settings, tasks, bindings);
         topology.declareExchange();
         try {
             Sender sender = new Sender(publishing, topology, settings.exchange(), listener);
-            parts = new Parts(
+            components = new Components(
                     consuming,
                     publishing,
                     topology,
                     sender,
-                    new Copier(publishing),
-                    new Turns(consuming),
+                    new ConfirmedPublisher(publishing),
+                    new DeadQueueLock(consuming),
                     new ReplyTargets(consuming));
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot open a channel to RabbitMQ", e);
+            throw AmqpErrors.unavailable("Cannot open a channel to RabbitMQ", e);
         }
-        for (Link link : List.of(consuming, publishing)) {
-            link.onLoss(cause -> {
+        for (AmqpConnection connection : List.of(consuming, publishing)) {
+            connection.onLoss(cause -> {
                 if (ended.compareAndSet(false, true)) {
-                    listener.lost(Faults.unavailable("Lost the connection to RabbitMQ", cause));
+                    listener.lost(AmqpErrors.unavailable("Lost the connection to RabbitMQ", cause));
                 }
             });
         }
-        var unused = chores.start(() -> keepBound(topology));
+        rebinding = tasks.start(() -> rebindPeriodically(topology));
+    }
+
+    @Override
+    public boolean isAlive() {
+        Components open = components;
+        Future<?> loop = rebinding;
+        return open != null
+                && loop != null
+                && !ended.get()
+                && open.consuming().isAlive()
+                && open.publishing().isAlive()
+                && !loop.isDone()
+                && !tasks.hasCrashed();
     }
 
     @Override
     public void declare(QueueSpec queue) {
-        Parts open = parts();
+        Components open = components();
         open.replyTargets().exclude(queue.name());
         open.topology().declare(queue);
     }
 
     @Override
     public Source source(QueueSpec queue) {
-        Parts open = parts();
+        Components open = components();
         try {
-            return new RabbitSource(queue, open.consuming(), open.copier(), open.replyTargets(), chores);
+            return new RabbitSource(queue, open.consuming(), open.publisher(), open.replyTargets(), tasks);
         } catch (IOException | ShutdownSignalException e) {
-            throw Faults.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
+            throw AmqpErrors.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
         }
     }
 
     @Override
     public void send(List<Outgoing> batch) {
-        parts().sender().send(batch);
+        components().sender().send(batch);
     }
 
     @Override
     public boolean trySend(Outgoing message) {
-        Parts open = parts();
-        return open.sender().trySend(message, open.copier()::isQuiet);
+        Components open = components();
+        return open.sender().trySend(message, open.publisher()::isIdle);
     }
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(parts().topology().countReady(queue.name()));
+        return OptionalLong.of(components().topology().countReady(queue.name()));
     }
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        Parts open = parts();
-        return new DeadQueue(queue, open.consuming(), open.topology(), open.copier(), open.turns());
+        Components open = components();
+        return new RabbitDeadLetterStore(
+                queue, open.consuming(), open.topology(), open.publisher(), open.deadQueueLock());
     }
 
     @Override
     public void retire(String group, String pattern) {
-        parts().topology().retire(group, pattern);
+        components().topology().retire(group, pattern);
     }
 
     @Override
     public void close(Duration grace) {
         boolean healthy = ended.compareAndSet(false, true);
-        Parts open = parts;
-        if (open != null && healthy) {
-            flush(open, System.nanoTime() + grace.toNanos());
+        Components open = components;
+        try {
+            if (open != null && healthy) {
+                flush(open, System.nanoTime() + grace.toNanos());
+            }
+        } finally {
+            disconnect(open);
         }
-        dialer.cut();
-        if (open != null) {
-            SocketException closed = new SocketException("the transport is closed");
-            open.sender().failAll(closed);
-            open.copier().failAll(closed);
-        }
-        chores.end();
     }
 
-    private void flush(Parts open, long deadline) {
+    private void disconnect(@Nullable Components open) {
         try {
-            if (open.publishing().isFlowing()) {
+            connector.closeSockets();
+            if (open != null) {
+                SocketException closed = new SocketException("the transport is closed");
+                open.sender().failAll(closed);
+                open.publisher().failAll(closed);
+                open.consuming().finishShutdown(closed);
+                open.publishing().finishShutdown(closed);
+            }
+        } finally {
+            tasks.shutdown();
+        }
+    }
+
+    private void flush(Components open, long deadline) {
+        try {
+            if (open.publishing().isWritable()) {
                 open.sender().awaitConfirms(deadline);
             }
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         }
-        long left = Math.max(MIN_GOODBYE.toNanos(), Math.min(MAX_GOODBYE.toNanos(), deadline - System.nanoTime()));
-        chores.attempt(Duration.ofNanos(left), () -> {
+        long left =
+                Math.max(MIN_CLOSE_WAIT.toNanos(), Math.min(MAX_CLOSE_WAIT.toNanos(), deadline - System.nanoTime()));
+        tasks.runAndWait(Duration.ofNanos(left), () -> {
             open.consuming().close();
             open.publishing().close();
         });
     }
 
-    private void keepBound(Topology topology) {
+    private void rebindPeriodically(Topology topology) {
         try {
             while (!ended.get()) {
                 Thread.sleep(REBIND_EVERY.toMillis());
@@ -169,20 +207,20 @@ final class RabbitTransport implements Transport {
         }
     }
 
-    private Parts parts() {
-        Parts open = parts;
+    private Components components() {
+        Components open = components;
         if (open == null) {
             throw new TransportUnavailableException("The connection to RabbitMQ is not open");
         }
         return open;
     }
 
-    private record Parts(
-            Link consuming,
-            Link publishing,
+    private record Components(
+            AmqpConnection consuming,
+            AmqpConnection publishing,
             Topology topology,
             Sender sender,
-            Copier copier,
-            Turns turns,
+            ConfirmedPublisher publisher,
+            DeadQueueLock deadQueueLock,
             ReplyTargets replyTargets) {}
 }

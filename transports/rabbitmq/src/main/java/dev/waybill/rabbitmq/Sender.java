@@ -7,12 +7,14 @@ import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Transport;
+import dev.waybill.spi.Wire;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
@@ -21,71 +23,76 @@ import org.jspecify.annotations.Nullable;
  * one holds up no other. One thread sends at a time.
  */
 final class Sender {
-    private static final int FITS_ANY_SOCKET_BUFFER = 4096;
+    /** One message of this size and as many bytes of replies fit the smallest usual socket buffer together. */
+    private static final int SMALL_BYTES = 4096;
+    /** About what a reply's frames and properties take. */
+    private static final int REPLY_OVERHEAD = 256;
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final Topology topology;
     private final String exchange;
     private final Transport.Listener listener;
     private final SizeLimit sizeLimit;
-    private final Map<Lane, ConfirmedChannel> channels = new ConcurrentHashMap<>();
+    private final Map<ChannelKey, ConfirmedChannel> channels = new ConcurrentHashMap<>();
+    /** Replies get no confirm. But the broker reads in order, so a later message's confirm shows that it has read them. */
+    private final AtomicLong replyBytesRead = new AtomicLong();
+
+    private volatile long replyBytesWritten;
     private Channel replies;
 
-    /** What shares a channel. A null exchange is the transport's own. */
-    private record Lane(Outgoing.Kind kind, @Nullable String exchange) {
-        static Lane of(Outgoing message) {
-            return new Lane(message.kind(), message.exchange());
+    /** Messages with equal keys share a channel. A null exchange is the transport's own. */
+    private record ChannelKey(Outgoing.Kind kind, @Nullable String exchange) {
+        static ChannelKey of(Outgoing message) {
+            return new ChannelKey(message.kind(), message.exchange());
         }
     }
 
-    Sender(Link link, Topology topology, String exchange, Transport.Listener listener) throws IOException {
-        this.link = link;
+    Sender(AmqpConnection connection, Topology topology, String exchange, Transport.Listener listener)
+            throws IOException {
+        this.connection = connection;
         this.topology = topology;
         this.exchange = exchange;
         this.listener = listener;
-        this.sizeLimit = new SizeLimit(link);
-        open(new Lane(Outgoing.Kind.EVENT, null));
-        open(new Lane(Outgoing.Kind.REQUEST, null));
-        this.replies = link.channel();
+        this.sizeLimit = new SizeLimit(connection);
+        open(new ChannelKey(Outgoing.Kind.EVENT, null));
+        open(new ChannelKey(Outgoing.Kind.REQUEST, null));
+        this.replies = connection.channel();
     }
 
     void send(List<Outgoing> batch) {
         try {
-            // Separate channels keep no order between them anyway, so each lane goes in one write.
-            Map<Lane, List<Sent>> runs = new LinkedHashMap<>();
+            // There is no order between channels anyway, so each channel's messages go in one write.
+            Map<ChannelKey, List<Sent>> runs = new LinkedHashMap<>();
             for (Outgoing message : batch) {
                 try {
-                    Publication publication = Publication.of(message, exchange, link.frameMax());
+                    Publication publication = Publication.of(message, exchange, connection.frameMax());
                     sizeLimit.check(message.body());
-                    runs.computeIfAbsent(Lane.of(message), lane -> new ArrayList<>())
+                    runs.computeIfAbsent(ChannelKey.of(message), key -> new ArrayList<>())
                             .add(new Sent(message, publication));
                 } catch (MessagingException e) {
                     message.fail(e);
                 }
             }
-            for (Map.Entry<Lane, List<Sent>> run : runs.entrySet()) {
+            for (Map.Entry<ChannelKey, List<Sent>> run : runs.entrySet()) {
                 write(run.getKey(), run.getValue());
             }
         } catch (IOException | ShutdownSignalException | MessagingException e) {
-            TransportUnavailableException failure = Faults.unavailable("Cannot send to RabbitMQ", e);
+            TransportUnavailableException failure = AmqpErrors.unavailable("Cannot send to RabbitMQ", e);
             batch.forEach(message -> message.fail(failure));
             throw failure;
         }
     }
 
-    /** A small message cannot block on a socket whose earlier ones have all been read. */
-    boolean trySend(Outgoing message, BooleanSupplier copiesConfirmed) {
-        long bytes = message.body().length;
-        for (Map.Entry<String, String> header : message.headers().entrySet()) {
-            bytes += header.getKey().length() + 3L * header.getValue().length();
-        }
-        return bytes <= FITS_ANY_SOCKET_BUFFER
-                && link.ifFree(() -> {
-                    boolean quiet = isReady(message) && replies.isOpen() && copiesConfirmed.getAsBoolean();
-                    if (quiet) {
+    /** A small message cannot block if the broker has read nearly all that was written before it. */
+    boolean trySend(Outgoing message, BooleanSupplier publisherIdle) {
+        return size(message) <= SMALL_BYTES
+                && replyBytesWritten - replyBytesRead.get() <= SMALL_BYTES
+                && connection.tryExclusively(() -> {
+                    boolean idle = isReady(message) && replies.isOpen() && publisherIdle.getAsBoolean();
+                    if (idle) {
                         send(List.of(message));
                     }
-                    return quiet;
+                    return idle;
                 });
     }
 
@@ -102,56 +109,70 @@ final class Sender {
     /** Whether the message has an open channel, and the broker has answered all that was written on any. */
     private boolean isReady(Outgoing message) {
         for (ConfirmedChannel channel : channels.values()) {
-            if (!channel.isQuiet()) {
+            if (!channel.isIdle()) {
                 return false;
             }
         }
-        return message.exchange() == null || channels.containsKey(Lane.of(message));
+        return message.exchange() == null || channels.containsKey(ChannelKey.of(message));
     }
 
-    private void write(Lane lane, List<Sent> run) throws IOException {
-        if (lane.kind() == Outgoing.Kind.REPLY) {
+    private void write(ChannelKey key, List<Sent> run) throws IOException {
+        if (key.kind() == Outgoing.Kind.REPLY) {
             writeReplies(run);
             return;
         }
-        ConfirmedChannel channel = channels.get(lane);
+        ConfirmedChannel channel = channels.get(key);
         if (channel == null || !channel.isOpen()) {
-            if (lane.exchange() == null) {
+            if (key.exchange() == null) {
                 // A deleted exchange is the usual reason for a closed channel.
                 topology.rebind();
             }
-            channel = open(lane);
+            channel = open(key);
+        }
+        long repliesBefore = replyBytesWritten;
+        for (Sent sent : run) {
+            sent.replyBytesBefore = repliesBefore;
         }
         channel.publish(run);
     }
 
     private void writeReplies(List<Sent> run) throws IOException {
         if (!replies.isOpen()) {
-            replies = link.channel();
+            replies = connection.channel();
         }
+        long written = replyBytesWritten;
+        for (Sent reply : run) {
+            written += size(reply.message) + reply.publication().routingKey().length() + REPLY_OVERHEAD;
+        }
+        replyBytesWritten = written;
         try {
-            link.batch(() -> {
+            connection.batch(() -> {
                 for (Sent reply : run) {
                     reply.publication().writeTo(replies);
                 }
             });
             run.forEach(Sent::stored);
         } catch (ShutdownSignalException e) {
-            run.forEach(reply -> reply.failed(Faults.unavailable("Cannot reply through RabbitMQ", e)));
+            run.forEach(reply -> reply.failed(AmqpErrors.unavailable("Cannot reply through RabbitMQ", e)));
         }
     }
 
-    private ConfirmedChannel open(Lane lane) throws IOException {
-        ConfirmedChannel channel = new ConfirmedChannel(link);
-        if (lane.kind() == Outgoing.Kind.REQUEST) {
+    private ConfirmedChannel open(ChannelKey key) throws IOException {
+        ConfirmedChannel channel = new ConfirmedChannel(connection);
+        if (key.kind() == Outgoing.Kind.REQUEST) {
             channel.receiveReplies(listener);
         }
-        channels.put(lane, channel);
+        channels.put(key, channel);
         return channel;
+    }
+
+    private static long size(Outgoing message) {
+        return message.body().length + Wire.encodedSizeBound(message.headers(), 0);
     }
 
     private final class Sent extends ConfirmedChannel.Pending {
         private final Outgoing message;
+        private long replyBytesBefore;
 
         Sent(Outgoing message, Publication publication) {
             super(publication);
@@ -160,11 +181,13 @@ final class Sender {
 
         @Override
         void stored() {
+            noteRepliesRead();
             message.confirm();
         }
 
         @Override
         void unroutable() {
+            noteRepliesRead();
             if (message.requiresConsumer()) {
                 message.fail(new NoRouteException(message.pattern()));
             } else {
@@ -176,6 +199,12 @@ final class Sender {
         @Override
         void failed(TransportUnavailableException failure) {
             message.fail(failure);
+        }
+
+        private void noteRepliesRead() {
+            if (replyBytesBefore > replyBytesRead.get()) {
+                replyBytesRead.accumulateAndGet(replyBytesBefore, Math::max);
+            }
         }
     }
 }

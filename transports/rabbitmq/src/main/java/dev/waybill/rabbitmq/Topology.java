@@ -17,9 +17,9 @@ import java.util.stream.Stream;
 /** Declares exchanges, queues and bindings. It uses the consuming connection, which no alarm blocks. */
 final class Topology {
     /**
-     * Out of reach, because the core ends crash loops itself and listing returns dead letters again and again. It is
-     * stated because 4.x defaults to 20, while 3.x reads "unlimited" (-1) as none. As a constant it survives any change
-     * of max-attempts.
+     * In effect no limit: the core ends crash loops itself, and each listing redelivers the dead letters. It must be
+     * set, because 4.x defaults to 20 and 3.x does not read -1 as unlimited. It does not depend on max-attempts,
+     * because a queue's arguments cannot change.
      */
     private static final int DELIVERY_LIMIT = Integer.MAX_VALUE;
     /** The longest time to live that the broker accepts: ten years. */
@@ -34,21 +34,25 @@ final class Topology {
     private static final String MISMATCH_FIX = "RabbitMQ cannot change them: set max-length or dead-letter-retention"
             + " back, or empty and delete the queue, or set declare=false to use a work queue as it is";
 
-    private final Link link;
+    private final AmqpConnection connection;
     private final String exchange;
     private final String exchangeType;
-    private final Chores chores;
+    private final BackgroundTasks tasks;
     /** AMQP cannot list queues, so these are the wait queues that a retirement looks for. */
     private final Set<Duration> delays = new CopyOnWriteArraySet<>(USUAL_DELAYS);
 
     private final Map<String, List<String>> bindings;
 
     /** {@code bindings} has each bound queue's patterns, and a transport's successive connections share it. */
-    Topology(Link link, RabbitSettings settings, Chores chores, Map<String, List<String>> bindings) {
-        this.link = link;
+    Topology(
+            AmqpConnection connection,
+            RabbitSettings settings,
+            BackgroundTasks tasks,
+            Map<String, List<String>> bindings) {
+        this.connection = connection;
         this.exchange = settings.exchange();
         this.exchangeType = settings.exchangeType();
-        this.chores = chores;
+        this.tasks = tasks;
         this.bindings = bindings;
     }
 
@@ -56,19 +60,22 @@ final class Topology {
         return Math.max(1, (duration.compareTo(MAX_TTL) > 0 ? MAX_TTL : duration).toMillis());
     }
 
-    /** One that exists is used as it is, whatever its type and arguments, and whoever may configure it. */
+    /**
+     * Creates the exchange only if it is missing, so an existing one needs no configure permission and may have any
+     * type.
+     */
     void declareExchange() {
         try {
             run("exchange", exchange, channel -> channel.exchangeDeclarePassive(exchange));
         } catch (MessagingException missing) {
-            if (Faults.replyCode(missing) != AMQP.NOT_FOUND) {
+            if (AmqpErrors.replyCode(missing) != AMQP.NOT_FOUND) {
                 throw missing;
             }
             try {
                 run("exchange", exchange, channel -> channel.exchangeDeclare(exchange, exchangeType, true));
             } catch (MessagingException e) {
-                // Someone else may yet make it, or has just done so.
-                int code = Faults.replyCode(e);
+                // Report it as missing, which is retried: someone else may create it, or has just done so.
+                int code = AmqpErrors.replyCode(e);
                 throw code == AMQP.ACCESS_REFUSED || code == AMQP.PRECONDITION_FAILED ? missing : e;
             }
         }
@@ -79,7 +86,7 @@ final class Topology {
         if (!queue.request()) {
             declareDeadQueue(queue);
             delays.addAll(queue.retryDelays());
-            queue.retryDelays().forEach(delay -> declareQueue(Names.waiting(queue, delay), deadLetteringTo(name)));
+            queue.retryDelays().forEach(delay -> declareQueue(Names.waitQueue(queue, delay), deadLetteringTo(name)));
         }
         if (!queue.declare()) {
             run("queue", name, channel -> channel.queueDeclarePassive(name));
@@ -93,8 +100,9 @@ final class Topology {
         declareQueue(name, arguments);
         declareExchange();
         if (queue.patterns().equals(bindings.get(name))) {
-            // Binding waits for every node, so a frozen one would keep a replica from reading for a minute.
-            chores.attempt(REBIND_WAIT, () -> bind(name, queue.patterns()));
+            // A bind waits for every node, so a frozen one would delay reading for a minute. This binding was made
+            // before, so a short wait is enough.
+            tasks.runAndWait(REBIND_WAIT, () -> bind(name, queue.patterns()));
         } else {
             bind(name, queue.patterns());
             bindings.put(name, queue.patterns());
@@ -119,7 +127,7 @@ final class Topology {
                 bind(queue, patterns);
             } catch (MessagingException e) {
                 // A deleted queue is declared again by its next source.
-                if (Faults.replyCode(e) != AMQP.NOT_FOUND) {
+                if (AmqpErrors.replyCode(e) != AMQP.NOT_FOUND) {
                     throw e;
                 }
             }
@@ -139,7 +147,9 @@ final class Topology {
         bindings.remove(work);
         Stream.concat(
                         Stream.of(work, Names.dead(group, pattern)),
-                        delays.stream().map(delay -> Names.waiting(work, delay)).filter(Names::fits))
+                        delays.stream()
+                                .map(delay -> Names.waitQueue(work, delay))
+                                .filter(Names::fits))
                 .forEach(name -> run("queue", name, channel -> channel.queueDelete(name)));
     }
 
@@ -169,17 +179,17 @@ final class Topology {
         return arguments;
     }
 
-    private <T> T run(String kind, String name, Link.Commands<T> commands) {
+    private <T> T run(String kind, String name, AmqpConnection.Commands<T> commands) {
         String subject = "RabbitMQ " + kind + " '" + name + "'";
         if (!Names.fits(name)) {
             throw new MessagingException(
                     subject + " has a name of more than 255 bytes. Shorten the group, pattern or address");
         }
         try {
-            return link.onSpareChannel(commands);
+            return connection.onTemporaryChannel(commands);
         } catch (IOException | ShutdownSignalException e) {
-            String words = " (" + Faults.describe(e) + "). ";
-            throw switch (Faults.replyCode(e)) {
+            String words = " (" + AmqpErrors.describe(e) + "). ";
+            throw switch (AmqpErrors.replyCode(e)) {
                 case AMQP.PRECONDITION_FAILED ->
                     new MessagingException(subject + " exists with other arguments" + words + MISMATCH_FIX, e);
                 case AMQP.ACCESS_REFUSED ->
@@ -192,7 +202,7 @@ final class Topology {
                             subject + " is missing or out of reach" + words
                                     + "What Waybill may not declare must exist beforehand",
                             e);
-                default -> Faults.unavailable("Cannot reach " + subject, e);
+                default -> AmqpErrors.unavailable("Cannot reach " + subject, e);
             };
         }
     }

@@ -95,11 +95,11 @@ class AckLedgerPropertiesTest {
         final TreeSet<Long> unsettled = new TreeSet<>();
         final Map<Long, Fate> fates = new HashMap<>();
         final AtomicInteger held = new AtomicInteger();
-        final AckLedger ledger = new AckLedger(channel(), Frames.Writes::run);
+        final AckLedger ledger = new AckLedger(channel(), AmqpSocket.Writes::run);
         int frames;
 
         void deliver(int count) {
-            ledger.enter(Stream.generate(this::next).limit(count).toList());
+            ledger.track(Stream.generate(this::next).limit(count).toList());
         }
 
         private RabbitDelivery next() {

@@ -19,9 +19,9 @@ import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
-class ArrivalsTest {
+class DeliveryBufferTest {
     private final QueueSpec queue = new Rig().queue(Rig.limits(100, 2500));
-    private final Arrivals arrivals = new Arrivals(queue);
+    private final DeliveryBuffer arrivals = new DeliveryBuffer(queue);
 
     @Test
     void bodiesBeyondTheBoundLeaveTheHeapUntilTheyAreAskedFor() {
@@ -48,6 +48,16 @@ class ArrivalsTest {
 
         assertThatThrownBy(all.get(1)::body).isInstanceOf(TransportUnavailableException.class);
         assertThat(all.get(2).body()).isEqualTo(body(2, 3000));
+    }
+
+    @Test
+    void aBodyThatArrivesAfterTheCloseIsNotKeptOnDisk() {
+        add(0, 3000);
+        arrivals.close();
+
+        add(1, 3000);
+
+        assertThat(arrivals.takeAll()).hasSize(1);
     }
 
     @Test

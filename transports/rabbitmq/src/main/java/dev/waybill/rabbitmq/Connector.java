@@ -6,11 +6,11 @@ import com.rabbitmq.client.AuthenticationFailureException;
 import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import com.rabbitmq.client.ShutdownSignalException;
-import com.rabbitmq.client.impl.ForgivingExceptionHandler;
 import com.rabbitmq.client.impl.FrameHandlerFactory;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
+import dev.waybill.spi.TlsSockets;
 import java.io.EOFException;
 import java.io.IOException;
 import java.net.InetSocketAddress;
@@ -27,48 +27,46 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Collectors;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.SSLException;
-import javax.net.ssl.SSLParameters;
-import javax.net.ssl.SSLSocket;
 import org.jspecify.annotations.Nullable;
 
-/** Opens connections, and keeps their sockets so that it can cut them at any moment. */
-final class Dialer {
+/** Opens connections, and keeps their sockets so that it can close them even during a handshake. */
+final class Connector {
     private static final int MAX_STEP_MILLIS = 10_000;
     private static final int COMMAND_TIMEOUT_MILLIS = 60_000;
 
     private final RabbitSettings settings;
-    private final Chores chores;
+    private final BackgroundTasks tasks;
     private final List<Address> addresses;
     private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
-    private volatile boolean cut;
+    private volatile boolean closed;
 
-    /** {@code lastUsed} is the address of the connection before, which is tried last since it may have frozen. */
-    Dialer(RabbitSettings settings, Chores chores, AtomicReference<@Nullable Address> lastUsed) {
+    /** {@code lastUsed} is the previous connection's address. It is tried last, since that node may be frozen. */
+    Connector(RabbitSettings settings, BackgroundTasks tasks, AtomicReference<@Nullable Address> lastUsed) {
         this.lastUsed = lastUsed;
         this.settings = settings;
-        this.chores = chores;
+        this.tasks = tasks;
         this.addresses = new ArrayList<>(settings.url().addresses());
         Collections.rotate(addresses, -(addresses.indexOf(lastUsed.get()) + 1));
-        // A silent address must leave time for the others.
+        // An address that does not answer must leave time to try the others.
         long share = settings.connectTimeout().toMillis() / (addresses.size() + 1);
         this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
     }
 
     /** Tries each address in turn. A second call starts with the one that answered the first. */
-    Link dial(String purpose) {
+    AmqpConnection connect(String purpose) {
         List<MessagingException> failures = new ArrayList<>();
         for (int i = 0; i < addresses.size(); i++) {
             Address address = addresses.get(i);
-            Socket socket = new Socket();
+            Socket socket = settings.sockets().get();
             try {
-                Link link = connect(socket, address, purpose);
+                AmqpConnection connection = connect(socket, address, purpose);
                 Collections.rotate(addresses, -i);
                 lastUsed.set(address);
-                return link;
+                return connection;
             } catch (IOException | TimeoutException | ShutdownSignalException e) {
-                Frames.drop(socket);
+                AmqpSocket.closeQuietly(socket);
                 failures.add(explain(address, e));
             }
         }
@@ -80,42 +78,40 @@ final class Dialer {
     }
 
     /** Closes every socket, present and future, which unblocks whoever uses one. */
-    void cut() {
-        cut = true;
-        sockets.forEach(Frames::drop);
+    void closeSockets() {
+        closed = true;
+        sockets.forEach(AmqpSocket::closeQuietly);
     }
 
-    private Link connect(Socket socket, Address address, String purpose) throws IOException, TimeoutException {
+    private AmqpConnection connect(Socket socket, Address address, String purpose)
+            throws IOException, TimeoutException {
         sockets.add(socket);
-        if (cut) {
+        if (closed) {
             throw new SocketException("the transport is closed");
         }
         socket.setTcpNoDelay(true);
         socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
         socket.setSoTimeout(stepMillis);
         SSLContext tls = settings.tls();
-        Frames frames = new Frames(tls == null ? socket : secure(tls, socket, address), socket);
+        AmqpSocket amqpSocket = new AmqpSocket(
+                tls == null ? socket : TlsSockets.secure(tls, socket, address.getHost(), address.getPort()), socket);
         String name = "waybill " + settings.name() + " " + purpose;
-        return new Link(factory(frames).newConnection(new InlineExecutor(), () -> List.of(address), name), frames);
+        Connection connection = factory(amqpSocket).newConnection(new InlineExecutor(), () -> List.of(address), name);
+        amqpSocket.checkOverridesCalled();
+        return new AmqpConnection(connection, amqpSocket);
     }
 
-    private static Socket secure(SSLContext tls, Socket plain, Address address) throws IOException {
-        SSLSocket socket =
-                (SSLSocket) tls.getSocketFactory().createSocket(plain, address.getHost(), address.getPort(), true);
-        SSLParameters parameters = socket.getSSLParameters();
-        parameters.setEndpointIdentificationAlgorithm("HTTPS");
-        socket.setSSLParameters(parameters);
-        socket.startHandshake();
-        return socket;
-    }
-
-    private ConnectionFactory factory(Frames frames) {
+    private ConnectionFactory factory(AmqpSocket amqpSocket) {
         ConnectionFactory factory = new ConnectionFactory() {
             @Override
             protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
-                return (address, name) -> frames;
+                return (address, name) -> amqpSocket;
             }
         };
+        // A socket of the client's own would carry the password without TLS.
+        factory.setSocketConfigurator(own -> {
+            throw ClientCompatibility.unsupported("it opens a socket of its own", null);
+        });
         factory.setUsername(settings.url().username());
         factory.setPassword(settings.url().password());
         factory.setVirtualHost(settings.url().virtualHost());
@@ -126,13 +122,8 @@ final class Dialer {
         factory.setChannelRpcTimeout(COMMAND_TIMEOUT_MILLIS);
         // A body over the client's own limit would break the connection, again at each redelivery.
         factory.setMaxInboundMessageBodySize(Integer.MAX_VALUE);
-        factory.setThreadFactory(chores.threads());
-        factory.setExceptionHandler(new ForgivingExceptionHandler() {
-            @Override
-            public void handleUnexpectedConnectionDriverException(Connection connection, Throwable cause) {
-                // It comes back as the cause of the loss, which the core logs at a limited rate.
-            }
-        });
+        factory.setThreadFactory(tasks.threads());
+        factory.setExceptionHandler(new CallbackFailureHandler(amqpSocket));
         return factory;
     }
 
@@ -145,14 +136,15 @@ final class Dialer {
                             + "'. Correct them in the URL, or in the transport's username and password keys",
                     e);
         }
-        if (Faults.replyCode(e) == AMQP.NOT_ALLOWED) {
+        if (AmqpErrors.replyCode(e) == AMQP.NOT_ALLOWED) {
             return new MessagingException(
-                    broker + " refused the virtual host '" + settings.url().virtualHost() + "' (" + Faults.describe(e)
+                    broker + " refused the virtual host '" + settings.url().virtualHost() + "' ("
+                            + AmqpErrors.describe(e)
                             + "). Create it and give the user access, or correct the URL's path",
                     e);
         }
-        // A handshake that is merely cut short is what a restarting broker looks like.
-        boolean cutShort = Faults.causes(e)
+        // A restarting broker cuts the handshake short, which is no fault of the TLS settings.
+        boolean cutShort = Failures.chain(e)
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException
                         || cause instanceof SocketTimeoutException);
@@ -164,6 +156,6 @@ final class Dialer {
                             + " trusts; a broker that asks for a client certificate needs tls.key-store",
                     e);
         }
-        return Faults.unavailable("Cannot connect to " + broker, e);
+        return AmqpErrors.unavailable("Cannot connect to " + broker, e);
     }
 }

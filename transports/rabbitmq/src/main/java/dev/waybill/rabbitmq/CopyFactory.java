@@ -12,28 +12,28 @@ import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
-/** Makes the retry, dead and replayed copies of one queue's messages. They keep all but what the broker would act on. */
-final class Copies {
+/** Makes the retry, dead and replayed copies of a queue's messages. A copy omits what the broker would act on. */
+final class CopyFactory {
     /** Says how many headers a copy lost because they did not fit beside Waybill's. */
     static final String DROPPED = "waybill-dropped-headers";
 
     private final QueueSpec queue;
     private final int frameMax;
 
-    Copies(QueueSpec queue, int frameMax) {
+    CopyFactory(QueueSpec queue, int frameMax) {
         this.queue = queue;
         this.frameMax = frameMax;
     }
 
     Publication retry(AmqpMessage original, Map<String, String> added, Duration delay) {
         BasicProperties properties = properties(original, added, Long.toString(Topology.ttl(delay)));
-        return new Publication("", Names.waiting(queue, delay), true, properties, original.body());
+        return new Publication("", Names.waitQueue(queue, delay), true, properties, original.body());
     }
 
     Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {
         Instant now = Instant.now();
         Map<String, String> added = new HashMap<>(Wire.deathHeaders(dead, attempt, now));
-        added.put(Letter.KEY, Letter.newKey(now));
+        added.put(DeadLetterMessage.KEY, DeadLetterMessage.newKey(now));
         return new Publication("", Names.dead(queue), true, properties(original, added, null), original.body());
     }
 
@@ -52,19 +52,19 @@ final class Copies {
             String lower = name.toLowerCase(Locale.ROOT);
             return ControlHeaders.includes(name)
                     || Wire.describesCopy(lower)
-                    || lower.equals(Letter.KEY)
+                    || lower.equals(DeadLetterMessage.KEY)
                     || own.containsKey(lower);
         });
         BasicProperties source = original.properties();
         // No user id: the broker refuses one that is not the publisher's own.
         BasicProperties.Builder builder = new BasicProperties.Builder()
-                .contentType(Names.clip(source.getContentType()))
-                .contentEncoding(Names.clip(source.getContentEncoding()))
-                .messageId(Names.clip(source.getMessageId()))
-                .correlationId(Names.clip(source.getCorrelationId()))
-                .replyTo(Names.clip(source.getReplyTo()))
-                .type(Names.clip(source.getType()))
-                .appId(Names.clip(source.getAppId()))
+                .contentType(Names.truncate(source.getContentType()))
+                .contentEncoding(Names.truncate(source.getContentEncoding()))
+                .messageId(Names.truncate(source.getMessageId()))
+                .correlationId(Names.truncate(source.getCorrelationId()))
+                .replyTo(Names.truncate(source.getReplyTo()))
+                .type(Names.truncate(source.getType()))
+                .appId(Names.truncate(source.getAppId()))
                 .priority(source.getPriority())
                 .timestamp(source.getTimestamp())
                 .deliveryMode(Publication.PERSISTENT)
@@ -73,7 +73,7 @@ final class Copies {
         return Publication.frameSize(whole) <= frameMax ? whole : shrink(builder, kept, own);
     }
 
-    /** Gives up the largest headers, since a copy that cannot be sent would hold up its queue for ever. */
+    /** Drops the largest headers, since a copy that cannot be sent would hold up its queue for ever. */
     private BasicProperties shrink(BasicProperties.Builder builder, Map<String, Object> kept, Map<String, Object> own) {
         Map<String, Integer> sizes = new HashMap<>();
         int empty = size(Map.of());

@@ -16,12 +16,12 @@ import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** One channel's ways of taking messages off one queue. */
-final class Tap {
+/** Takes messages from one queue on one channel, by {@code basic.get} or {@code basic.consume}. */
+final class ChannelConsumer {
     /** Prefetch is a 16-bit field. */
     static final int MAX_CREDIT = 0xFFFF;
 
-    private static final long FILL_NANOS = Duration.ofMillis(250).toNanos();
+    private static final long IDLE_TIMEOUT_NANOS = Duration.ofMillis(250).toNanos();
     private static final long POLL_NANOS = 100_000;
 
     private final Channel channel;
@@ -30,22 +30,22 @@ final class Tap {
     private final Consumer<MessagingException> onLoss;
     private long subscriptions;
 
-    /** {@code onLoss} hears of a closed channel or a cancelled consumer, on the socket's reader. */
-    Tap(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
+    /** {@code onLoss} runs on the socket's reader when the channel closes or the broker cancels a consumer. */
+    ChannelConsumer(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
         this.channel = channel;
         this.queue = queue;
         this.origin = origin;
         this.onLoss = onLoss;
         channel.addShutdownListener(
-                cause -> onLoss.accept(Faults.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
+                cause -> onLoss.accept(AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
     }
 
-    /** How many wait. A quorum queue also says 0 when its leader is slow to answer. */
+    /** The number of waiting messages. A quorum queue also answers 0 when its leader is slow. */
     int ready() throws IOException {
         return channel.queueDeclarePassive(queue).getMessageCount();
     }
 
-    /** Takes the first message if there is one. Unlike a count of 0, null is certain. */
+    /** Takes the first message. Unlike a count of 0, null proves that the queue is empty. */
     @Nullable
     Head first(AtomicInteger held) throws IOException {
         GetResponse got = channel.basicGet(queue, false);
@@ -57,14 +57,15 @@ final class Tap {
     }
 
     /**
-     * Takes {@code count} waiting messages, in a few round trips and with none fetched ahead, or fewer after a silence of
-     * {@code patience}. All have reached the sink on return.
+     * Starts a consumer for {@code count} waiting messages, and waits until they have reached the sink or none has come
+     * for the timeout. The caller cancels it.
      */
-    void burst(int count, Duration patience, AtomicInteger held, Consumer<RabbitDelivery> sink) throws IOException {
+    Subscription burst(int count, Duration timeout, AtomicInteger held, Consumer<RabbitDelivery> sink)
+            throws IOException {
         Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
         subscription.start();
-        subscription.awaitFull(patience);
-        subscription.cancel();
+        subscription.awaitFull(timeout);
+        return subscription;
     }
 
     /** Starts a consumer. The sink runs on the socket's reader. */
@@ -100,32 +101,37 @@ final class Tap {
             return held;
         }
 
-        /** If so, and while nothing is settled, no message is on its way. */
+        /** How many more messages the broker may send. It sends none once the channel is closed. */
+        int unusedCredit() {
+            return channel.isOpen() ? Math.max(0, credit - held.get()) : 0;
+        }
+
+        /** A full consumer has no delivery on its way, as long as none of its messages is settled. */
         boolean isFull() {
             return held.get() >= credit;
         }
 
         /**
-         * Waits briefly until no message is on its way, provided that nothing is settled meanwhile. A quorum queue
-         * takes back what a cancel overtakes, and counts that as a return.
+         * Waits briefly until the consumer is full or the queue is empty. That makes it less likely that a cancel
+         * overtakes a delivery, which a quorum queue would count as redelivered.
          */
-        void awaitLull() throws IOException {
-            long deadline = System.nanoTime() + FILL_NANOS;
-            boolean lull = isFull();
-            while (!lull) {
+        void awaitIdle() throws IOException {
+            long deadline = System.nanoTime() + IDLE_TIMEOUT_NANOS;
+            boolean idle = isFull();
+            while (!idle) {
                 // The round trip paces this loop.
-                lull = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
+                idle = ready() == 0 || isFull() || System.nanoTime() - deadline > 0;
             }
         }
 
-        /** The queue's count is no guide: through a follower, messages arrive after the leader has stopped counting them. */
-        private void awaitFull(Duration patience) {
+        /** It ignores the queue's count, because through a follower messages arrive after that has dropped to 0. */
+        private void awaitFull(Duration timeout) {
             int seen = 0;
             long lastArrival = System.nanoTime();
             while (!isFull()
                     && channel.isOpen()
                     && !Thread.currentThread().isInterrupted()
-                    && System.nanoTime() - lastArrival < patience.toNanos()) {
+                    && System.nanoTime() - lastArrival < timeout.toNanos()) {
                 LockSupport.parkNanos(POLL_NANOS);
                 if (held.get() > seen) {
                     seen = held.get();

@@ -22,21 +22,23 @@ import java.util.concurrent.ConcurrentLinkedQueue;
  * Handing those back would mix their order and make a request count as redelivered, and not reading the socket would
  * stall every other queue.
  */
-final class Arrivals {
-    private static final System.Logger LOG = System.getLogger(Arrivals.class.getName());
+final class DeliveryBuffer {
+    private static final System.Logger LOG = System.getLogger(DeliveryBuffer.class.getName());
 
     private final QueueSpec queue;
     private final long maxBytes;
     private final PushBuffer<RabbitDelivery> buffer = new PushBuffer<>();
-    /** All are younger than those in the buffer. */
+    /** These arrived after all that are in the buffer. */
     private final Queue<RabbitDelivery> overflow = new ConcurrentLinkedQueue<>();
 
     private final Spool spool = new Spool();
     private final ThrottledLog spoolFaults = new ThrottledLog(LOG);
-    /** Spares the usual delivery a second look at the buffer. */
+    /** Lets a delivery skip the check of the buffer's size, unless the last one filled it. */
     private volatile boolean wasFull;
 
-    Arrivals(QueueSpec queue) {
+    private volatile boolean closed;
+
+    DeliveryBuffer(QueueSpec queue) {
         this.queue = queue;
         this.maxBytes = queue.limits().maxBuffered();
     }
@@ -56,11 +58,14 @@ final class Arrivals {
                     + "). Make java.io.tmpdir writable, or lower the prefetch");
         }
         overflow.add(delivery);
+        if (closed) {
+            close();
+        }
         buffer.wake();
         return true;
     }
 
-    /** Takes up to {@code max}, which pass {@code max-buffered} by one message at most. */
+    /** Takes up to {@code max} deliveries. Their bodies exceed {@code max-buffered} by one message at most. */
     List<Delivery> take(int max, Duration wait) {
         boolean overflowing = !overflow.isEmpty();
         List<Delivery> buffered = buffer.take(max, overflowing ? Duration.ZERO : wait);
@@ -75,12 +80,12 @@ final class Arrivals {
             bytes += next.weight();
             taken.add(next);
         }
-        // Only now, since an empty overflow lets the next arrival into the buffer, which must not be overtaken.
+        // Removed last: once the overflow is empty, new deliveries go to the buffer, and none may overtake another.
         taken.forEach(each -> overflow.poll());
         return taken;
     }
 
-    /** Takes all, once nothing more is added. Bodies stay on disk until they are asked for, which a release never does. */
+    /** Takes all, after the consumers have stopped. Bodies stay on disk until they are read. */
     List<Delivery> takeAll() {
         List<Delivery> taken = new ArrayList<>(buffer.takeAll());
         while (!overflow.isEmpty()) {
@@ -97,8 +102,9 @@ final class Arrivals {
         buffer.fail(cause);
     }
 
-    /** Frees the disk of what was never taken, once the channel is closed. */
+    /** Frees the disk of what was never taken, and of what still arrives. */
     void close() {
+        closed = true;
         for (RabbitDelivery left = overflow.poll(); left != null; left = overflow.poll()) {
             left.discardBody();
         }

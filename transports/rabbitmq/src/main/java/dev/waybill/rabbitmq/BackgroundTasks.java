@@ -1,6 +1,7 @@
 package dev.waybill.rabbitmq;
 
 import dev.waybill.MessagingException;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.JoinableThreads;
 import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
@@ -14,32 +15,35 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
 /** A transport's background work, and the threads that it and the client run on. */
-final class Chores {
-    private final JoinableThreads threads;
-    private final ExecutorService chores;
+final class BackgroundTasks {
+    private static final System.Logger LOG = System.getLogger(BackgroundTasks.class.getName());
 
-    Chores(ThreadFactory factory) {
+    private final JoinableThreads threads;
+    private final ExecutorService executor;
+    private volatile boolean crashed;
+
+    BackgroundTasks(ThreadFactory factory) {
         threads = new JoinableThreads(factory);
-        chores = Executors.newCachedThreadPool(threads);
+        executor = Executors.newCachedThreadPool(threads);
     }
 
     ThreadFactory threads() {
         return threads;
     }
 
-    /** Runs a chore that may block on a socket. After the end it is dropped, since its socket is gone too. */
-    Future<?> start(Runnable chore) {
+    /** Runs a task that may block on a socket. After {@link #shutdown} the task is dropped. */
+    Future<?> start(Runnable task) {
         try {
-            return chores.submit(chore);
+            return executor.submit(() -> run(task));
         } catch (RejectedExecutionException ended) {
             return CompletableFuture.failedFuture(ended);
         }
     }
 
-    /** Runs a chore, and stops waiting for it after the limit. Of its failures until then, only a {@link MessagingException} is thrown. */
-    void attempt(Duration limit, Runnable chore) {
+    /** Runs a task and waits for it up to the limit. It rethrows a {@link MessagingException}, and no other failure. */
+    void runAndWait(Duration limit, Runnable task) {
         try {
-            start(chore).get(limit.toNanos(), TimeUnit.NANOSECONDS);
+            start(task).get(limit.toNanos(), TimeUnit.NANOSECONDS);
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException e) {
@@ -51,9 +55,28 @@ final class Chores {
         }
     }
 
+    /** Whether a task has ended with an unexpected failure, which leaves its work undone. */
+    boolean hasCrashed() {
+        return crashed;
+    }
+
     /** Waits for all threads, which end promptly once the sockets are closed. */
-    void end() {
-        chores.shutdownNow();
+    void shutdown() {
+        executor.shutdownNow();
         threads.join();
+    }
+
+    private void run(Runnable task) {
+        try {
+            task.run();
+        } catch (MessagingException expected) {
+            throw expected;
+        } catch (RuntimeException | Error e) {
+            crashed = true;
+            LOG.log(
+                    System.Logger.Level.WARNING,
+                    "A background task of the RabbitMQ transport failed: " + Failures.summary(e));
+            throw e;
+        }
     }
 }

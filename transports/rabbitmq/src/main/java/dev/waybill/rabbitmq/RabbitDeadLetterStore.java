@@ -1,0 +1,134 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.DeadLetterPage;
+import dev.waybill.spi.DeadLetterScans;
+import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The dead letters of one queue. Every search reads the whole queue: a quorum queue puts returned messages behind those
+ * returned earlier, so a pass that stopped half-way would change the order.
+ */
+final class RabbitDeadLetterStore implements DeadLetterStore {
+    private final QueueSpec queue;
+    private final String name;
+    private final AmqpConnection connection;
+    private final Topology topology;
+    private final ConfirmedPublisher publisher;
+    private final DeadQueueLock deadQueueLock;
+
+    RabbitDeadLetterStore(
+            QueueSpec queue,
+            AmqpConnection connection,
+            Topology topology,
+            ConfirmedPublisher publisher,
+            DeadQueueLock deadQueueLock) {
+        this.queue = queue;
+        this.name = Names.dead(queue);
+        this.connection = connection;
+        this.topology = topology;
+        this.publisher = publisher;
+        this.deadQueueLock = deadQueueLock;
+    }
+
+    /** Takes no lock, so that it shows a replay's progress. A count of 0 may be wrong, and is checked by a scan. */
+    @Override
+    public long count() {
+        long ready = call(() -> connection.onTemporaryChannel(channel -> channel.messageCount(name)));
+        return ready > 0 ? ready : scan(DeadLetterScan::left);
+    }
+
+    @Override
+    public DeadLetterPage list(@Nullable String cursor, int limit) {
+        DeadLetterScans.checkCursor(cursor, DeadLetterMessage::isKey);
+        return scan(scan -> {
+            PageBuilder page = new PageBuilder(cursor, limit, queue.limits().maxBuffered());
+            scan.forEachBatch(letters -> letters.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored))));
+            return page.build();
+        });
+    }
+
+    @Override
+    public boolean replay(String key) {
+        return withLetter(key, this::replay);
+    }
+
+    @Override
+    public long replayAll() {
+        return scan(scan -> scan.forEachBatch(letters -> replay(letters, scan.ledger())));
+    }
+
+    @Override
+    public boolean delete(String key) {
+        return withLetter(key, (found, ledger) -> ledger.ack(found));
+    }
+
+    @Override
+    public long deleteAll() {
+        return call(() -> deadQueueLock.withLock(
+                name,
+                () -> connection.onTemporaryChannel(
+                        channel -> channel.queuePurge(name).getMessageCount())));
+    }
+
+    private void replay(List<RabbitDelivery> letters, AckLedger ledger) throws IOException {
+        CopyFactory copies = publisher.copiesOf(queue);
+        publisher.move(
+                letters,
+                letters.stream()
+                        .map(stored -> copies.replay(
+                                DeadLetterMessage.of(queue, stored).message()))
+                        .toList(),
+                ledger);
+    }
+
+    private boolean withLetter(String key, Removal removal) {
+        return DeadLetterMessage.isKey(key)
+                && scan(scan -> {
+                    List<RabbitDelivery> found = new ArrayList<>();
+                    scan.forEachBatch(letters -> {
+                        for (RabbitDelivery stored : letters) {
+                            if (found.isEmpty()
+                                    && DeadLetterMessage.of(queue, stored).key().equals(key)) {
+                                found.add(stored);
+                            }
+                        }
+                    });
+                    if (!found.isEmpty()) {
+                        removal.apply(found, scan.ledger());
+                    }
+                    return !found.isEmpty();
+                });
+    }
+
+    private <T> T scan(ScanAction<T> action) {
+        return call(() -> deadQueueLock.withLock(name, () -> {
+            try (DeadLetterScan scan = new DeadLetterScan(connection, queue)) {
+                return action.run(scan);
+            }
+        }));
+    }
+
+    private <T> T call(DeadQueueLock.Work<T> work) {
+        // The dead queue may have been deleted, which nothing else notices until the next letter is stored.
+        topology.declareDeadQueue(queue);
+        try {
+            return work.run();
+        } catch (IOException | ShutdownSignalException e) {
+            throw AmqpErrors.unavailable("Cannot reach the dead letters in RabbitMQ queue '" + name + "'", e);
+        }
+    }
+
+    private interface ScanAction<T> {
+        T run(DeadLetterScan scan) throws IOException;
+    }
+
+    private interface Removal {
+        void apply(List<RabbitDelivery> found, AckLedger ledger) throws IOException;
+    }
+}
