@@ -121,7 +121,13 @@ final class Cases {
                                         BareNats.class,
                                         "request",
                                         Work.SELF_CONTAINED,
-                                        with(callers, "variant", "same-wire")))),
+                                        with(callers, "variant", "same-wire")),
+                                contender(
+                                        "bare client, also validating and on a pool",
+                                        BareNats.class,
+                                        "request",
+                                        Work.SELF_CONTAINED,
+                                        with(callers, "variant", "same-work")))),
                 new Case(
                         "grpc-unary-64",
                         Broker.MEMORY,

@@ -11,6 +11,7 @@ import jakarta.validation.TraversableResolver;
 import jakarta.validation.Validation;
 import jakarta.validation.ValidationException;
 import jakarta.validation.Validator;
+import jakarta.validation.ValidatorContext;
 import jakarta.validation.ValidatorFactory;
 import java.lang.annotation.ElementType;
 import java.util.Arrays;
@@ -83,10 +84,23 @@ final class BeanValidation implements Constraints {
                         ownFactory = Validation.buildDefaultValidatorFactory();
                         return ownFactory;
                     });
-            validator =
-                    factory.usingContext().traversableResolver(new Everywhere()).getValidator();
+            validator = withoutResolverCache(factory.usingContext())
+                    .traversableResolver(new Everywhere())
+                    .getValidator();
         }
         return validator;
+    }
+
+    /** Hibernate Validator caches what the resolver says, which here costs half of a validation and saves nothing. */
+    private static ValidatorContext withoutResolverCache(ValidatorContext context) {
+        try {
+            context.getClass()
+                    .getMethod("enableTraversableResolverResultCache", boolean.class)
+                    .invoke(context, false);
+        } catch (ReflectiveOperationException otherProvider) {
+            // It only stays slower.
+        }
+        return context;
     }
 
     /** Bean Validation looks into no container at the root, so this does. */

@@ -7,6 +7,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.Executor;
@@ -26,9 +27,9 @@ public final class Threads {
     private final ClassLoader loader;
     private final AtomicInteger count = new AtomicInteger();
     private final Set<Thread> live = ConcurrentHashMap.newKeySet();
-    private final ThreadPoolExecutor internal = pool(platform("io"));
+    private final ThreadPoolExecutor internal = pool(platform("io"), new SynchronousQueue<>());
     private final List<ThreadPoolExecutor> replaced = new CopyOnWriteArrayList<>();
-    private volatile ThreadPoolExecutor application = pool(platform("worker"));
+    private volatile ThreadPoolExecutor application = pool(platform("worker"), new SynchronousQueue<>());
     private boolean chosen;
     private boolean isManaged;
 
@@ -69,8 +70,9 @@ public final class Threads {
                 || (kind == ThreadKind.AUTO && Runtime.version().feature() >= FIRST_JDK_THAT_DOES_NOT_PIN);
         if (managed.isPresent() || (virtual && !chosen)) {
             ThreadFactory factory = managed.orElseGet(Threads::virtual);
+            BlockingQueue<Runnable> handOver = managed.isPresent() ? new SynchronousQueue<>() : new UntimedHandOver();
             replaced.add(application);
-            application = pool(task -> track(factory.newThread(tracked(task))));
+            application = pool(task -> track(factory.newThread(tracked(task))), handOver);
         }
         chosen = true;
         isManaged = managed.isPresent();
@@ -113,9 +115,9 @@ public final class Threads {
         };
     }
 
-    private static ThreadPoolExecutor pool(ThreadFactory threads) {
-        // A thread factory that refuses must fail the hand-over, which it does with this queue.
-        return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), threads);
+    /** With a queue that stores nothing, a thread factory that refuses fails the hand-over. */
+    private static ThreadPoolExecutor pool(ThreadFactory threads, BlockingQueue<Runnable> handOver) {
+        return new ThreadPoolExecutor(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, handOver, threads);
     }
 
     /**
@@ -149,6 +151,16 @@ public final class Threads {
             return (ThreadFactory) builder.getMethod("factory").invoke(named);
         } catch (ReflectiveOperationException e) {
             throw new IllegalStateException("This JDK has no virtual threads", e);
+        }
+    }
+
+    /** Keeps idle virtual threads. They cost next to nothing, while each timed wait would wake the JDK's timer thread. */
+    private static final class UntimedHandOver extends SynchronousQueue<Runnable> {
+        private static final long serialVersionUID = 1L;
+
+        @Override
+        public Runnable poll(long timeout, TimeUnit unit) throws InterruptedException {
+            return take();
         }
     }
 }

@@ -11,9 +11,17 @@ import io.nats.client.ConsumeOptions;
 import io.nats.client.JetStreamManagement;
 import io.nats.client.Nats;
 import io.nats.client.impl.Headers;
+import jakarta.validation.Validation;
+import jakarta.validation.Validator;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ThreadFactory;
+import java.util.function.UnaryOperator;
+import org.hibernate.validator.HibernateValidator;
 
-/** The NATS client alone. It decodes nothing, except in the variant {@code same-wire}. */
+/** The NATS client alone. It decodes nothing, except in two variants: {@code same-wire} has Waybill's headers and JSON, and
+ * {@code same-work} also validates each payload and runs the handler on a pool, where it may block. */
 public final class BareNats {
     private BareNats() {}
 
@@ -33,7 +41,12 @@ public final class BareNats {
             return;
         }
         if (Setup.is("same-wire")) {
-            requestAsWaybillDoes(connection);
+            requestAsWaybillDoes(connection, order -> order, Runnable::run);
+            return;
+        }
+        if (Setup.is("same-work")) {
+            requestAsWaybillDoes(
+                    connection, validation(), Executors.newFixedThreadPool(Setup.concurrency(), threads()));
             return;
         }
         connection
@@ -49,10 +62,13 @@ public final class BareNats {
     }
 
     /** The least that speaks Waybill's wire format: its headers, and JSON read and written on both sides. */
-    private static void requestAsWaybillDoes(Connection connection) throws Exception {
+    private static void requestAsWaybillDoes(Connection connection, UnaryOperator<Order> check, Executor handlers)
+            throws Exception {
         connection
-                .createDispatcher(request ->
-                        connection.publish(request.getReplyTo(), headers(), Json.write(Json.read(request.getData()))))
+                .createDispatcher(request -> handlers.execute(() -> {
+                    Order asked = check.apply(Json.read(request.getData()));
+                    connection.publish(request.getReplyTo(), headers(), Json.write(check.apply(asked)));
+                }))
                 .subscribe(Setup.REQUEST, "waybill");
         Order sample = Order.sample();
         Callers.time(seq -> {
@@ -60,14 +76,30 @@ public final class BareNats {
                     .put(Wire.PATTERN, Setup.REQUEST)
                     .put(Wire.VERSION, "1")
                     .put(Wire.TIMEOUT, "30000");
-            Callers.check(
-                    seq,
-                    Json.read(connection
-                                    .request(Setup.REQUEST, headers, Json.write(sample.numbered(seq)))
-                                    .get()
-                                    .getData())
-                            .seq());
+            byte[] request = Json.write(check.apply(sample.numbered(seq)));
+            byte[] reply =
+                    connection.request(Setup.REQUEST, headers, request).get().getData();
+            Callers.check(seq, check.apply(Json.read(reply)).seq());
         });
+    }
+
+    /** With the validator at its fastest. */
+    private static UnaryOperator<Order> validation() {
+        Validator validator = Validation.byProvider(HibernateValidator.class)
+                .configure()
+                .enableTraversableResolverResultCache(false)
+                .buildValidatorFactory()
+                .getValidator();
+        return order -> {
+            if (!validator.validate(order).isEmpty()) {
+                throw new IllegalStateException("An order is invalid");
+            }
+            return order;
+        };
+    }
+
+    private static ThreadFactory threads() {
+        return Setup.virtualThreads() ? Thread.ofVirtual().factory() : Executors.defaultThreadFactory();
     }
 
     private static Headers headers() {
