@@ -38,7 +38,7 @@ final class BeanInvoker implements Route.Invoker {
             // An EJB with business interfaces, or a @Typed bean, can be called only through those.
             callable = viewOf(owner.bean(), declared).orElse(handler.operation().method());
         }
-        if (owner.kind() == HandlerBean.Kind.SESSION && !Modifier.isPublic(declared.getModifiers())) {
+        if (owner.session() && !Modifier.isPublic(declared.getModifiers())) {
             problems.accept("is on an EJB, which exposes only public methods; make it public");
         }
         method = callable;

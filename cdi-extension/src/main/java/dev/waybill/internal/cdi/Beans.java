@@ -28,6 +28,7 @@ public final class Beans {
     private final BeanManager manager;
     private final List<CreationalContext<?>> longLived = new CopyOnWriteArrayList<>();
     private final Map<Bean<?>, Integer> priorities;
+    private final Map<Class<?>, BeanManager> archiveOf = new HashMap<>();
     private final Map<BeanManager, Beans> archives = new HashMap<>();
     private final Map<Class<?>, List<Bean<?>>> ranked = new HashMap<>();
 
@@ -38,8 +39,8 @@ public final class Beans {
 
     /** The beans that are visible to a class. In an EAR, a WAR's beans are hidden from its lib folder. */
     Beans seenFrom(Class<?> type) {
-        return archives.computeIfAbsent(
-                BeanArchives.managerOf(type, manager), archive -> new Beans(archive, priorities));
+        BeanManager archive = archiveOf.computeIfAbsent(type, first -> BeanArchives.managerOf(type, manager));
+        return archives.computeIfAbsent(archive, first -> new Beans(archive, priorities));
     }
 
     /** Those that apply to every handler. */

@@ -30,7 +30,6 @@ final class Discovery {
     private final HandlerDiscovery handlers = new HandlerDiscovery();
     private final Set<Class<?>> clients = ConcurrentHashMap.newKeySet();
     private final Set<Class<?>> injectedClients = ConcurrentHashMap.newKeySet();
-    private final Map<Class<?>, List<HandlerDeclaration>> candidates = new ConcurrentHashMap<>();
     private final Map<Bean<?>, Integer> priorities = new ConcurrentHashMap<>();
 
     /** Returns what may be the type's handlers. */
@@ -38,7 +37,7 @@ final class Discovery {
         if (type.getJavaClass().isAnnotationPresent(MessageClient.class)) {
             clients.add(type.getJavaClass());
         }
-        List<HandlerDeclaration> found = candidatesOf(type.getJavaClass());
+        List<HandlerDeclaration> found = handlers.candidatesOf(type.getJavaClass());
         if (!found.isEmpty()) {
             handlers.type(type);
         }
@@ -97,14 +96,10 @@ final class Discovery {
 
     /** Also notes their parameters, which are no injection points to the container. */
     private boolean hasHandlers(Class<?> type) {
-        List<HandlerDeclaration> found = candidatesOf(type);
+        List<HandlerDeclaration> found = handlers.candidatesOf(type);
         for (HandlerDeclaration handler : found) {
             Arrays.stream(handler.annotated().getGenericParameterTypes()).forEach(this::injectionPoint);
         }
         return !found.isEmpty();
-    }
-
-    private List<HandlerDeclaration> candidatesOf(Class<?> type) {
-        return candidates.computeIfAbsent(type, HandlerDiscovery::candidates);
     }
 }

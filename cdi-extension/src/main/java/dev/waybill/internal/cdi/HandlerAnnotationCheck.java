@@ -32,7 +32,6 @@ final class HandlerAnnotationCheck {
     /** {@code middleware} is whether the handler has any, which may begin a transaction or activate a scope. */
     void run(boolean inbox, boolean middleware, boolean propagatesHeaders) {
         around.checkSupported(handler.operation().name(), problems);
-        Interception.checkVisible(handler.implementation().getDeclaringClass(), problems);
         checkPlacement();
         checkTransaction(inbox, middleware);
         around.asynchronous()
@@ -45,14 +44,14 @@ final class HandlerAnnotationCheck {
     }
 
     private void checkPlacement() {
-        if (owner.kind() != HandlerBean.Kind.SESSION) {
+        if (!owner.session()) {
             around.annotations()
                     .filter(StandardNames::isForSessionBeans)
                     .forEach(annotation -> report.accept("has " + Annotations.nameOf(annotation)
                             + ", which only a session bean obeys; make it @Stateless, or remove that"));
         }
         Method declared = handler.operation().method();
-        if (owner.kind() == HandlerBean.Kind.PRODUCED) {
+        if (owner.producer().isPresent()) {
             around.bindings()
                     .forEach(
                             binding -> report.accept(
@@ -88,7 +87,7 @@ final class HandlerAnnotationCheck {
         if (attribute.equals("MANDATORY") && !inbox && !middleware) {
             report.accept("has the transaction attribute MANDATORY, and a message brings no transaction; use REQUIRED");
         }
-        if (owner.kind() == HandlerBean.Kind.SESSION
+        if (owner.session()
                 && !handler.operation().request()
                 && !TransactionalHandlers.isBound(owner, handler.implementation())) {
             report.accept("is on a session bean that only a descriptor declares, so its rollbacks would go unseen;"

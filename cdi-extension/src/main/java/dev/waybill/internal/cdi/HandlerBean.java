@@ -12,14 +12,9 @@ import java.util.Optional;
  * A bean whose class, or a supertype of it, has patterns.
  *
  * @param type the bean's class as extensions have left it; for a producer, the type that it declares
+ * @param session whether it is an EJB
  */
-record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind, Optional<AnnotatedElement> producer) {
-    enum Kind {
-        MANAGED,
-        SESSION,
-        PRODUCED
-    }
-
+record HandlerBean(Bean<?> bean, AnnotatedType<?> type, boolean session, Optional<AnnotatedElement> producer) {
     Class<?> javaClass() {
         return type.getJavaClass();
     }
@@ -40,9 +35,11 @@ record HandlerBean(Bean<?> bean, AnnotatedType<?> type, Kind kind, Optional<Anno
     }
 
     static Optional<AnnotatedMethod<?>> find(AnnotatedType<?> type, Method method) {
-        return type.getMethods().stream()
-                .filter(each -> each.getJavaMember().equals(method))
-                .<AnnotatedMethod<?>>map(each -> each)
-                .findFirst();
+        for (AnnotatedMethod<?> candidate : type.getMethods()) {
+            if (candidate.getJavaMember().equals(method)) {
+                return Optional.of(candidate);
+            }
+        }
+        return Optional.empty();
     }
 }

@@ -45,13 +45,18 @@ final class HandlerDiscovery {
     private static final Logger LOG = System.getLogger(HandlerDiscovery.class.getName());
 
     private final Set<AnnotatedType<?>> types = ConcurrentHashMap.newKeySet();
+    private final Map<Class<?>, List<HandlerDeclaration>> candidates = new ConcurrentHashMap<>();
     private final Set<HandlerBean> beans = ConcurrentHashMap.newKeySet();
 
     /** A handler, with the bean that it runs on. */
     record Handler(HandlerMethod method, HandlerBean owner) {}
 
     /** Every handler that a class could have, before it is known which beans it replaces. */
-    static List<HandlerDeclaration> candidates(Class<?> type) {
+    List<HandlerDeclaration> candidatesOf(Class<?> type) {
+        return candidates.computeIfAbsent(type, HandlerDiscovery::findCandidates);
+    }
+
+    private static List<HandlerDeclaration> findCandidates(Class<?> type) {
         try {
             return type.isAnnotationPresent(MessageClient.class)
                     ? List.of()
@@ -69,14 +74,13 @@ final class HandlerDiscovery {
     void bean(ProcessManagedBean<?> event) {
         Bean<?> bean = event.getBean();
         if (!(bean instanceof Decorator) && !(bean instanceof Interceptor)) {
-            HandlerBean.Kind kind =
-                    event instanceof ProcessSessionBean ? HandlerBean.Kind.SESSION : HandlerBean.Kind.MANAGED;
-            beans.add(new HandlerBean(bean, event.getAnnotatedBeanClass(), kind, Optional.empty()));
+            beans.add(new HandlerBean(
+                    bean, event.getAnnotatedBeanClass(), event instanceof ProcessSessionBean, Optional.empty()));
         }
     }
 
     void producer(Bean<?> bean, AnnotatedType<?> produced, AnnotatedElement member) {
-        beans.add(new HandlerBean(bean, produced, HandlerBean.Kind.PRODUCED, Optional.of(member)));
+        beans.add(new HandlerBean(bean, produced, false, Optional.of(member)));
     }
 
     List<Handler> handlers(BeanManager manager, Set<Class<?>> clients, Problems problems) {
@@ -113,13 +117,21 @@ final class HandlerDiscovery {
             Set<Class<?>> replaced = replacedClasses.getOrDefault(bean, Set.of());
             Predicate<Class<?>> inherits =
                     parent -> specializes(bean) || replaced.stream().anyMatch(parent::isAssignableFrom);
-            for (HandlerDeclaration declaration : HandlerDeclaration.findAll(bean.javaClass(), inherits)) {
+            for (HandlerDeclaration declaration : declarationsOf(bean.javaClass(), inherits)) {
                 if (!wrapsAClient(bean, declaration)) {
                     handlers.add(new Handler(reader.read(bean.javaClass(), declaration, bean.producer()), bean));
                 }
             }
         }
         return withoutOutranked(handlers, manager);
+    }
+
+    /** Where no handler overrides a method, it does not matter which beans the class replaces. */
+    private List<HandlerDeclaration> declarationsOf(Class<?> type, Predicate<Class<?>> inherits) {
+        List<HandlerDeclaration> all = candidatesOf(type);
+        return all.stream().allMatch(handler -> handler.methods().size() == 1)
+                ? all
+                : HandlerDeclaration.findAll(type, inherits);
     }
 
     private void checkTypes(Set<Class<?>> clients, Problems problems) {
@@ -223,6 +235,6 @@ final class HandlerDiscovery {
     }
 
     private static boolean specializes(HandlerBean bean) {
-        return bean.kind() != HandlerBean.Kind.PRODUCED && bean.type().isAnnotationPresent(Specializes.class);
+        return bean.producer().isEmpty() && bean.type().isAnnotationPresent(Specializes.class);
     }
 }

@@ -15,6 +15,7 @@ import dev.waybill.spi.Failures;
 import jakarta.enterprise.inject.Any;
 import jakarta.enterprise.inject.spi.Bean;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
@@ -27,6 +28,7 @@ final class Routes {
     private final Codecs codecs;
     private final Problems problems;
     private final boolean propagatesHeaders;
+    private final Set<Class<?>> checkedClasses = new HashSet<>();
 
     Routes(Beans application, Codecs codecs, boolean propagatesHeaders, Problems problems) {
         this.application = application;
@@ -43,6 +45,10 @@ final class Routes {
         Set<Bean<?>> middleware = chain(beans, DeliveryMiddleware.class, handler.middleware(), report);
         // Only the application's own middleware can begin a transaction, activate a scope or log a caller in.
         boolean wrapped = middleware.stream().anyMatch(bean -> !Beans.isWaybills(bean));
+        Class<?> implementing = handler.implementation().getDeclaringClass();
+        if (checkedClasses.add(implementing)) {
+            Interception.checkVisible(implementing, problems);
+        }
         new HandlerAnnotationCheck(handler, owner, beans.manager(), problems).run(inbox, wrapped, propagatesHeaders);
         return new Route(
                 handler,
@@ -70,7 +76,7 @@ final class Routes {
         List<Function<DeliveryScope, DeliveryGuard>> guards =
                 new ArrayList<>(references(beans, DeliveryGuard.class, named, report));
         AccessRule.of(handler, owner).ifPresent(rule -> {
-            if (owner.kind() == HandlerBean.Kind.SESSION) {
+            if (owner.session()) {
                 // The container enforces these roles, and only middleware can log a caller in.
                 if (!middleware) {
                     report.accept(

@@ -9,7 +9,7 @@ import java.util.function.IntSupplier;
  */
 final class AckCoalescer {
     private static final long PAUSE_NANOS = 1_000_000;
-    private static final int MAX_PAUSES = Integer.getInteger("x.acks", 4);
+    private static final int MAX_PAUSES = 4;
 
     private final IntSupplier currentWindow;
     private final int slots;

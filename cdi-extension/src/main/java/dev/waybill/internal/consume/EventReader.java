@@ -11,14 +11,12 @@ import org.jspecify.annotations.Nullable;
 final class EventReader extends QueueReader {
     private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
-    private final ReadCoalescer coalescer;
     private final OverflowReporter overflow;
     private CrashLoopDetector crashLoops = new CrashLoopDetector();
     private volatile boolean stalled;
 
     EventReader(ActiveQueue queue, SettlementCounts counts, BooleanSupplier wanted) {
         super(queue, new FifoScheduler(queue.dispatcher()), counts, wanted);
-        coalescer = new ReadCoalescer(queue.time());
         overflow = new OverflowReporter(queue, changed::wake);
     }
 
@@ -41,13 +39,7 @@ final class EventReader extends QueueReader {
             stopIntake(unsettled());
             return true;
         }
-        int window = window();
-        coalescer.beforeRead();
-        int max = readSize(window, mayWait);
-        List<Delivery> deliveries = fetch(window, max, mayWait);
-        if (mayWait) {
-            coalescer.afterRead(max, deliveries.size());
-        }
+        List<Delivery> deliveries = fetch(window(), mayWait);
         schedule(deliveries, mayWait);
         return !deliveries.isEmpty();
     }

@@ -207,18 +207,15 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         return window - unsettled().count() >= Math.max(1, (window - sizer.slots()) / (mayWait ? 4 : 2));
     }
 
-    /** A read that may not wait takes several round trips on some brokers, so it asks for the whole window. */
-    final int readSize(int window, boolean mayWait) {
-        int share = mayWait ? Math.max(sizer.slots(), window / 3) : window;
-        return Math.max(1, Math.min(window - unsettled().count(), share));
-    }
-
-    final List<Delivery> fetch(int window, int max, boolean mayWait) {
+    final List<Delivery> fetch(int window, boolean mayWait) {
         UnsettledMessages unsettled = unsettled();
         if (window != announcedWindow) {
             unsettled.source().limit(window);
             announcedWindow = window;
         }
+        // A read that may not wait takes several round trips on some brokers, so it asks for the whole window.
+        int share = mayWait ? Math.max(sizer.slots(), window / 3) : window;
+        int max = Math.max(1, Math.min(window - unsettled.count(), share));
         // Not every source can be woken, and a stop should release held messages soon.
         Duration wait = unsettled.count() > 0 ? SHORT_WAIT : LONG_WAIT;
         List<Delivery> deliveries = unsettled.source().read(max, mayWait ? wait : Duration.ZERO);

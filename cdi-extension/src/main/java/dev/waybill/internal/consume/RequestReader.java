@@ -31,8 +31,7 @@ final class RequestReader extends QueueReader {
         if (!wanted.getAsBoolean()) {
             return true;
         }
-        int window = sizer.window();
-        List<Delivery> requests = fetch(window, readSize(window, mayWait), mayWait);
+        List<Delivery> requests = fetch(sizer.window(), mayWait);
         workers.add(unsettled().hold(requests));
         return !requests.isEmpty();
     }

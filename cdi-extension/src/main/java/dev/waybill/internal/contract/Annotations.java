@@ -37,10 +37,13 @@ public final class Annotations {
 
     /** By name, for the APIs that are optional. */
     public Optional<Annotation> find(String... typeNames) {
-        return stream()
-                .filter(annotation -> Arrays.asList(typeNames)
-                        .contains(annotation.annotationType().getName()))
-                .findFirst();
+        List<String> names = Arrays.asList(typeNames);
+        for (Annotation annotation : all) {
+            if (names.contains(annotation.annotationType().getName())) {
+                return Optional.of(annotation);
+            }
+        }
+        return Optional.empty();
     }
 
     /** The {@code value} of an annotation whose type is known by its name alone. */

@@ -49,7 +49,9 @@ public record HandlerDeclaration(Method annotated, List<Method> methods) {
                         .filter(Operation::isAnnotated)
                         .limit(1)
                         .map(annotated -> new HandlerDeclaration(annotated, List.copyOf(same))))
-                .sorted(Comparator.comparing(handler -> handler.annotated().toString()))
+                .sorted(Comparator.comparing((HandlerDeclaration handler) ->
+                                handler.annotated().getName())
+                        .thenComparing(handler -> handler.annotated().toString()))
                 .toList();
     }
 
@@ -81,9 +83,8 @@ public record HandlerDeclaration(Method annotated, List<Method> methods) {
     public static List<Class<?>> supertypes(Class<?> owner) {
         Set<Class<?>> types = new LinkedHashSet<>(hierarchy(owner));
         hierarchy(owner).forEach(type -> addInterfaces(type, types));
-        return types.stream()
-                .filter(type -> !type.getName().startsWith("java."))
-                .toList();
+        types.removeIf(type -> type.getName().startsWith("java."));
+        return List.copyOf(types);
     }
 
     private static void addInterfaces(Class<?> type, Set<Class<?>> types) {

@@ -13,7 +13,6 @@ import java.lang.reflect.Modifier;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -21,7 +20,6 @@ import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 
 /** Checks a handler, and reads what its parameters and annotations ask for. */
 public final class HandlerReader {
@@ -106,18 +104,22 @@ public final class HandlerReader {
                 .forEach(places::add);
         types.stream().filter(type -> !type.isInterface()).forEach(places::add);
         Collections.reverse(places);
-        return places.stream()
-                .flatMap(place -> Stream.concat(
-                        Annotations.on(place).stream().<AnnotatedElement>map(Annotation::annotationType),
-                        Stream.of(place)))
-                .toList();
+        List<AnnotatedElement> withStereotypes = new ArrayList<>();
+        for (AnnotatedElement place : places) {
+            Annotations.on(place).stream().forEach(annotation -> withStereotypes.add(annotation.annotationType()));
+            withStereotypes.add(place);
+        }
+        return withStereotypes;
     }
 
     private static <A extends Annotation, V> List<V> declared(
             List<AnnotatedElement> places, Class<A> annotation, Function<A, V> value) {
-        return places.stream()
-                .flatMap(place -> Arrays.stream(place.getDeclaredAnnotationsByType(annotation)))
-                .map(value)
-                .toList();
+        List<V> values = new ArrayList<>();
+        for (AnnotatedElement place : places) {
+            for (A found : place.getDeclaredAnnotationsByType(annotation)) {
+                values.add(value.apply(found));
+            }
+        }
+        return List.copyOf(values);
     }
 }

@@ -206,7 +206,7 @@ final class QueuePlanner {
         List<Duration> delays = new ArrayList<>(List.of(first));
         Duration delay = first;
         while (delays.size() < maxAttempts - 1 && delay.compareTo(cap) < 0) {
-            delay = Collections.min(List.of(delay.multipliedBy(2), cap));
+            delay = Collections.min(List.of(delay.plus(delay), cap));
             delays.add(delay);
         }
         return delays;
