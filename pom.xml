@@ -282,9 +282,6 @@
           <configuration>
             <!-- These tests mostly wait for their servers. -->
             <forkCount>2</forkCount>
-            <systemPropertyVariables>
-              <waybill-tck.fork>${surefire.forkNumber}</waybill-tck.fork>
-            </systemPropertyVariables>
           </configuration>
         </plugin>
         <plugin>

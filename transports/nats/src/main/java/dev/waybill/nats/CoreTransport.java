@@ -7,8 +7,10 @@ import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
+import io.nats.client.Message;
 import io.nats.client.MessageHandler;
 import java.time.Duration;
 import java.util.List;
@@ -24,24 +26,38 @@ final class CoreTransport implements MonitoredTransport {
     private final NatsClient client;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private final WriteBacklog backlog;
+    private final ReplyPacer pacer;
+
+    /** What the id of a request is appended to, to make its reply subject. */
     private volatile String inbox = "";
 
     CoreTransport(NatsClient client) {
         this.client = client;
         backlog = new WriteBacklog(client);
+        pacer = new ReplyPacer(client, backlog);
     }
 
     @Override
     public void open(Listener listener) {
         client.open(listener);
         String prefix = client.connection().createInbox() + ".";
-        inbox = prefix;
+        String paced = prefix + ReplyPacer.MARK;
+        inbox = paced;
+        // A user who may not send receipts stops offering them.
+        client.onServerError(error -> {
+            if (error.contains("Publish to \"_INBOX")) {
+                inbox = prefix;
+            }
+        });
         MessageHandler replies = reply -> {
-            String id = reply.getSubject().substring(prefix.length());
+            String subject = reply.getSubject();
+            String id =
+                    subject.substring((subject.startsWith(ReplyPacer.MARK, prefix.length()) ? paced : prefix).length());
             if (reply.isStatusMessage() && reply.getStatus().isNoResponders()) {
                 listener.noResponder(id);
             } else if (!reply.isStatusMessage() && !ReplySubjects.isPublishAck(reply)) {
                 listener.reply(id, new IncomingMessage(reply, null));
+                sendReceipt(reply);
             }
         };
         var unused = client.subscribe(List.of(prefix + "*"), null, replies, listener::lost);
@@ -88,6 +104,10 @@ final class CoreTransport implements MonitoredTransport {
     }
 
     void send(Outgoing message) {
+        if (ReplyPacer.appliesTo(message)) {
+            pacer.send(message);
+            return;
+        }
         try {
             client.publish(
                     message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern(),
@@ -117,8 +137,17 @@ final class CoreTransport implements MonitoredTransport {
 
     @Override
     public void close(Duration grace) {
-        client.close(grace);
+        long began = System.nanoTime();
+        pacer.awaitEmpty(grace);
+        client.close(grace.minusNanos(System.nanoTime() - began));
         MessagingException closed = new TransportUnavailableException("The connection to NATS is closed");
         subscriptions.forEach(subscription -> subscription.fail(closed));
+    }
+
+    private void sendReceipt(Message reply) {
+        ReplyAddress asker = ReplySubjects.address(reply.getReplyTo());
+        if (asker != null) {
+            client.publish(asker.address(), null, null, new byte[0]);
+        }
     }
 }

@@ -66,6 +66,11 @@ final class NatsClient {
                 && timers.stream().noneMatch(Future::isDone);
     }
 
+    /** The listener is given each {@code -ERR} line, and must not block. */
+    void onServerError(Consumer<String> listener) {
+        connector.errorListeners().add(listener);
+    }
+
     long maxPayload() {
         return connection().getMaxPayload();
     }

@@ -15,10 +15,12 @@ import java.time.Duration;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Settled events cost the server nothing. */
+@Tag("extended")
 class FootprintIT {
     private static final int EVENTS = 1_000_000;
     private static final int ROUND = 10_000;

@@ -46,7 +46,12 @@ class SubscriptionIT {
     void oneBeyondTheServersLimitIsDown() {
         Application application = start(rig.server(denying("other"), "max_subscriptions: 3"));
 
-        assertThat(troubles(application)).singleElement().asString().contains("maximum subscriptions");
+        // The refusal names no subject, so a neighbour may have to subscribe again.
+        eventually()
+                .untilAsserted(() -> assertThat(troubles(application))
+                        .singleElement()
+                        .asString()
+                        .contains("maximum subscriptions"));
     }
 
     @Test

@@ -1,5 +1,7 @@
 package dev.waybill.postgres;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -21,6 +23,7 @@ import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
 
 /** Outbox, RabbitMQ and inbox, with each process killed again and again. */
+@Tag("extended")
 class ExactlyOnceIT {
     private static final int TRANSFERS = 10_000;
     private static final int KILLS_EACH = 3;

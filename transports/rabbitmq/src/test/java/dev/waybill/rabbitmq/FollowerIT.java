@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import org.junit.jupiter.api.Tag;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.spi.DeadLetterStore;
@@ -14,6 +16,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Through a node that does not lead a queue, messages arrive only after the leader has stopped counting them. */
+@Tag("extended")
 class FollowerIT {
     private static final int MESSAGES = 400;
     private static final int PASSES = 3;

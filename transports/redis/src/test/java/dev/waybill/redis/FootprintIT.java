@@ -1,5 +1,7 @@
 package dev.waybill.redis;
 
+import org.junit.jupiter.api.Tag;
+
 import static dev.waybill.redis.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,6 +12,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
 
+@Tag("extended")
 class FootprintIT {
     private static final int EVENTS = 1_000_000;
     private static final long SLACK = 4 << 20;

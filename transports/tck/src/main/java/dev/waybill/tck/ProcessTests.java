@@ -16,6 +16,7 @@ import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** What only separate processes can show: real crashes, and small heaps. */
@@ -69,6 +70,7 @@ interface ProcessTests {
     }
 
     @Test
+    @Tag("extended")
     default void anEventThatHaltsEveryProcessEndsAsACrashLoopAndItsNeighboursAreHandled(Stage stage) {
         if (Refusals.ofQueueing(stage)) {
             return;
@@ -105,6 +107,7 @@ interface ProcessTests {
     }
 
     @Test
+    @Tag("extended")
     default void aHundredThousandDeadLettersReplayInASmallHeap(Stage stage) {
         if (Refusals.ofDeadLetters(stage)) {
             return;

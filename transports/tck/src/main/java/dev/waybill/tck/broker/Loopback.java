@@ -1,10 +1,16 @@
 package dev.waybill.tck.broker;
 
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.InetSocketAddress;
 import java.net.Socket;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
+import java.nio.channels.FileChannel;
+import java.nio.channels.FileLock;
+import java.nio.file.LinkOption;
+import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.concurrent.ThreadLocalRandom;
 
 /** The only address that test servers use, and its ports. */
@@ -14,25 +20,23 @@ public final class Loopback {
 
     private static final int FIRST_PORT = 10_000;
     private static final int FIRST_EPHEMERAL_PORT = 32_768;
-    private static final int SHARES = 8;
 
-    /** Test JVMs that run side by side each pick from their own ports, since one may look free while its server restarts. */
-    private static final int SHARE = Integer.getInteger("waybill-tck.fork", 0) % SHARES;
+    /** Each byte of this file stands for a port. A JVM locks those that it uses, until it exits. */
+    private static final FileChannel RESERVATIONS = openReservations();
 
-    private static final Set<Integer> TAKEN = ConcurrentHashMap.newKeySet();
+    /** Kept, since the JVM may forget a lock that nothing refers to. */
+    private static final Map<Integer, FileLock> TAKEN = new HashMap<>();
 
     private Loopback() {}
 
     /**
-     * A free port that this JVM has not been given before. It lies below the ephemeral range, so no outgoing connection
-     * can take it while its server is down.
+     * A free port that no test JVM on this machine has been given. It lies below the ephemeral range, so no outgoing
+     * connection can take it while its server is down.
      */
     public static int freePort() {
         for (int tries = 0; tries < 1000; tries++) {
-            int port = FIRST_PORT
-                    + SHARES * ThreadLocalRandom.current().nextInt((FIRST_EPHEMERAL_PORT - FIRST_PORT) / SHARES)
-                    + SHARE;
-            if (TAKEN.add(port) && canBind(port)) {
+            int port = ThreadLocalRandom.current().nextInt(FIRST_PORT, FIRST_EPHEMERAL_PORT);
+            if (reserve(port) && canBind(port)) {
                 return port;
             }
         }
@@ -52,6 +56,29 @@ public final class Loopback {
     @SuppressWarnings("AddressSelection") // A literal has only one address.
     static InetSocketAddress address(int port) {
         return new InetSocketAddress(HOST, port);
+    }
+
+    /** A port looks free while its server restarts, so JVMs that run side by side must agree in another way. */
+    static synchronized boolean reserve(int port) {
+        try {
+            FileLock lock = TAKEN.containsKey(port) ? null : RESERVATIONS.tryLock(port, 1, false);
+            if (lock != null) {
+                TAKEN.put(port, lock);
+            }
+            return lock != null;
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
+    }
+
+    private static FileChannel openReservations() {
+        Path file = Path.of(System.getProperty("java.io.tmpdir"), "waybill-ports-" + System.getProperty("user.name"));
+        try {
+            return FileChannel.open(
+                    file, StandardOpenOption.CREATE, StandardOpenOption.WRITE, LinkOption.NOFOLLOW_LINKS);
+        } catch (IOException e) {
+            throw new UncheckedIOException(e);
+        }
     }
 
     /** The probe does not listen: a process that another thread is forking would keep it, and so the port, a moment longer. */
