@@ -8,6 +8,7 @@ import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
+import dev.waybill.spi.ReplyPacer;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
 import io.nats.client.Message;
@@ -16,12 +17,16 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** Queue groups, requests and replies on core NATS, which stores nothing. */
-final class CoreTransport implements MonitoredTransport {
+final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
     /** No application's group has this name, so a request runs once whatever the groups. */
     private static final String REQUEST_GROUP = "waybill";
+
+    /** Starts the last token of the reply subjects of a caller that sends receipts. */
+    private static final String PACED = "~";
 
     private final NatsClient client;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
@@ -34,14 +39,14 @@ final class CoreTransport implements MonitoredTransport {
     CoreTransport(NatsClient client) {
         this.client = client;
         backlog = new WriteBacklog(client);
-        pacer = new ReplyPacer(client, backlog);
+        pacer = new ReplyPacer(this);
     }
 
     @Override
     public void open(Listener listener) {
         client.open(listener);
         String prefix = client.connection().createInbox() + ".";
-        String paced = prefix + ReplyPacer.MARK;
+        String paced = prefix + PACED;
         inbox = paced;
         // A user who may not send receipts stops offering them.
         client.onServerError(error -> {
@@ -51,8 +56,7 @@ final class CoreTransport implements MonitoredTransport {
         });
         MessageHandler replies = reply -> {
             String subject = reply.getSubject();
-            String id =
-                    subject.substring((subject.startsWith(ReplyPacer.MARK, prefix.length()) ? paced : prefix).length());
+            String id = subject.substring((subject.startsWith(PACED, prefix.length()) ? paced : prefix).length());
             if (reply.isStatusMessage() && reply.getStatus().isNoResponders()) {
                 listener.noResponder(id);
             } else if (!reply.isStatusMessage() && !ReplySubjects.isPublishAck(reply)) {
@@ -104,20 +108,35 @@ final class CoreTransport implements MonitoredTransport {
     }
 
     void send(Outgoing message) {
-        if (ReplyPacer.appliesTo(message)) {
-            pacer.send(message);
-            return;
-        }
+        int mark =
+                ReplyPacer.isLargeReply(message) ? message.replyTo().address().lastIndexOf("." + PACED) : -1;
         try {
-            client.publish(
-                    message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern(),
-                    message.kind() == Outgoing.Kind.REQUEST ? inbox + message.id() : null,
-                    HeaderText.of(message),
-                    message.body());
-            backlog.published(message);
+            if (mark < 0) {
+                publish(message);
+            } else {
+                pacer.send(message.replyTo().address().substring(0, mark), message);
+            }
         } catch (MessagingException e) {
             message.fail(e);
         }
+    }
+
+    @Override
+    public void publish(Outgoing message) {
+        client.publish(
+                message.kind() == Outgoing.Kind.REPLY ? message.replyTo().address() : message.pattern(),
+                message.kind() == Outgoing.Kind.REQUEST ? inbox + message.id() : null,
+                HeaderText.of(message),
+                message.body());
+        backlog.published(message);
+    }
+
+    @Override
+    public CompletionStage<?> publishForReceipt(Outgoing reply) {
+        CompletionStage<?> receipt =
+                client.ask(reply.replyTo().address(), HeaderText.of(reply), reply.body(), ReplyPacer.RECEIPT_TIMEOUT);
+        backlog.published(reply);
+        return receipt;
     }
 
     @Override

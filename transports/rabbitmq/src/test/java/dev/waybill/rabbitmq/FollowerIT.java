@@ -1,7 +1,5 @@
 package dev.waybill.rabbitmq;
 
-import org.junit.jupiter.api.Tag;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.spi.DeadLetterStore;
@@ -12,6 +10,7 @@ import dev.waybill.tck.broker.RabbitServer;
 import java.util.List;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 

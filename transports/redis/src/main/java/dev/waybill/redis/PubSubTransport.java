@@ -19,6 +19,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -30,16 +31,17 @@ import redis.clients.jedis.HostAndPort;
 
 /** Events, requests and replies over Pub/Sub. */
 final class PubSubTransport implements MonitoredTransport {
-    private static final String INBOX_PREFIX = "waybill:reply:";
-    private static final String REPLY_TO = "waybill-reply-to";
+    static final String INBOX_PREFIX = "waybill:reply:";
+    static final String REPLY_TO = "waybill-reply-to";
     // Everyone publishes and subscribes on the node that holds the tickets. So in a cluster too, a ticket is stored
     // before its request is received, and PUBLISH counts every replica.
-    private static final String PUB_SUB_KEY = Tickets.PREFIX;
+    static final String PUB_SUB_KEY = Tickets.PREFIX;
 
     private final RedisClient redis;
     private final ConnectionMonitor monitor;
     private final RequestOverflow overflow;
-    private final String inbox = INBOX_PREFIX + UUID.randomUUID();
+    private final LargeReplies largeReplies;
+    private final String inbox = LargeReplies.PACED_INBOX_PREFIX + UUID.randomUUID();
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Subscriber subscriber;
 
@@ -47,6 +49,7 @@ final class PubSubTransport implements MonitoredTransport {
         this.redis = redis;
         this.monitor = new ConnectionMonitor(redis, this::abort);
         this.overflow = new RequestOverflow(redis);
+        this.largeReplies = new LargeReplies(redis, inbox, this::stagePublish);
     }
 
     @Override
@@ -56,8 +59,10 @@ final class PubSubTransport implements MonitoredTransport {
         Subscriber opened = new Subscriber(
                 redis.servers().connect(pubSubNode), redis.settings().timeoutMillis());
         subscriber = opened;
-        monitor.start(List.of(opened::listen, overflow::run), () -> check(pubSubNode), listener::lost);
+        monitor.start(
+                List.of(opened::listen, overflow::run, largeReplies::run), () -> check(pubSubNode), listener::lost);
         opened.subscribe(inbox, reply -> {
+            largeReplies.arrived(reply);
             String correlationId = reply.header(Wire.CORRELATION_ID);
             if (correlationId != null) {
                 listener.reply(correlationId, reply);
@@ -102,7 +107,15 @@ final class PubSubTransport implements MonitoredTransport {
     }
 
     void stage(Outgoing message, SendBatch sends) {
-        byte[] frame = Frame.encode(message, routing(message));
+        if (!largeReplies.offer(message)) {
+            stagePublish(message, Map.of(), sends);
+        }
+    }
+
+    private void stagePublish(Outgoing message, Map<String, String> moreHeaders, SendBatch sends) {
+        Map<String, String> headers = new HashMap<>(routing(message));
+        headers.putAll(moreHeaders);
+        byte[] frame = Frame.encode(message, headers);
         if (frame.length > Frame.MAX_BYTES) {
             message.fail(new InvalidMessageException("The message has " + frame.length
                     + " bytes with its headers, and Redis Pub/Sub carries " + Frame.MAX_BYTES + " at most"));
@@ -128,9 +141,12 @@ final class PubSubTransport implements MonitoredTransport {
         throw new TransportUnsupportedException("Redis Pub/Sub keeps no queues");
     }
 
-    /** Nothing needs flushing, since a send waits for the server's replies. */
+    /** Only large replies need flushing, since any other send waits for the server's answer. */
     @Override
     public void close(Duration grace) {
+        if (monitor.isAlive() && subscriber != null) {
+            largeReplies.flush(grace);
+        }
         monitor.close();
     }
 
@@ -150,6 +166,7 @@ final class PubSubTransport implements MonitoredTransport {
     }
 
     private void check(HostAndPort pubSubNode) {
+        largeReplies.expireReceipts();
         redis.servers().closeIdleAndStuck();
         redis.topology().verify();
         if (redis.topology().isCluster()) {
@@ -166,6 +183,7 @@ final class PubSubTransport implements MonitoredTransport {
     private void abort() {
         redis.close();
         overflow.close();
+        largeReplies.close();
         subscriptions.forEach(
                 each -> each.fail(new TransportUnavailableException("The connection to Redis has ended")));
     }

@@ -19,6 +19,11 @@ final class SendBatch {
         steps.add(new Step(message, check));
     }
 
+    /** Its reply is ignored. */
+    void add(Command command) {
+        commands.add(command);
+    }
+
     void run(RedisClient redis) {
         redis.run(commands);
         for (Step step : steps) {

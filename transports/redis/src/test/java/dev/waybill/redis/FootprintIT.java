@@ -1,13 +1,12 @@
 package dev.waybill.redis;
 
-import org.junit.jupiter.api.Tag;
-
 import static dev.waybill.redis.Rig.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.Consumers;
 import dev.waybill.tck.broker.RedisServer;
 import java.time.Duration;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;

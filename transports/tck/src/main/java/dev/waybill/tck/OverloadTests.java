@@ -68,4 +68,21 @@ interface OverloadTests {
                 .hasSize(Collections.frequency(outcomes, "answered"))
                 .hasSizeGreaterThanOrEqualTo(10);
     }
+
+    @Test
+    default void aCallerOnASlowNetworkGetsEveryLargeReplyAlsoThroughAStop(Stage stage) {
+        if (Refusals.ofRequests(stage)) {
+            return;
+        }
+        Replica replica = stage.service("desk", Downloads.Handler.class).start();
+        Downloads.Handler handler = replica.application().get(Downloads.Handler.class);
+
+        // Twice what NATS, and four times what Redis, keeps for a subscriber before it disconnects it.
+        List<CompletionStage<Integer>> lengths =
+                stage.slowClient(Downloads.class).downloadAll(150);
+        Patience.await().until(() -> handler.calls() == 150);
+        replica.stop();
+
+        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(Downloads.REPLY_BYTES);
+    }
 }

@@ -191,17 +191,14 @@ interface ProcessTests {
         if (Refusals.ofRequests(stage)) {
             return;
         }
-        stage.service("desk", Questions.Handler.class)
+        stage.service("desk", Downloads.Handler.class)
                 .queues("max-buffered", "8MiB")
                 .queues("concurrency", 4)
                 .startRemote(Job.ANSWER)
                 .awaitSaid("started");
-        RemoteReplica.Downloads downloads = stage.client(RemoteReplica.Downloads.class);
 
-        List<CompletionStage<Integer>> lengths = IntStream.range(0, 900)
-                .mapToObj(i -> downloads.download(new byte[1]).thenApply(reply -> reply.length))
-                .toList();
+        List<CompletionStage<Integer>> lengths = stage.client(Downloads.class).downloadAll(900);
 
-        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(RemoteReplica.REPLY_BYTES);
+        assertThat(lengths.stream().map(Patience::resultOf)).containsOnly(Downloads.REPLY_BYTES);
     }
 }

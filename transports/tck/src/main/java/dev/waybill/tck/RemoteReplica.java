@@ -5,8 +5,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventPattern;
-import dev.waybill.MessageClient;
-import dev.waybill.MessagePattern;
 import dev.waybill.PermanentFailure;
 import dev.waybill.Undeliverable;
 import dev.waybill.tck.app.Application;
@@ -22,7 +20,6 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletionStage;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.Stream;
 
@@ -30,7 +27,6 @@ import java.util.stream.Stream;
 final class RemoteReplica {
     static final String POISON = "poison";
     static final String BLOCKING = "blocking";
-    static final int REPLY_BYTES = 900 * 1024;
 
     private static final List<String> JVM_FLAGS = List.of("-Xmx64m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1");
     private static final String HANDLED = "handled ";
@@ -92,7 +88,7 @@ final class RemoteReplica {
         Job job = Job.valueOf(arguments[0]);
         LogCapture log = new LogCapture();
         log.mute();
-        Application.Builder builder = Application.of(job == Job.ANSWER ? Answerer.class : Handler.class);
+        Application.Builder builder = Application.of(job == Job.ANSWER ? Downloads.Handler.class : Handler.class);
         Stream.of(arguments).skip(1).map(pair -> pair.split("=", 2)).forEach(pair -> builder.config(pair[0], pair[1]));
         Application application = builder.start();
         Consumers consumers = application.get(Consumers.class);
@@ -153,21 +149,6 @@ final class RemoteReplica {
                 pausing = false;
                 INPUT.readLine();
             }
-        }
-    }
-
-    /** Bytes cost next to nothing to make, so the handler outruns any broker. */
-    @MessageClient
-    interface Downloads {
-        @MessagePattern(value = "tck.download", content = "binary")
-        CompletionStage<byte[]> download(byte[] request);
-    }
-
-    @ApplicationScoped
-    static class Answerer {
-        @MessagePattern(value = "tck.download", content = "binary")
-        byte[] on(byte[] request) {
-            return new byte[REPLY_BYTES];
         }
     }
 }

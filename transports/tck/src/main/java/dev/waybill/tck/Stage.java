@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.app.LogCapture;
+import dev.waybill.tck.broker.TcpProxy;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -24,6 +26,7 @@ final class Stage {
     private final List<Application> applications = new CopyOnWriteArrayList<>();
     private final List<Service> services = new ArrayList<>();
     private final List<RemoteReplica> remotes = new ArrayList<>();
+    private final List<TcpProxy> proxies = new ArrayList<>();
     private boolean killed;
 
     Stage(BrokerFixture broker) {
@@ -64,6 +67,18 @@ final class Stage {
 
     <T> T client(Class<T> type, Map<String, String> config) {
         return start(application(type).config(config)).get(type);
+    }
+
+    /** The same behind a slow network, if the broker is a server of the suite's own. */
+    <T> T slowClient(Class<T> type) {
+        Map<String, String> config = new HashMap<>(broker.config());
+        if (broker instanceof ServerFixture<?> fixture) {
+            TcpProxy proxy = TcpProxy.to(fixture.server.port());
+            proxies.add(proxy);
+            proxy.throttle();
+            config.replaceAll((key, value) -> value.replace(":" + fixture.server.port(), ":" + proxy.port()));
+        }
+        return client(type, config);
     }
 
     Application.Builder application(Class<?>... beans) {
@@ -135,6 +150,7 @@ final class Stage {
         try {
             applications.forEach(Application::close);
         } finally {
+            proxies.forEach(TcpProxy::close);
             if (killed) {
                 restartBroker();
             }

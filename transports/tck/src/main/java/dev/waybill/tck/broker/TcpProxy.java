@@ -7,6 +7,7 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.LockSupport;
 
 /** Forwards one loopback port to another, until told to fail as a network does. */
 public final class TcpProxy implements AutoCloseable {
@@ -14,6 +15,7 @@ public final class TcpProxy implements AutoCloseable {
     private final ServerSocket listener;
     private final List<Link> links = new CopyOnWriteArrayList<>();
     private boolean silent;
+    private boolean slow;
 
     private TcpProxy(int targetPort) throws IOException {
         this.targetPort = targetPort;
@@ -53,6 +55,11 @@ public final class TcpProxy implements AutoCloseable {
         silent = false;
     }
 
+    /** Makes new connections carry 64 MB a second at most. */
+    public synchronized void throttle() {
+        slow = true;
+    }
+
     /** Closes every open connection, on both sides. */
     public synchronized void disconnect() {
         links.forEach(Link::close);
@@ -76,6 +83,7 @@ public final class TcpProxy implements AutoCloseable {
 
     private synchronized void admit(Link link) {
         link.silenced = silent;
+        link.slow = slow;
         links.add(link);
         if (listener.isClosed()) {
             link.close();
@@ -102,6 +110,7 @@ public final class TcpProxy implements AutoCloseable {
         private final Socket client;
         private final Socket server = new Socket();
         private volatile boolean silenced;
+        private boolean slow;
 
         Link(Socket client) {
             this.client = client;
@@ -131,6 +140,9 @@ public final class TcpProxy implements AutoCloseable {
                 while ((length = from.getInputStream().read(buffer)) >= 0) {
                     if (!silenced) {
                         to.getOutputStream().write(buffer, 0, length);
+                    }
+                    if (slow) {
+                        LockSupport.parkNanos(length * 16L);
                     }
                 }
             } catch (IOException ignored) {

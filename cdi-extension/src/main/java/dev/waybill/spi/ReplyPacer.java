@@ -1,37 +1,42 @@
-package dev.waybill.nats;
+package dev.waybill.spi;
 
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.spi.Outgoing;
-import io.nats.client.Message;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
-import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.concurrent.TimeUnit;
 
 /**
- * Keeps large replies from outrunning their caller, whom the server would disconnect as a slow consumer. After every
- * few megabytes, a reply asks its caller for a receipt. Replies that are too far ahead of the last receipt wait here,
+ * Keeps large replies from outrunning their caller, on a broker that disconnects a slow subscriber. After every two
+ * megabytes, a reply asks its caller for a receipt. Replies that are too far ahead of the last receipt wait here,
  * unconfirmed, so the core holds back further requests.
  */
-final class ReplyPacer {
-    /** Starts the last token of the reply subject of a caller that sends receipts. Others are not paced. */
-    static final String MARK = "~";
+public final class ReplyPacer {
+    /** How long a transport should wait for a receipt. */
+    public static final Duration RECEIPT_TIMEOUT = Duration.ofSeconds(2);
+
+    /** The transport's way to send a reply. Neither method blocks, and each ends the reply, now or later, or throws. */
+    public interface Publisher {
+        /** Sends an ordinary reply. */
+        void publish(Outgoing reply);
+
+        /** Sends one that asks for a receipt. The stage ends, in any way, when that has come or has timed out. */
+        CompletionStage<?> publishForReceipt(Outgoing reply);
+    }
 
     /** Even the 10,000 replies that a caller may await by default are harmless below this size. */
     private static final int SMALL_BYTES = 2048;
 
     private static final long RECEIPT_EVERY_BYTES = 2 << 20;
     private static final long MAX_UNREAD_BYTES = 8 << 20;
-    private static final Duration RECEIPT_TIMEOUT = Duration.ofSeconds(2);
     private static final Duration EXPIRED = Duration.ofMillis(1);
     private static final int MAX_CALLERS = 10_000;
 
-    private final NatsClient client;
-    private final WriteBacklog backlog;
+    private final Publisher publisher;
     private final Map<String, Caller> callers = new HashMap<>();
     private int waitingCount;
 
@@ -41,30 +46,29 @@ final class ReplyPacer {
         long bytesSinceAsking;
     }
 
-    ReplyPacer(NatsClient client, WriteBacklog backlog) {
-        this.client = client;
-        this.backlog = backlog;
+    /** One pacer serves a connection. */
+    public ReplyPacer(Publisher publisher) {
+        this.publisher = publisher;
     }
 
-    static boolean appliesTo(Outgoing message) {
-        return message.body().length >= SMALL_BYTES
-                && message.kind() == Outgoing.Kind.REPLY
-                && message.replyTo().address().contains("." + MARK);
+    /** Whether the message is a reply that is large enough to be paced. */
+    public static boolean isLargeReply(Outgoing message) {
+        return message.body().length >= SMALL_BYTES && message.kind() == Outgoing.Kind.REPLY;
     }
 
-    synchronized void send(Outgoing reply) {
+    /** Sends a reply in its turn, without blocking. {@code inbox} names its caller, who must be one that sends receipts. */
+    public synchronized void send(String inbox, Outgoing reply) {
         if (callers.size() >= MAX_CALLERS) {
             callers.values().removeIf(caller -> caller.waiting.isEmpty());
         }
-        String address = reply.replyTo().address();
-        Caller caller = callers.computeIfAbsent(address.substring(0, address.lastIndexOf('.')), inbox -> new Caller());
+        Caller caller = callers.computeIfAbsent(inbox, first -> new Caller());
         caller.waiting.add(reply);
         waitingCount++;
         release(caller, 0);
     }
 
     /** Waits until no reply waits here. */
-    synchronized void awaitEmpty(Duration limit) {
+    public synchronized void awaitEmpty(Duration limit) {
         long deadline = System.nanoTime() + limit.toNanos();
         try {
             while (waitingCount > 0 && deadline - System.nanoTime() > 0) {
@@ -90,22 +94,20 @@ final class ReplyPacer {
     }
 
     private void publish(Outgoing reply, Caller caller) {
-        String address = reply.replyTo().address();
         int size = reply.body().length;
         long covered = caller.bytesSinceAsking + size;
         // Under load, a reply whose caller has given up would only delay those that are still awaited.
         if (!caller.waiting.isEmpty() && reply.timeLeft().compareTo(EXPIRED) <= 0) {
             throw new TransportUnavailableException("The caller did not read its earlier replies in time");
         }
-        CompletableFuture<Message> receipt = null;
+        CompletionStage<?> receipt = null;
         if (covered < RECEIPT_EVERY_BYTES) {
-            client.publish(address, null, HeaderText.of(reply), reply.body());
+            publisher.publish(reply);
         } else {
-            receipt = client.ask(address, HeaderText.of(reply), reply.body(), RECEIPT_TIMEOUT);
+            receipt = publisher.publishForReceipt(reply);
         }
         caller.unreadBytes += size;
         caller.bytesSinceAsking = receipt == null ? covered : 0;
-        backlog.published(reply);
         if (receipt != null) {
             // A receipt that does not come counts too, or one lost message would end all replies to this caller.
             var unused = receipt.whenComplete((answer, failure) -> release(caller, covered));
