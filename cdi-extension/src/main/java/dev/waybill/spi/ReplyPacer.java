@@ -24,7 +24,7 @@ public final class ReplyPacer {
         /** Sends an ordinary reply. */
         void publish(Outgoing reply);
 
-        /** Sends one that asks for a receipt. The stage ends, in any way, when that has come or has timed out. */
+        /** Sends one that asks for a receipt. The stage completes when that has come, and fails if it has timed out. */
         CompletionStage<?> publishForReceipt(Outgoing reply);
     }
 
@@ -44,6 +44,10 @@ public final class ReplyPacer {
         final Queue<Outgoing> waiting = new ArrayDeque<>();
         long unreadBytes;
         long bytesSinceAsking;
+        long receipts;
+
+        /** It has stopped answering. Holding its replies would only hold up other callers' requests. */
+        boolean silent;
     }
 
     /** One pacer serves a connection. */
@@ -64,7 +68,7 @@ public final class ReplyPacer {
         Caller caller = callers.computeIfAbsent(inbox, first -> new Caller());
         caller.waiting.add(reply);
         waitingCount++;
-        release(caller, 0);
+        release(caller);
     }
 
     /** Waits until no reply waits here. */
@@ -79,9 +83,16 @@ public final class ReplyPacer {
         }
     }
 
-    private synchronized void release(Caller caller, long readBytes) {
-        caller.unreadBytes -= readBytes;
-        while (caller.unreadBytes < MAX_UNREAD_BYTES && !caller.waiting.isEmpty()) {
+    /** A late receipt is no sign of silence if others have come since it was asked for. */
+    private synchronized void receiptEnded(Caller caller, long bytes, long receiptsBefore, boolean came) {
+        caller.unreadBytes -= bytes;
+        caller.silent = !came && caller.receipts == receiptsBefore;
+        caller.receipts += came ? 1 : 0;
+        release(caller);
+    }
+
+    private void release(Caller caller) {
+        while ((caller.silent || caller.unreadBytes < MAX_UNREAD_BYTES) && !caller.waiting.isEmpty()) {
             Outgoing reply = caller.waiting.remove();
             waitingCount--;
             try {
@@ -109,8 +120,9 @@ public final class ReplyPacer {
         caller.unreadBytes += size;
         caller.bytesSinceAsking = receipt == null ? covered : 0;
         if (receipt != null) {
-            // A receipt that does not come counts too, or one lost message would end all replies to this caller.
-            var unused = receipt.whenComplete((answer, failure) -> release(caller, covered));
+            long receiptsBefore = caller.receipts;
+            var unused = receipt.whenComplete(
+                    (answer, failure) -> receiptEnded(caller, covered, receiptsBefore, failure == null));
         }
     }
 }

@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
@@ -87,7 +88,7 @@ final class LargeReplies implements ReplyPacer.Publisher {
         }
         String asker = message.header(PubSubTransport.REPLY_TO);
         if (asker == null) {
-            end(number.getAsLong());
+            take(number.getAsLong()).ifPresent(receipt -> receipt.complete(true));
         } else if (asker.startsWith(PubSubTransport.INBOX_PREFIX) && steps.size() < MAX_QUEUED_RECEIPTS) {
             byte[] receipt = ("WAYBILL/1\n" + RECEIPT + ":" + number.getAsLong() + "\n\n").getBytes(US_ASCII);
             steps.add(sends -> sends.add(Command.at(PubSubTransport.PUB_SUB_KEY, PUBLISH, asker, receipt)));
@@ -97,7 +98,7 @@ final class LargeReplies implements ReplyPacer.Publisher {
     void expireReceipts() {
         awaited.forEach((number, next) -> {
             if (closed || System.nanoTime() - next.since() > ReplyPacer.RECEIPT_TIMEOUT.toNanos()) {
-                end(number);
+                take(number).ifPresent(receipt -> receipt.cancel(false));
             }
         });
     }
@@ -144,10 +145,7 @@ final class LargeReplies implements ReplyPacer.Publisher {
         steps.add(sends -> stager.stage(reply, headers, sends));
     }
 
-    private void end(long number) {
-        Awaited ended = awaited.remove(number);
-        if (ended != null) {
-            ended.receipt().complete(true);
-        }
+    private Optional<CompletableFuture<Boolean>> take(long number) {
+        return Optional.ofNullable(awaited.remove(number)).map(Awaited::receipt);
     }
 }
