@@ -1,13 +1,14 @@
 package dev.waybill.docs;
 
-import java.nio.file.Files;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import java.io.IOException;
-import java.util.stream.Stream;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /** The manual says that a transport needs only the public seam, so Waybill's own use nothing else. */
 class SeamTest {
@@ -15,9 +16,13 @@ class SeamTest {
     void noMessageTransportUsesAnInternalPackage() throws IOException {
         List<Path> sources;
         try (Stream<Path> files = Files.walk(Page.ROOT.resolve("transports"))) {
-            sources = files.filter(file -> file.toString().matches(".*/transports/(?!grpc/|tck/)[^/]+/src/main/.*\\.java")).toList();
+            sources = files.filter(
+                            file -> file.toString().matches(".*/transports/(?!grpc/|tck/)[^/]+/src/main/.*\\.java"))
+                    .toList();
         }
 
-        assertThat(sources).hasSizeGreaterThan(50).allSatisfy(source -> assertThat(source).content(UTF_8).doesNotContain("dev.waybill.internal"));
+        assertThat(sources)
+                .hasSizeGreaterThan(50)
+                .allSatisfy(source -> assertThat(source).content(UTF_8).doesNotContain("dev.waybill.internal"));
     }
 }
