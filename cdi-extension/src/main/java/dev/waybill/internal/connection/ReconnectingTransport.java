@@ -43,7 +43,7 @@ public final class ReconnectingTransport implements Supervisor.Supervised {
         void noResponder(String correlationId);
 
         /** No reply can come for what was sent through this connection so far. */
-        void lost(ReconnectingTransport link);
+        void lost(ReconnectingTransport connection);
     }
 
     private final TransportPlan plan;
@@ -175,8 +175,8 @@ public final class ReconnectingTransport implements Supervisor.Supervised {
     }
 
     /** True if the message had not been sent, and now never will be. */
-    public boolean withdraw(OutgoingMessage envelope) {
-        return !envelope.wasSent() && sendQueue.withdraw(envelope);
+    public boolean withdraw(OutgoingMessage message) {
+        return !message.wasSent() && sendQueue.withdraw(message);
     }
 
     public void close(Duration grace) {

@@ -36,7 +36,7 @@ final class SendQueue {
     /** A caller that {@code mayBlock} writes its own message if nobody else is writing, which saves a hand-over. */
     void add(OutgoingMessage message, boolean mayBlock) {
         ConnectionAttempt connection = connections.get();
-        // In this order: the drain sets the second flag before it clears the first.
+        // hasUnsent is read first, since a drain sets sending before it clears hasUnsent.
         if (connection != null && connection.transport().sendsInline() && !hasUnsent && !sending) {
             connection.send(message);
             return;
