@@ -8,7 +8,6 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.CompletionStage;
-import java.util.concurrent.TimeUnit;
 
 /**
  * Keeps large replies from outrunning their caller, on a broker that disconnects a slow subscriber. After every two
@@ -73,14 +72,7 @@ public final class ReplyPacer {
 
     /** Waits until no reply waits here. */
     public synchronized void awaitEmpty(Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
-        try {
-            while (waitingCount > 0 && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Monitors.await(this, () -> waitingCount == 0, limit);
     }
 
     /** A late receipt is no sign of silence if others have come since it was asked for. */

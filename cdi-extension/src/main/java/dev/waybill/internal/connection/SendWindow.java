@@ -23,6 +23,7 @@ public final class SendWindow {
     private final Signal freed = new Signal();
     private final NodeList<OutgoingMessage> inFlight = new NodeList<>();
     private volatile long bytes;
+    private volatile int count;
 
     SendWindow(int maxCount, long maxBytes, Timekeeper time) {
         this.maxCount = maxCount;
@@ -40,6 +41,7 @@ public final class SendWindow {
     public synchronized void addAnyway(OutgoingMessage message) {
         message.node = inFlight.add(message);
         bytes = bytes + message.body().length;
+        count = inFlight.size();
         timer.runBy(message.deadline());
     }
 
@@ -52,19 +54,18 @@ public final class SendWindow {
             inFlight.remove(message.node);
             message.node = null;
             bytes = bytes - message.body().length;
+            count = inFlight.size();
         }
         freed.wake();
     }
 
-    public synchronized boolean isFullByCount() {
-        return inFlight.size() >= maxCount;
+    public boolean isFullByCount() {
+        return count >= maxCount;
     }
 
     /** Waits while {@link #addAnyway} has filled the window. Expiry ends that wait at the latest. */
     public void awaitRoom() {
-        if (bytes > 0) {
-            freed.await(() -> bytes < maxBytes && !isFullByCount());
-        }
+        freed.await(() -> bytes < maxBytes && !isFullByCount());
     }
 
     void repair() {

@@ -2,6 +2,7 @@ package dev.waybill.internal.dispatch;
 
 import dev.waybill.internal.report.StackTraces;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.Failures;
 import dev.waybill.spi.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -9,6 +10,7 @@ import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -26,10 +28,14 @@ public final class FailureLog {
     /** The least recent first. */
     private final Map<Object, Repeats> kinds = new LinkedHashMap<>(16, 0.75f, true);
 
+    private final Map<String, Seen> lastOfSource = new ConcurrentHashMap<>();
+
     public FailureLog(Timekeeper time, StackTraces traces) {
         this.time = time;
         this.traces = traces;
     }
+
+    private record Seen(List<String> headings, Object kind) {}
 
     /** One kind's failures since its last record. */
     private static final class Repeats {
@@ -43,7 +49,7 @@ public final class FailureLog {
     /** {@code source} names the code that threw, and {@code what} says what failed on what. */
     public void failed(String source, Supplier<String> what, Throwable failure) {
         warn(
-                List.of(source, StackTraces.kind(failure)),
+                kind(source, failure),
                 () -> what.get() + ": " + traces.full(failure),
                 () -> what.get() + ": " + traces.line(failure));
     }
@@ -64,6 +70,17 @@ public final class FailureLog {
             all = List.copyOf(kinds.values());
         }
         all.forEach(this::report);
+    }
+
+    /** Reading a stack trace costs more than handling a message, so a word-for-word repeat takes the last one's kind. */
+    private Object kind(String source, Throwable failure) {
+        List<String> headings = Failures.chain(failure).map(Throwable::toString).toList();
+        Seen last = lastOfSource.get(source);
+        if (last == null || failure.getMessage() == null || !last.headings().equals(headings)) {
+            last = new Seen(headings, List.of(source, StackTraces.kind(failure)));
+            lastOfSource.put(source, last);
+        }
+        return last.kind();
     }
 
     private void warn(Object kind, Supplier<String> first, Supplier<String> again) {

@@ -1,12 +1,12 @@
 package dev.waybill.nats;
 
+import dev.waybill.spi.Monitors;
 import dev.waybill.spi.Outgoing;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -56,13 +56,6 @@ final class UnconfirmedEvents {
     }
 
     synchronized void awaitNone(Duration limit) {
-        long deadline = System.nanoTime() + limit.toNanos();
-        try {
-            while (!sentAt.isEmpty() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
-        }
+        Monitors.await(this, sentAt::isEmpty, limit);
     }
 }

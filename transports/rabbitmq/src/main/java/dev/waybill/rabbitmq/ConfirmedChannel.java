@@ -6,13 +6,14 @@ import com.rabbitmq.client.DefaultConsumer;
 import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.Return;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.Monitors;
 import dev.waybill.spi.Transport;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
@@ -90,11 +91,9 @@ final class ConfirmedChannel {
     }
 
     /** Waits until nothing is unconfirmed, or the {@link System#nanoTime} deadline has come. */
-    void awaitConfirms(long deadline) throws InterruptedException {
+    void awaitConfirms(long deadline) {
         synchronized (unconfirmed) {
-            while (!unconfirmed.isEmpty() && deadline - System.nanoTime() > 0) {
-                TimeUnit.NANOSECONDS.timedWait(unconfirmed, deadline - System.nanoTime());
-            }
+            Monitors.await(unconfirmed, unconfirmed::isEmpty, Duration.ofNanos(deadline - System.nanoTime()));
         }
     }
 

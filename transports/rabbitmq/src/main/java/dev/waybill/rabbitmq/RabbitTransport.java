@@ -175,12 +175,8 @@ final class RabbitTransport implements MonitoredTransport {
     }
 
     private void flush(Components open, long deadline) {
-        try {
-            if (open.publishing().isWritable()) {
-                open.sender().awaitConfirms(deadline);
-            }
-        } catch (InterruptedException e) {
-            Thread.currentThread().interrupt();
+        if (open.publishing().isWritable()) {
+            open.sender().awaitConfirms(deadline);
         }
         long left =
                 Math.max(MIN_CLOSE_WAIT.toNanos(), Math.min(MAX_CLOSE_WAIT.toNanos(), deadline - System.nanoTime()));

@@ -96,7 +96,7 @@ final class Sender {
                 });
     }
 
-    void awaitConfirms(long deadline) throws InterruptedException {
+    void awaitConfirms(long deadline) {
         for (ConfirmedChannel channel : channels.values()) {
             channel.awaitConfirms(deadline);
         }
