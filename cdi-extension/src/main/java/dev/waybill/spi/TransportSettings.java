@@ -1,6 +1,8 @@
 package dev.waybill.spi;
 
+import dev.waybill.TransportUnavailableException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.Supplier;
@@ -20,6 +22,29 @@ public interface TransportSettings {
 
     /** The {@code password} key. */
     Optional<String> password();
+
+    /**
+     * Whether the {@code credentials-provider} key is set, so that the login may be complete only in {@link #current}.
+     * Deployment refuses that key for a factory that does not ask.
+     */
+    default boolean hasCredentialsProvider() {
+        return false;
+    }
+
+    /**
+     * The settings for one new connection. The URL, the {@code tls.*} stores, and keys that end in {@code username},
+     * {@code password} or {@code token} are read again, and a credentials provider supplies {@link #username} and
+     * {@link #password}. It may block. A mistake, also one that is reported to the result's {@link #reject}, is thrown
+     * as a {@link TransportUnavailableException}.
+     */
+    default TransportSettings current() {
+        return this;
+    }
+
+    /** When the broker will stop accepting a provider's {@link #password}, if the provider said so. */
+    default Optional<Instant> credentialsExpire() {
+        return Optional.empty();
+    }
 
     /** How long a broker gets to appear at start, and so the most that one attempt should take. */
     Duration connectTimeout();

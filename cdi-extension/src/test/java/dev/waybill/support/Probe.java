@@ -16,6 +16,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
 
@@ -33,6 +34,8 @@ public final class Probe implements TransportFactory {
     public final AtomicInteger delivered = new AtomicInteger();
     public volatile boolean alive = true;
     public boolean requiresPrefetch;
+    public Consumer<TransportSettings> configured = settings -> {};
+    public Consumer<TransportSettings> connecting = settings -> {};
     /** If set, makes the sources. */
     public Function<QueueSpec, Source> sources;
 
@@ -80,7 +83,11 @@ public final class Probe implements TransportFactory {
                 (proxy, method, arguments) -> method.getName().equals("url")
                         ? settings.url().replace("probe:", "memory:")
                         : method.invoke(settings, arguments)));
-        return () -> watched(MonitoredTransport.class, real.get(), settings.name());
+        configured.accept(settings);
+        return () -> {
+            connecting.accept(settings);
+            return watched(MonitoredTransport.class, real.get(), settings.name());
+        };
     }
 
     private <T> T watched(Class<T> type, Object real, String transport) {

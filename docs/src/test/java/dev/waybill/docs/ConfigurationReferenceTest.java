@@ -97,7 +97,7 @@ class ConfigurationReferenceTest {
             case "name" -> "default";
             case "url" -> url(broker);
             case "connectTimeout" -> Duration.ofSeconds(30);
-            case "hasTlsStores" -> false;
+            case "hasTlsStores", "hasCredentialsProvider" -> false;
             case "threads" -> Executors.defaultThreadFactory();
             default -> method.getReturnType() == Optional.class ? Optional.empty() : null;
         };

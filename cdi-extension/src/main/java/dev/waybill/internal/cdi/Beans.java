@@ -19,7 +19,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Function;
-import javax.sql.DataSource;
 
 /** Resolves beans once, at deployment, so that a delivery looks nothing up. */
 public final class Beans {
@@ -73,9 +72,9 @@ public final class Beans {
         return Optional.ofNullable(manager.resolve(manager.getBeans(type))).map(bean -> instance(bean, type));
     }
 
-    Optional<DataSource> named(String name) {
-        return Optional.ofNullable(manager.resolve(manager.getBeans(DataSource.class, NamedLiteral.of(name))))
-                .map(bean -> instance(bean, DataSource.class));
+    <T> Optional<T> named(String name, Class<T> type) {
+        return Optional.ofNullable(manager.resolve(manager.getBeans(type, NamedLiteral.of(name))))
+                .map(bean -> instance(bean, type));
     }
 
     static boolean isWaybills(Bean<?> bean) {

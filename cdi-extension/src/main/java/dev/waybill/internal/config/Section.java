@@ -37,6 +37,11 @@ public final class Section {
         return found != null ? Optional.of(found) : unnamed;
     }
 
+    /** These keys with today's credentials and stores. A mistake in those is thrown. */
+    public Section reread() {
+        return new Section(settings.reread(), prefix, names, useUnnamed);
+    }
+
     public boolean isSet(String key) {
         return candidates(key).anyMatch(settings::isSet);
     }

@@ -1,12 +1,15 @@
 package dev.waybill.internal.config;
 
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.spi.Text;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -18,16 +21,27 @@ import org.jspecify.annotations.Nullable;
 public final class Settings {
     private static final Pattern SECRET = Pattern.compile(".*(password|token|\\.url)");
 
+    private static final Pattern ROTATING = Pattern.compile(".*(username|password|token|\\.url|-store)");
+
     private final Config config;
     private final Problems problems;
     private final KnownKeys known;
 
     /** Every queue and client asks for the same unnamed keys. */
-    private final Map<String, Optional<ConfigValue>> found = new HashMap<>();
+    private final Map<String, Optional<ConfigValue>> found = new ConcurrentHashMap<>();
+
+    private final Set<String> overridden = new HashSet<>();
+    /** Set in a later reading, which takes all but the rotating keys from it. */
+    private final @Nullable Settings deployed;
 
     private boolean partial;
 
     public Settings(Config config, Problems problems) {
+        this(config, problems, null);
+    }
+
+    private Settings(Config config, Problems problems, @Nullable Settings deployed) {
+        this.deployed = deployed;
         this.config = config;
         this.problems = problems;
         this.known = new KnownKeys(problems);
@@ -50,6 +64,7 @@ public final class Settings {
 
     /** Gives a key this value, whatever the configuration says. */
     public void override(String key, String value) {
+        overridden.add(key);
         found.put(key, value.isEmpty() ? Optional.empty() : Optional.of(new Given(key, value, "the test kit")));
     }
 
@@ -67,12 +82,23 @@ public final class Settings {
     public void reject(String key, String problem) {
         ConfigValue value = lookUp(key);
         if (value == null) {
-            problems.add(key, problem);
+            report(key, problem);
             return;
         }
         String shown = SECRET.matcher(key).matches() ? "the value" : Text.setting(value.getValue());
         String source = value.getSourceName() == null ? "" : " (set in " + value.getSourceName() + ")";
-        problems.add(key, shown + " " + problem + source);
+        report(key, shown + " " + problem + source);
+    }
+
+    Settings reread() {
+        return new Settings(config, new Problems(), deployed == null ? this : deployed);
+    }
+
+    private void report(String key, String problem) {
+        if (deployed != null) {
+            throw new TransportUnavailableException(key + ": " + problem);
+        }
+        problems.add(key, problem);
     }
 
     boolean isSet(String key) {
@@ -91,6 +117,10 @@ public final class Settings {
     }
 
     private @Nullable ConfigValue lookUp(String key) {
+        if (deployed != null
+                && (deployed.overridden.contains(key) || !ROTATING.matcher(key).matches())) {
+            return deployed.lookUp(key);
+        }
         return found.computeIfAbsent(key, absent -> Optional.ofNullable(ask(key)))
                 .orElse(null);
     }
@@ -102,7 +132,7 @@ public final class Settings {
             if (value.getValue() == null
                     && value.getRawValue() != null
                     && value.getRawValue().contains("${")) {
-                problems.add(key, unexpanded);
+                report(key, unexpanded);
             }
             if (value.getValue() == null || value.getValue().isBlank()) {
                 return null;
@@ -111,7 +141,7 @@ public final class Settings {
                     ? new Given(key, Secrets.asTyped(value, config), value.getSourceName())
                     : value;
         } catch (NoSuchElementException | IllegalArgumentException e) {
-            problems.add(key, unexpanded);
+            report(key, unexpanded);
             return null;
         }
     }

@@ -5,8 +5,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.security.KeyStore;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Callable;
+import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -31,6 +33,14 @@ public final class Tls {
 
     public boolean hasStores() {
         return trustStore.isPresent() || keyStore.isPresent();
+    }
+
+    /** Changes when a store's file is replaced. */
+    public List<String> version() {
+        return Stream.concat(trustStore.stream(), keyStore.stream())
+                .map(Path::toFile)
+                .map(file -> file + " " + file.lastModified() + " " + file.length())
+                .toList();
     }
 
     /** The JVM's context if no store is set. A store that cannot be read is reported. */

@@ -227,14 +227,15 @@ public final class ReconnectingTransport implements Supervisor.Supervised {
     }
 
     private void connect() {
-        ConnectionAttempt connection = new ConnectionAttempt(plan.connector().get(), listener, this::lost);
-        synchronized (this) {
-            if (closed) {
-                throw unavailable();
-            }
-            attempt = connection;
-        }
         try {
+            ConnectionAttempt connection =
+                    new ConnectionAttempt(plan.connector().get(), listener, this::lost);
+            synchronized (this) {
+                if (closed) {
+                    throw unavailable();
+                }
+                attempt = connection;
+            }
             connection.transport().open(connection);
             queues.forEach(connection.transport()::declare);
             adopt(connection);

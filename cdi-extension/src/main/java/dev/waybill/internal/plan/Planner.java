@@ -15,9 +15,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Function;
 
 /** Makes the plan. It reads every key that could apply, so that the rest can be reported as unknown. */
 public final class Planner {
@@ -29,7 +27,7 @@ public final class Planner {
             Settings settings,
             List<TransportFactory> factories,
             ThreadFactory threads,
-            Function<String, Optional<?>> namedBeans,
+            NamedBeans namedBeans,
             Problems problems) {
         this.settings = settings;
         this.problems = problems;

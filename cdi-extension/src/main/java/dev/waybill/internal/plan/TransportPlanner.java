@@ -17,7 +17,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ThreadFactory;
-import java.util.function.Function;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -40,16 +39,13 @@ final class TransportPlanner {
     private final Settings settings;
     private final List<TransportFactory> factories;
     private final ThreadFactory threads;
-    private final Function<String, Optional<?>> namedBeans;
+    private final NamedBeans namedBeans;
     private final Set<String> declared = new LinkedHashSet<>();
     private final Map<String, TransportPlan> plans = new LinkedHashMap<>();
     private final Set<String> lenientPrefixes = new HashSet<>();
 
     TransportPlanner(
-            Settings settings,
-            List<TransportFactory> factories,
-            ThreadFactory threads,
-            Function<String, Optional<?>> namedBeans) {
+            Settings settings, List<TransportFactory> factories, ThreadFactory threads, NamedBeans namedBeans) {
         this.namedBeans = namedBeans;
         this.settings = settings;
         this.factories = factories;
@@ -142,6 +138,9 @@ final class TransportPlanner {
                             configured.connectTimeout(),
                             required,
                             readiness));
+            if (!factory.type().equals(MEMORY)) {
+                configured.findProvider();
+            }
         }
     }
 
