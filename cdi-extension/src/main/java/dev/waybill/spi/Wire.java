@@ -32,6 +32,9 @@ public final class Wire {
     public static final String ATTEMPT = "waybill-attempt";
     /** When an event was first put off without using an attempt, in milliseconds since 1970. */
     public static final String POSTPONED_SINCE = "waybill-postponed-since";
+    /** Marks a copy that only tests whether a full queue has room again. It is not run, since the event itself follows. */
+    public static final String PROBE = "waybill-probe";
+
     /** Why a dead letter died. */
     public static final String REASON = "waybill-reason";
     /** What went wrong with a dead letter, in one line. */

@@ -131,6 +131,11 @@ public final class HandlerDispatcher implements Dispatcher {
     /** Settles a message that must not run, whatever its contract. */
     private boolean isSpent(ReceivedMessage message, HandlerTimeout handlerTimeout) {
         Delivery delivery = message.delivery();
+        if (message.probe) {
+            handlerTimeout.end();
+            message.settlement = Settlement.ACK;
+            return true;
+        }
         if (!plan.spec().request()) {
             if (delivery.returns() < (long) plan.spec().limits().maxAttempts() + CRASH_LOOP_MARGIN) {
                 return false;

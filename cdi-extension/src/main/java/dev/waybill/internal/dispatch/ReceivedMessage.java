@@ -33,6 +33,8 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     /** Whether its version is above all that this replica has. */
     boolean tooNew;
 
+    boolean probe;
+
     /** How long a request's caller still waited at {@link #receivedAt}, or 0 if it did not say. */
     long timeoutNanos;
 
@@ -92,6 +94,11 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
 
     public final String handlerName() {
         return route == null ? "no handler" : route.method().operation().name();
+    }
+
+    /** Whether it was only an outbox's test for room. */
+    public final boolean isProbe() {
+        return probe;
     }
 
     /** Why it was not handled: one of Waybill's reasons, or the class of what was thrown. Null if it was. */

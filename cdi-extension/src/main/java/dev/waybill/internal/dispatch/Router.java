@@ -37,7 +37,7 @@ final class Router {
         policy = plan.policy();
     }
 
-    /** Gives the message a route or a rejection, once. */
+    /** Gives the message a route or a rejection, once, unless it is a probe. */
     void route(ReceivedMessage message) {
         if (message.queue != null) {
             return;
@@ -52,7 +52,9 @@ final class Router {
             routes = byPattern.get(message.pattern);
         }
         int size = delivery.body().length;
-        if (size > policy.maxMessageSize()) {
+        if (!plan.spec().request() && delivery.header(Wire.PROBE) != null) {
+            message.probe = true;
+        } else if (size > policy.maxMessageSize()) {
             message.rejection = Rejection.invalid(
                     Reasons.TOO_LARGE,
                     "The body has " + size + " bytes, and max-message-size is " + policy.maxMessageSize());

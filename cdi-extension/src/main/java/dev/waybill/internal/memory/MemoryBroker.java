@@ -2,6 +2,7 @@ package dev.waybill.internal.memory;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
+import dev.waybill.spi.PartlyStoredException;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Transport;
@@ -75,7 +76,7 @@ public final class MemoryBroker {
             refused |= !queue.offer(message);
         }
         if (refused) {
-            throw new TransportUnavailableException("A queue for '" + message.pattern() + "' is at its max-length");
+            throw new PartlyStoredException("A queue for '" + message.pattern() + "' is at its max-length");
         }
         return !bound.isEmpty();
     }

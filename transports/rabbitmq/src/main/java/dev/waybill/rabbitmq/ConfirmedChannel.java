@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import dev.waybill.spi.PartlyStoredException;
+
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.DefaultConsumer;
@@ -187,7 +189,7 @@ final class ConfirmedChannel {
         }
 
         private void refused() {
-            failed(new TransportUnavailableException("RabbitMQ refused the message for '" + publication.routingKey()
+            failed(new PartlyStoredException("RabbitMQ refused the message for '" + publication.routingKey()
                     + "': a queue is full (max-length) or has no leader. Other queues may have stored it"));
         }
     }
