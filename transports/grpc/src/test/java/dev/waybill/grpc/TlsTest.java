@@ -2,6 +2,7 @@ package dev.waybill.grpc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
 
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
@@ -9,6 +10,9 @@ import io.grpc.Status;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -93,5 +97,48 @@ class TlsTest {
                 .hasMessageContaining("waybill.grpc.server.tls.key-store: ")
                 .hasMessageContaining("cannot be read")
                 .hasMessageNotContaining("hunter2");
+    }
+
+    @Test
+    void aServerAndAClientUseReplacedStoresForANewPeer(@TempDir Path live) throws IOException {
+        Path key = Files.copy(ours.keyStore(), live.resolve("key.p12"));
+        Path trust = Files.copy(ours.trustStore(), live.resolve("trust.p12"));
+        try (Rig old = mutual(new Rig(), ours.keyStore(), ours.trustStore(), rig.port);
+                Rig renewed = mutual(new Rig(), theirs.keyStore(), theirs.trustStore(), rig.port)) {
+            mutual(rig, key, trust, renewed.port).start();
+            assertThat(old.start().one("old")).isEqualTo("old");
+            assertThat(renewed.start().failureOf("early").getCode()).isEqualTo(Status.Code.UNAVAILABLE);
+            assertThat(rig.failureOf("early").getCode()).isEqualTo(Status.Code.UNAVAILABLE);
+
+            Files.copy(theirs.keyStore(), key, StandardCopyOption.REPLACE_EXISTING);
+            Files.copy(theirs.trustStore(), trust, StandardCopyOption.REPLACE_EXISTING);
+
+            await().atMost(Duration.ofSeconds(60))
+                    .ignoreExceptions()
+                    .until(() ->
+                            renewed.one("in").equals("in") && rig.one("out").equals("out"));
+        }
+    }
+
+    private static Rig mutual(Rig peer, Path key, Path trust, int targetPort) {
+        for (String side : List.of("grpc.server.", "grpc.client.self.")) {
+            peer.with(side + "plaintext", false)
+                    .with(side + "tls.key-store", key)
+                    .with(side + "tls.key-store-password", Certificates.PASSWORD)
+                    .with(side + "tls.trust-store", trust)
+                    .with(side + "tls.trust-store-password", Certificates.PASSWORD);
+        }
+        return peer.with("grpc.client.self.target", "localhost:" + targetPort);
+    }
+
+    @Test
+    void aHalfWrittenStoreLeavesTheLastOneInUse(@TempDir Path live) throws IOException {
+        Path serverKey = Files.copy(ours.keyStore(), live.resolve("server.p12"));
+        store("server.tls.key-store", serverKey);
+        rig.start();
+
+        Files.write(serverKey, new byte[] {48});
+
+        assertThat(rig.one("hello")).isEqualTo("hello");
     }
 }

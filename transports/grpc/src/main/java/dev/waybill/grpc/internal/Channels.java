@@ -7,10 +7,13 @@ import dev.waybill.internal.contract.Names;
 import dev.waybill.internal.runtime.Participant;
 import dev.waybill.internal.threads.Threads;
 import dev.waybill.internal.time.Deadline;
+import io.grpc.CallOptions;
 import io.grpc.Channel;
+import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
 import io.grpc.ClientInterceptors;
 import io.grpc.ManagedChannel;
+import io.grpc.MethodDescriptor;
 import io.grpc.netty.shaded.io.grpc.netty.NettyChannelBuilder;
 import io.grpc.netty.shaded.io.netty.channel.socket.nio.NioSocketChannel;
 import java.time.Duration;
@@ -63,16 +66,35 @@ final class Channels implements Participant {
 
     private Channel open(String name) {
         ClientKeys client = requireNonNull(keys.get(name));
+        Channel usual = connect(client, client.keepalive().interval());
+        // A channel connects at its first call, so this one costs nothing unless there is such a call.
+        Channel forLongCalls = connect(client, Keepalive.ALWAYS_ACCEPTED);
+        long longestUsual = client.keepalive().longestCall().toNanos();
+        List<ClientInterceptor> chain = new ArrayList<>(interceptors);
+        chain.add(new OutboundCalls(client.deadline()));
+        chain.add(new ClientInterceptor() {
+            @Override
+            public <Q, A> ClientCall<Q, A> interceptCall(
+                    MethodDescriptor<Q, A> method, CallOptions options, Channel next) {
+                long left = requireNonNull(options.getDeadline()).timeRemaining(TimeUnit.NANOSECONDS);
+                return (left > longestUsual ? forLongCalls : next).newCall(method, options);
+            }
+        });
+        return ClientInterceptors.interceptForward(usual, chain);
+    }
+
+    private Channel connect(ClientKeys client, Duration keepalive) {
         ManagedChannel channel = NettyChannelBuilder.forTarget(client.target(), client.credentials())
                 .eventLoopGroup(loops.group())
                 .channelType(NioSocketChannel.class)
                 .executor(threads.application())
                 .offloadExecutor(threads.internal())
                 .maxInboundMessageSize(client.maxMessageSize())
+                .defaultLoadBalancingPolicy(client.loadBalancing())
+                .keepAliveTime(TimeUnit.NANOSECONDS.convert(keepalive), TimeUnit.NANOSECONDS)
+                .keepAliveTimeout(Keepalive.PING_TIMEOUT.toNanos(), TimeUnit.NANOSECONDS)
                 .build();
         opened.add(channel);
-        List<ClientInterceptor> chain = new ArrayList<>(interceptors);
-        chain.add(new OutboundCalls(client.deadline()));
-        return ClientInterceptors.interceptForward(channel, chain);
+        return channel;
     }
 }

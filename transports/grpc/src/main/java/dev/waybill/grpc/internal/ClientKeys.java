@@ -6,12 +6,20 @@ import dev.waybill.internal.config.Tls;
 import dev.waybill.internal.config.Values;
 import io.grpc.ChannelCredentials;
 import io.grpc.InsecureChannelCredentials;
+import io.grpc.LoadBalancerRegistry;
 import io.grpc.TlsChannelCredentials;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.regex.Pattern;
 
 /** The keys under {@code waybill.grpc.client.<name>}, checked. */
-record ClientKeys(String target, Duration deadline, int maxMessageSize, ChannelCredentials credentials) {
+record ClientKeys(
+        String target,
+        Duration deadline,
+        String loadBalancing,
+        Keepalive keepalive,
+        int maxMessageSize,
+        ChannelCredentials credentials) {
     private static final Pattern TARGET =
             Pattern.compile("[a-z][a-z0-9+.-]*:/\\S+|([\\w.-]+|\\[[\\w:.%]+])(:\\d{1,5})?");
 
@@ -23,9 +31,12 @@ record ClientKeys(String target, Duration deadline, int maxMessageSize, ChannelC
         if (!section.isSet("deadline")) {
             section.reject("deadline", "is missing, and calls have no default; set it, e.g. to 5s");
         }
+        Duration deadline = section.get("deadline", Values::duration).orElse(Duration.ZERO);
         return new ClientKeys(
                 section.get("target", ClientKeys::target).orElse(""),
-                section.get("deadline", Values::duration).orElse(Duration.ZERO),
+                deadline,
+                section.get("load-balancing", ClientKeys::loadBalancing).orElse("round_robin"),
+                section.get("keepalive", ClientKeys::keepalive).orElse(Keepalive.forDeadline(deadline)),
                 Keys.maxMessageSize(section),
                 credentials(section));
     }
@@ -38,6 +49,22 @@ record ClientKeys(String target, Duration deadline, int maxMessageSize, ChannelC
         return target;
     }
 
+    private static String loadBalancing(String value) {
+        String policy = Values.text(value).toLowerCase(Locale.ROOT).replace('-', '_');
+        if (LoadBalancerRegistry.getDefaultRegistry().getProvider(policy) == null) {
+            throw new IllegalArgumentException("is no policy on the class path; use round_robin or pick_first");
+        }
+        return policy;
+    }
+
+    private static Keepalive keepalive(String value) {
+        Duration interval = Values.duration(value);
+        if (interval.compareTo(Keepalive.SHORTEST) < 0) {
+            throw new IllegalArgumentException("is less than gRPC allows; use 10s or more");
+        }
+        return Keepalive.forAllCalls(interval);
+    }
+
     private static ChannelCredentials credentials(Section section) {
         Tls tls = new Tls(section);
         boolean enabled = section.get("tls.enabled", Values::flag).orElse(false);
@@ -45,8 +72,8 @@ record ClientKeys(String target, Duration deadline, int maxMessageSize, ChannelC
             return InsecureChannelCredentials.create();
         }
         TlsChannelCredentials.Builder credentials = TlsChannelCredentials.newBuilder();
-        tls.keys().ifPresent(keys -> credentials.keyManager(keys.getKeyManagers()));
-        tls.trust().ifPresent(trust -> credentials.trustManager(trust.getTrustManagers()));
+        RotatingKeyManager.of(section, tls).ifPresent(credentials::keyManager);
+        RotatingTrustManager.of(section, tls).ifPresent(credentials::trustManager);
         return credentials.build();
     }
 }

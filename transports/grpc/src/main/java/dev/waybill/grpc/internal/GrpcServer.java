@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** The server, from binding its port to cancelling what outlasts the grace period. */
 final class GrpcServer implements Participant {
     private static final long HEALTH_PERIOD = TimeUnit.MILLISECONDS.toNanos(250);
+    private static final long KEEPALIVE_SECONDS = 30;
 
     private final ServerKeys keys;
     private final List<ServerServiceDefinition> services;
@@ -60,6 +61,12 @@ final class GrpcServer implements Participant {
                 // InboundCalls moves each call to a thread of its own.
                 .directExecutor()
                 .maxInboundMessageSize(keys.maxMessageSize)
+                // A client looks for new replicas only when a connection ends. Running calls may finish on the old one.
+                .maxConnectionAge(TimeUnit.NANOSECONDS.convert(keys.maxConnectionAge), TimeUnit.NANOSECONDS)
+                // The calls of a client that has died would otherwise keep their threads for two hours.
+                .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
+                .permitKeepAliveTime(Keepalive.SHORTEST.toSeconds() / 2, TimeUnit.SECONDS)
+                .permitKeepAliveWithoutCalls(true)
                 // Outside the application's interceptors, since probes carry no credentials.
                 .addService(health.getHealthService());
         services.forEach(service -> builder.addService(ServerInterceptors.interceptForward(service, interceptors)));

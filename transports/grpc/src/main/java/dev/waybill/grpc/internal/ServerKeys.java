@@ -7,8 +7,8 @@ import dev.waybill.internal.config.Values;
 import io.grpc.InsecureServerCredentials;
 import io.grpc.ServerCredentials;
 import io.grpc.TlsServerCredentials;
+import java.time.Duration;
 import java.util.Optional;
-import javax.net.ssl.KeyManagerFactory;
 
 /** The keys under {@code waybill.grpc.server}, checked. */
 final class ServerKeys {
@@ -18,6 +18,7 @@ final class ServerKeys {
     final boolean reflection;
     final int maxMessageSize;
     final int maxConcurrentCalls;
+    final Duration maxConnectionAge;
     final ServerCredentials credentials;
 
     ServerKeys(Settings settings) {
@@ -30,6 +31,7 @@ final class ServerKeys {
         reflection = section.get("reflection", Values::flag).orElse(false);
         maxMessageSize = Keys.maxMessageSize(section);
         maxConcurrentCalls = section.get("max-concurrent-calls", Values::count).orElse(1000);
+        maxConnectionAge = section.get("max-connection-age", Values::duration).orElse(Duration.ofMinutes(5));
         credentials = credentials(section);
     }
 
@@ -38,7 +40,7 @@ final class ServerKeys {
         if (Keys.isPlaintext(section, tls.hasStores(), "tls.key-store")) {
             return InsecureServerCredentials.create();
         }
-        Optional<KeyManagerFactory> keys = tls.keys();
+        Optional<RotatingKeyManager> keys = RotatingKeyManager.of(section, tls);
         if (keys.isEmpty()) {
             if (!section.isSet("tls.key-store")) {
                 section.reject("tls.key-store", "is missing, and a TLS server needs it; name the store of its key");
@@ -46,11 +48,10 @@ final class ServerKeys {
             return InsecureServerCredentials.create();
         }
         TlsServerCredentials.Builder credentials =
-                TlsServerCredentials.newBuilder().keyManager(keys.get().getKeyManagers());
-        tls.trust()
-                .ifPresent(trust -> credentials
-                        .trustManager(trust.getTrustManagers())
-                        .clientAuth(TlsServerCredentials.ClientAuth.REQUIRE));
+                TlsServerCredentials.newBuilder().keyManager(keys.get());
+        RotatingTrustManager.of(section, tls)
+                .ifPresent(
+                        trust -> credentials.trustManager(trust).clientAuth(TlsServerCredentials.ClientAuth.REQUIRE));
         return credentials.build();
     }
 
