@@ -6,6 +6,7 @@ import io.grpc.CallOptions;
 import io.grpc.Channel;
 import io.grpc.ClientCall;
 import io.grpc.ClientInterceptor;
+import io.grpc.Deadline;
 import io.grpc.ForwardingClientCall;
 import io.grpc.ForwardingClientCallListener;
 import io.grpc.ForwardingServerCall;
@@ -16,6 +17,7 @@ import io.grpc.ServerCallHandler;
 import io.grpc.ServerInterceptor;
 import io.grpc.Status;
 import io.opentelemetry.api.trace.Span;
+import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.context.Context;
 import io.opentelemetry.context.Scope;
@@ -24,11 +26,27 @@ import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.inject.literal.NamedLiteral;
 import jakarta.enterprise.inject.spi.AfterBeanDiscovery;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A span on each side of a gRPC call. Its priority puts it outside the application's interceptors. */
 @Priority(0)
 final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
+    /** Any other status is the caller's mistake or choice. */
+    private static final Set<Status.Code> SERVER_ERRORS = Set.of(
+            Status.Code.UNKNOWN,
+            Status.Code.DEADLINE_EXCEEDED,
+            Status.Code.UNIMPLEMENTED,
+            Status.Code.INTERNAL,
+            Status.Code.UNAVAILABLE,
+            Status.Code.DATA_LOSS);
+
+    private static final Pattern HOST_AND_PORT = Pattern.compile("\\[?(.+?)]?(?::(\\d{1,5}))?");
+
     private final Supplier<Signals> signals;
 
     private GrpcTracing(Supplier<Signals> signals) {
@@ -54,7 +72,8 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
         return new ForwardingClientCall.SimpleForwardingClientCall<>(next.newCall(method, options)) {
             @Override
             public void start(Listener<A> listener, Metadata headers) {
-                Span span = begin(method, SpanKind.CLIENT, caller);
+                Span span = withServer(describe(method, SpanKind.CLIENT, caller), next.authority())
+                        .startSpan();
                 signals.get().inject(caller.with(span), (name, value) -> {
                     headers.discardAll(key(name));
                     headers.put(key(name), value);
@@ -68,7 +87,7 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
 
                             @Override
                             public void onClose(Status status, Metadata trailers) {
-                                end(span, status);
+                                end(span, status, !status.isOk());
                                 caller.wrap(() -> super.onClose(status, trailers))
                                         .run();
                             }
@@ -82,41 +101,54 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
     public <Q, A> ServerCall.Listener<Q> interceptCall(
             ServerCall<Q, A> call, Metadata headers, ServerCallHandler<Q, A> next) {
         Context parent = signals.get().extract(name -> headers.get(key(name)));
-        Span span = begin(call.getMethodDescriptor(), SpanKind.SERVER, parent);
+        Span span =
+                describe(call.getMethodDescriptor(), SpanKind.SERVER, parent).startSpan();
         Context context = parent.with(span);
         ServerCall<Q, A> ending = new ForwardingServerCall.SimpleForwardingServerCall<>(call) {
             @Override
             public void close(Status status, Metadata trailers) {
-                end(span, Statuses.asSent(status));
+                endServed(span, Statuses.asSent(status));
                 super.close(status, trailers);
             }
         };
         try (Scope current = context.makeCurrent()) {
             return new Callbacks<>(next.startCall(ending, headers), context);
         } catch (RuntimeException | Error e) {
-            end(span, Statuses.asSent(Status.fromThrowable(e)));
+            endServed(span, Statuses.asSent(Status.fromThrowable(e)));
             throw e;
         }
     }
 
     /** The method is one that this process serves or calls, so its name is not the wire's to choose. */
-    private Span begin(MethodDescriptor<?, ?> method, SpanKind kind, Context parent) {
+    private SpanBuilder describe(MethodDescriptor<?, ?> method, SpanKind kind, Context parent) {
         return signals.get()
                 .tracer
                 .spanBuilder(method.getFullMethodName())
                 .setParent(parent)
                 .setSpanKind(kind)
-                .setAttribute("rpc.system", "grpc")
-                .setAttribute("rpc.service", String.valueOf(method.getServiceName()))
-                .setAttribute("rpc.method", String.valueOf(method.getBareMethodName()))
-                .startSpan();
+                .setAttribute("rpc.system.name", "grpc")
+                .setAttribute("rpc.method", method.getFullMethodName());
     }
 
-    private static void end(Span span, Status status) {
+    private static SpanBuilder withServer(SpanBuilder span, String authority) {
+        Matcher server = HOST_AND_PORT.matcher(authority);
+        if (server.matches()) {
+            span.setAttribute("server.address", server.group(1));
+            if (server.group(2) != null) {
+                span.setAttribute("server.port", Long.parseLong(server.group(2)));
+            }
+        }
+        return span;
+    }
+
+    private static void endServed(Span span, Status status) {
+        end(span, status, SERVER_ERRORS.contains(status.getCode()));
+    }
+
+    private static void end(Span span, Status status, boolean error) {
         if (span.isRecording()) {
-            Signals.end(
-                    span.setAttribute("rpc.grpc.status_code", status.getCode().value()),
-                    status.isOk() ? null : status.getCode().name());
+            String code = status.getCode().name();
+            Signals.end(span.setAttribute("rpc.status_code", code), error ? code : null);
         }
     }
 
@@ -126,8 +158,12 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
 
     /** Runs a service's callbacks in the call's context. */
     private static final class Callbacks<Q> extends ServerCall.Listener<Q> {
+        /** A caller cancels at its deadline, which comes a little before the server's copy of it. */
+        private static final long DEADLINE_SKEW_MILLIS = 100;
+
         private final ServerCall.Listener<Q> service;
         private final Context context;
+        private final @Nullable Deadline deadline = io.grpc.Context.current().getDeadline();
 
         Callbacks(ServerCall.Listener<Q> service, Context context) {
             this.service = service;
@@ -152,20 +188,21 @@ final class GrpcTracing implements ClientInterceptor, ServerInterceptor {
         @Override
         public void onCancel() {
             run(service::onCancel);
-            end(Span.fromContext(context), Status.CANCELLED);
+            boolean late = deadline != null && deadline.timeRemaining(TimeUnit.MILLISECONDS) < DEADLINE_SKEW_MILLIS;
+            endServed(Span.fromContext(context), late ? Status.DEADLINE_EXCEEDED : Status.CANCELLED);
         }
 
         @Override
         public void onComplete() {
             run(service::onComplete);
-            end(Span.fromContext(context), Status.OK);
+            endServed(Span.fromContext(context), Status.OK);
         }
 
         private void run(Runnable callback) {
             try (Scope current = context.makeCurrent()) {
                 callback.run();
             } catch (RuntimeException | Error e) {
-                end(Span.fromContext(context), Statuses.asSent(Status.fromThrowable(e)));
+                endServed(Span.fromContext(context), Statuses.asSent(Status.fromThrowable(e)));
                 throw e;
             }
         }

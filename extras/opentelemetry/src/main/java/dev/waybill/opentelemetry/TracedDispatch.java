@@ -134,6 +134,9 @@ final class TracedDispatch implements Dispatcher {
     }
 
     private static String outcomeOf(ReceivedMessage message) {
+        if (message.isProbe()) {
+            return "probe";
+        }
         Settlement settlement = message.settlement();
         if (settlement instanceof Settlement.Ack) {
             return message.trouble() == null ? "handled" : "failed";
