@@ -10,7 +10,7 @@
   </parent>
 
   <artifactId>waybill-interop</artifactId>
-  <name>Waybill beside other libraries</name>
+  <name>Waybill beside other libraries, and its own first release</name>
 
   <properties>
     <maven.install.skip>true</maven.install.skip>
@@ -30,6 +30,11 @@
     <dependency>
       <groupId>dev.waybill</groupId>
       <artifactId>waybill-nats</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-redis</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -61,4 +66,20 @@
       <scope>test</scope>
     </dependency>
   </dependencies>
+
+  <build>
+    <pluginManagement>
+      <plugins>
+        <plugin>
+          <artifactId>maven-failsafe-plugin</artifactId>
+          <configuration>
+            <systemPropertyVariables>
+              <outer.maven>${maven.home}</outer.maven>
+              <outer.repository>${settings.localRepository}</outer.repository>
+            </systemPropertyVariables>
+          </configuration>
+        </plugin>
+      </plugins>
+    </pluginManagement>
+  </build>
 </project>
