@@ -1,6 +1,7 @@
 package dev.waybill.spi;
 
-import java.util.Objects;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -12,7 +13,12 @@ public final class Failures {
 
     /** The failure or its first cause of this type. */
     public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
-        return chain(failure).filter(type::isInstance).map(type::cast).findFirst();
+        for (Throwable cause : causes(failure)) {
+            if (type.isInstance(cause)) {
+                return Optional.of(type.cast(cause));
+            }
+        }
+        return Optional.empty();
     }
 
     /** The exception inside a wrapper, for the caller to throw. An Error is thrown from here. */
@@ -38,6 +44,15 @@ public final class Failures {
 
     /** The failure and its causes, outermost first. */
     public static Stream<Throwable> chain(Throwable failure) {
-        return Stream.iterate(failure, Objects::nonNull, Throwable::getCause).limit(MAX_CAUSES);
+        return causes(failure).stream();
+    }
+
+    /** The same as a list. */
+    public static List<Throwable> causes(Throwable failure) {
+        List<Throwable> causes = new ArrayList<>(2);
+        for (Throwable cause = failure; cause != null && causes.size() < MAX_CAUSES; cause = cause.getCause()) {
+            causes.add(cause);
+        }
+        return causes;
     }
 }

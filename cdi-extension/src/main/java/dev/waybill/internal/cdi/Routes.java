@@ -52,6 +52,7 @@ final class Routes {
         new HandlerAnnotationCheck(handler, owner, beans.manager(), problems).run(inbox, wrapped, propagatesHeaders);
         return new Route(
                 handler,
+                handler.operation().name(),
                 new BeanInvoker(handler, owner, beans, report),
                 wrapped || TransactionalHandlers.isBound(owner, handler.implementation()),
                 references(beans, DeliveryMiddleware.class, middleware, report),

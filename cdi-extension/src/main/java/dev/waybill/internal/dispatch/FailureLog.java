@@ -7,6 +7,7 @@ import dev.waybill.spi.Text;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -35,7 +36,7 @@ public final class FailureLog {
         this.traces = traces;
     }
 
-    private record Seen(List<String> headings, Object kind) {}
+    private record Seen(List<@Nullable Object> headings, String kind) {}
 
     /** One kind's failures since its last record. */
     private static final class Repeats {
@@ -74,10 +75,14 @@ public final class FailureLog {
 
     /** Reading a stack trace costs more than handling a message, so a word-for-word repeat takes the last one's kind. */
     private Object kind(String source, Throwable failure) {
-        List<String> headings = Failures.chain(failure).map(Throwable::toString).toList();
+        List<@Nullable Object> headings = new ArrayList<>();
+        for (Throwable cause : Failures.causes(failure)) {
+            headings.add(cause.getClass());
+            headings.add(cause.getMessage());
+        }
         Seen last = lastOfSource.get(source);
         if (last == null || failure.getMessage() == null || !last.headings().equals(headings)) {
-            last = new Seen(headings, List.of(source, StackTraces.kind(failure)));
+            last = new Seen(headings, source + StackTraces.kind(failure));
             lastOfSource.put(source, last);
         }
         return last.kind();

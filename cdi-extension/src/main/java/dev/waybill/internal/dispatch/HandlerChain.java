@@ -84,7 +84,7 @@ final class HandlerChain implements DeliveryChain {
     }
 
     boolean hasLogged(Throwable failure) {
-        return Failures.chain(failure).anyMatch(cause -> cause.equals(logged));
+        return logged != null && Failures.causes(failure).contains(logged);
     }
 
     /** Logs a failure at once, while the MDC that middleware has set is still in place. */

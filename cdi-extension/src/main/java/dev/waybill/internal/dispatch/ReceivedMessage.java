@@ -93,7 +93,7 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     }
 
     public final String handlerName() {
-        return route == null ? "no handler" : route.method().operation().name();
+        return route == null ? "no handler" : route.name();
     }
 
     /** Whether it was only an outbox's test for room. */

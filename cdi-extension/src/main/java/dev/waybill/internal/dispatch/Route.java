@@ -11,10 +11,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * A handler, wired to its beans and codecs. Each bean is looked up in the delivery's scope.
  *
+ * @param name the handler as a log names it
  * @param mayBeTransactional whether the container or middleware may begin a transaction around it
  */
 public record Route(
         HandlerMethod method,
+        String name,
         Invoker invoker,
         boolean mayBeTransactional,
         List<Function<DeliveryScope, DeliveryMiddleware>> middleware,

@@ -29,7 +29,7 @@ public enum StackTraces {
     /** The failure and its causes, with their frames. */
     public String full(Throwable failure) {
         StringJoiner trace = new StringJoiner("\nCaused by: ");
-        List<Throwable> causes = Failures.chain(failure).toList();
+        List<Throwable> causes = Failures.causes(failure);
         for (int i = 0; i < causes.size(); i++) {
             StringBuilder text = new StringBuilder(withFrames(at(causes, i), causes.get(i)));
             Throwable[] suppressed = causes.get(i).getSuppressed();
@@ -43,7 +43,7 @@ public enum StackTraces {
 
     /** The failure and its root cause, with no frames. */
     public String line(Throwable failure) {
-        List<Throwable> causes = Failures.chain(failure).toList();
+        List<Throwable> causes = Failures.causes(failure);
         int root = causes.size() - 1;
         String outer = heading(failure, MAX_MESSAGE_IN_LINE);
         return root == 0

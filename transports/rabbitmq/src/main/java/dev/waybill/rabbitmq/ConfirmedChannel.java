@@ -1,7 +1,5 @@
 package dev.waybill.rabbitmq;
 
-import dev.waybill.spi.PartlyStoredException;
-
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.DefaultConsumer;
@@ -9,6 +7,7 @@ import com.rabbitmq.client.Envelope;
 import com.rabbitmq.client.Return;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Monitors;
+import dev.waybill.spi.PartlyStoredException;
 import dev.waybill.spi.Transport;
 import java.io.IOException;
 import java.time.Duration;
