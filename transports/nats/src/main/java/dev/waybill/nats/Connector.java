@@ -1,5 +1,6 @@
 package dev.waybill.nats;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
@@ -9,9 +10,12 @@ import dev.waybill.spi.JoinableThreads;
 import dev.waybill.spi.Text;
 import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
+import io.nats.client.Dispatcher;
 import io.nats.client.ErrorListener;
+import io.nats.client.MessageHandler;
 import io.nats.client.Nats;
 import io.nats.client.Options;
+import io.nats.client.Subscription;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -22,19 +26,19 @@ import java.net.URISyntaxException;
 import java.net.UnknownHostException;
 import java.security.cert.CertificateException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.ScheduledFuture;
 import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -47,9 +51,15 @@ import org.jspecify.annotations.Nullable;
 final class Connector implements ErrorListener {
     private static final Logger LOG = System.getLogger(Connector.class.getName());
     private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(5);
+    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
+    private static final Duration RENEWAL_MARGIN = Duration.ofSeconds(30);
 
     private final NatsSettings settings;
+    private final Login login;
+    private final @Nullable Instant renewAt;
     private final AtomicInteger first;
+    private final List<Future<?>> timers = new CopyOnWriteArrayList<>();
+    private volatile @Nullable Connection connection;
     private final JoinableThreads threads;
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
     private final ExecutorService workers;
@@ -64,10 +74,12 @@ final class Connector implements ErrorListener {
     private boolean closed;
 
     /** {@code first} is the index of the server to try first, which a transport's successive connections share. */
-    Connector(NatsSettings settings, ThreadFactory factory, AtomicInteger first) {
+    Connector(NatsSettings settings, Login login, AtomicInteger first) {
         this.settings = settings;
+        this.login = login;
+        renewAt = login.expires() == null ? null : renewalBefore(login.expires());
         this.first = first;
-        threads = new JoinableThreads(factory);
+        threads = new JoinableThreads(settings.threads());
         workers = new WatchedPool();
         callbacks = Executors.newSingleThreadExecutor(threads);
         timer = Executors.newSingleThreadScheduledExecutor(threads);
@@ -77,7 +89,7 @@ final class Connector implements ErrorListener {
      * Tries the servers in order. The previous server comes last, since it may be hanging and would cost a whole
      * attempt.
      */
-    Connection connect() {
+    void connect() {
         List<String> problems = new ArrayList<>();
         boolean mayPass = false;
         List<InetSocketAddress> servers = settings.hosts();
@@ -88,12 +100,12 @@ final class Connector implements ErrorListener {
             String address = address(host, server.getPort());
             fault = null;
             try {
-                Connection connection = Nats.connect(options(address(forUri(host), server.getPort())));
+                connection = Nats.connect(options(address(forUri(host), server.getPort())));
                 // An attempt on an earlier server may have failed in the same pool.
                 threadFailed = false;
-                hooks.verify(settings.tls() != null);
+                hooks.verify(login.tls() != null);
                 first.set((i + 1) % servers.size());
-                return connection;
+                return;
             } catch (LinkageError e) {
                 throw ClientHooks.unusable(Failures.summary(e));
             } catch (AuthenticationException e) {
@@ -111,6 +123,34 @@ final class Connector implements ErrorListener {
         throw mayPass ? new TransportUnavailableException(message) : new MessagingException(message);
     }
 
+    Connection connection() {
+        return requireNonNull(connection);
+    }
+
+    Login login() {
+        return login;
+    }
+
+    boolean isConnected() {
+        return connection().getStatus() == Connection.Status.CONNECTED;
+    }
+
+    /** Also false if an error has ended the client's reader, its writer or a dispatcher, which it does not notice. */
+    boolean isAlive() {
+        return isConnected()
+                && !threadFailed
+                && timers.stream().noneMatch(task -> task.isDone() && !task.isCancelled());
+    }
+
+    /** Whether the server has said that it is shutting down. */
+    boolean isLameDuck() {
+        return connection().getServerInfo().isLameDuckMode();
+    }
+
+    boolean expiresSoon() {
+        return renewAt != null && Instant.now().isAfter(renewAt);
+    }
+
     /** The name that the server's certificate must have. The client itself keeps only the resolved address. */
     String host() {
         return host;
@@ -126,18 +166,67 @@ final class Connector implements ErrorListener {
         return hooks;
     }
 
-    /** Whether an error has ended the client's reader, its writer or a dispatcher. The client does not notice that. */
-    boolean hasLostAThread() {
-        return threadFailed;
-    }
-
     /** The listeners of the server's {@code -ERR} lines. */
     Set<Consumer<String>> errorListeners() {
         return errorListeners;
     }
 
+    /**
+     * Subscribes on a thread of its own, and returns what unsubscribes. That thread's queue is unbounded, since no handler
+     * blocks and a drop would be silent. A refusal is thrown, and a later revocation goes to {@code onRevoked}.
+     */
+    Runnable subscribe(
+            List<String> subjects,
+            @Nullable String group,
+            MessageHandler handler,
+            Consumer<MessagingException> onRevoked) {
+        SubscriptionErrors errors = new SubscriptionErrors(subjects);
+        Dispatcher dispatcher = ServerCalls.call("subscribe to " + subjects, () -> {
+            Dispatcher started = connection().createDispatcher(handler);
+            try {
+                started.setPendingLimits(0, 0);
+                errorListeners.add(errors);
+                for (String subject : subjects) {
+                    var unused = group == null ? started.subscribe(subject) : started.subscribe(subject, group);
+                }
+                confirm(errors, onRevoked);
+                return started;
+            } catch (Exception | Error e) {
+                errorListeners.remove(errors);
+                connection().closeDispatcher(started);
+                throw e;
+            }
+        });
+        return () -> {
+            errorListeners.remove(errors);
+            // Unlike a plain unsubscribe, a drain still delivers what the server had already sent.
+            ServerCalls.call(
+                    "unsubscribe",
+                    () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
+        };
+    }
+
+    /** The same, but with no thread, and for as long as the connection lasts. */
+    Subscription subscribe(String subject, Consumer<MessagingException> onRevoked) {
+        SubscriptionErrors errors = new SubscriptionErrors(List.of(subject));
+        errorListeners.add(errors);
+        return ServerCalls.call("subscribe to " + subject, () -> {
+            Subscription subscription = connection().subscribe(subject);
+            subscription.setPendingLimits(0, 0);
+            confirm(errors, onRevoked);
+            return subscription;
+        });
+    }
+
+    private void confirm(SubscriptionErrors errors, Consumer<MessagingException> onRevoked)
+            throws InterruptedException, ExecutionException, TimeoutException {
+        connection().flush(ServerCalls.TIMEOUT);
+        awaitCallbacks();
+        errors.confirm(onRevoked);
+    }
+
     /** Returns once the client's callbacks so far have run. */
-    void awaitCallbacks() throws InterruptedException, ExecutionException, TimeoutException {
+    private void awaitCallbacks() throws InterruptedException, ExecutionException, TimeoutException {
         callbacks.submit(() -> {}).get(ServerCalls.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
     }
 
@@ -146,8 +235,13 @@ final class Connector implements ErrorListener {
         var unused = workers.submit(task);
     }
 
-    ScheduledFuture<?> repeat(Duration pause, Runnable task) {
-        return timer.scheduleWithFixedDelay(task, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS);
+    /** Runs a task that does not block, and returns what stops that. */
+    Runnable repeat(Duration pause, Runnable task) {
+        Future<?> repeating = ServerCalls.call(
+                "start a timer",
+                () -> timer.scheduleWithFixedDelay(task, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS));
+        timers.add(repeating);
+        return () -> repeating.cancel(false);
     }
 
     synchronized void own(Runnable drop) {
@@ -157,7 +251,31 @@ final class Connector implements ErrorListener {
         dropSocket = drop;
     }
 
-    void close() {
+    void close(Duration grace) {
+        Connection open = connection;
+        boolean interrupted = Thread.interrupted();
+        try {
+            if (open != null) {
+                try {
+                    // The client takes a zero timeout as no limit.
+                    if (grace.toMillis() > 0) {
+                        open.flush(grace);
+                    }
+                } finally {
+                    open.close();
+                }
+            }
+        } catch (InterruptedException e) {
+            interrupted = true;
+        } catch (TimeoutException | IllegalStateException ignored) {
+            // What was not written is lost with the connection, as the grace allows.
+        } finally {
+            endThreads();
+            ServerCalls.restore(interrupted);
+        }
+    }
+
+    private void endThreads() {
         synchronized (this) {
             closed = true;
             dropSocket.run();
@@ -177,9 +295,15 @@ final class Connector implements ErrorListener {
     @Override
     public void errorOccurred(Connection connection, String error) {
         errorListeners.forEach(listener -> listener.accept(error));
-        if (logged.size() < 10 && logged.add(error)) {
+        // A user who may not read the advisories is served in another way.
+        if (!error.contains(ConsumerDeletions.SUBJECT) && logged.size() < 10 && logged.add(error)) {
             LOG.log(Level.WARNING, "NATS at " + host + " reports: " + Text.line(error));
         }
+    }
+
+    private static Instant renewalBefore(Instant expiry) {
+        Duration half = Duration.between(Instant.now(), expiry).dividedBy(2);
+        return expiry.minus(half.compareTo(RENEWAL_MARGIN) < 0 ? half : RENEWAL_MARGIN);
     }
 
     private static String address(String host, int port) {
@@ -226,8 +350,9 @@ final class Connector implements ErrorListener {
                 .writerExecutor(workers)
                 .callbackExecutor(callbacks)
                 .scheduledExecutor(timer)
-                .sslContext(settings.tls());
-        settings.login().accept(options);
+                .inboxPrefix(settings.replies().inboxPrefix())
+                .sslContext(login.tls());
+        login.credentials().accept(options);
         return options.build();
     }
 

@@ -28,6 +28,8 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
     /** Starts the last token of the reply subjects of a caller that sends receipts. */
     private static final String PACED = "~";
 
+    private static final String REFUSED_PUBLISH = "Publish to \"";
+
     private final NatsClient client;
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private final WriteBacklog backlog;
@@ -50,7 +52,8 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
         inbox = paced;
         // A user who may not send receipts stops offering them.
         client.onServerError(error -> {
-            if (error.contains("Publish to \"_INBOX")) {
+            int refused = error.indexOf(REFUSED_PUBLISH);
+            if (refused >= 0 && client.replies().isInbox(error.substring(refused + REFUSED_PUBLISH.length()))) {
                 inbox = prefix;
             }
         });
@@ -61,7 +64,9 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
                 listener.noResponder(id);
             } else if (!reply.isStatusMessage() && !ReplySubjects.isPublishAck(reply)) {
                 listener.reply(id, new IncomingMessage(reply, null));
-                sendReceipt(reply);
+                if (!sendReceipt(reply)) {
+                    inbox = prefix;
+                }
             }
         };
         var unused = client.subscribe(List.of(prefix + "*"), null, replies, listener::lost);
@@ -75,7 +80,7 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
     @Override
     public void declare(QueueSpec queue) {
         for (String pattern : queue.patterns()) {
-            if (ReplySubjects.isInbox(pattern)) {
+            if (client.replies().isInbox(pattern)) {
                 throw new MessagingException(
                         "NATS keeps subjects that start like '" + pattern + "' for replies; rename the pattern");
             }
@@ -92,7 +97,7 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
                 queue.request() ? REQUEST_GROUP : queue.group(),
                 message -> subscription.offer(
                         new IncomingMessage(message, queue.address() == null ? null : message.getSubject()),
-                        queue.request() ? ReplySubjects.address(message.getReplyTo()) : null),
+                        queue.request() ? client.replies().address(message.getReplyTo()) : null),
                 subscription::fail);
         subscriptions.add(subscription);
         unsubscribe.complete(() -> {
@@ -163,10 +168,12 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
         subscriptions.forEach(subscription -> subscription.fail(closed));
     }
 
-    private void sendReceipt(Message reply) {
-        ReplyAddress asker = ReplySubjects.address(reply.getReplyTo());
+    /** False if the reply asks for a receipt at a subject that is no inbox here. */
+    private boolean sendReceipt(Message reply) {
+        ReplyAddress asker = client.replies().address(reply.getReplyTo());
         if (asker != null) {
             client.publish(asker.address(), null, null, new byte[0]);
         }
+        return asker != null || reply.getReplyTo() == null;
     }
 }

@@ -32,6 +32,7 @@ final class DeadLetterScan implements AutoCloseable {
         consumer = ServerCalls.call("read " + stream, () -> topology.api().addOrUpdateConsumer(stream, temporary))
                 .getName();
         pullConsumer = new PullConsumer(client, stream, consumer, maxBytes);
+        client.pullBudget().join();
     }
 
     /** The next letters, or none at the end. */
@@ -41,8 +42,9 @@ final class DeadLetterScan implements AutoCloseable {
 
     @Override
     public void close() {
+        client.pullBudget().leave();
         pullConsumer.close();
-        var unused = client.ask("$JS.API.CONSUMER.DELETE." + stream + "." + consumer, "");
+        var unused = client.ask(client.api() + "CONSUMER.DELETE." + stream + "." + consumer, "");
     }
 
     /** Nothing is delivered twice here, so a scan that went on after a gap would remove letters that it never saw. */

@@ -48,7 +48,21 @@ final class DeadLetterStream implements DeadLetterStore {
         stream = names.dead().stream();
     }
 
-    CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead) {
+    /** Completes with false if the storage has no room for it. */
+    CompletableFuture<Boolean> tryStore(JetStreamDelivery event, Settlement.Dead dead) {
+        CompletableFuture<Long> write;
+        try {
+            write = store(event, dead);
+        } catch (MessagingException e) {
+            write = CompletableFuture.failedFuture(e);
+        }
+        return write.thenApply(sequence -> true)
+                .exceptionallyCompose(failure -> ApiErrors.isFull(failure)
+                        ? CompletableFuture.completedFuture(false)
+                        : CompletableFuture.failedFuture(failure));
+    }
+
+    private CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead) {
         Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
         Wire.deathHeaders(dead, event.attempt(), Instant.now())
                 .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
@@ -62,7 +76,15 @@ final class DeadLetterStream implements DeadLetterStore {
         topology.declareBodies(queue);
         long body = ServerCalls.await(
                 "store a dead letter's body", client.store(names.bodies().subject(), null, event.body()));
-        return client.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized());
+        return client.store(names.dead().subject(), death.put(BODY, Long.toString(body)), own.getSerialized())
+                .whenComplete((letter, failure) -> {
+                    // Otherwise each further try would leave another body behind.
+                    if (ApiErrors.isFull(failure)) {
+                        var unused = client.ask(
+                                client.api() + "STREAM.MSG.DELETE." + names.bodies().stream(),
+                                "{\"seq\":" + body + ",\"no_erase\":true}");
+                    }
+                });
     }
 
     @Override

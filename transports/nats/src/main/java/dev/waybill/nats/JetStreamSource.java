@@ -2,23 +2,32 @@ package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
+import dev.waybill.spi.ThrottledLog;
 import io.nats.client.Message;
+import java.lang.System.Logger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 
 /** Reads a group's events and, from a stream of their own that no other group sees, its replays. */
 final class JetStreamSource implements Source {
+    private static final Logger LOG = System.getLogger(JetStreamSource.class.getName());
+
     /** A pull cannot be cancelled safely, so this bounds how long a stop waits. Replays are looked for as often. */
     private static final Duration LONGEST_PULL = Duration.ofMillis(250);
+
+    /** How long an event waits whose dead letter found no room. */
+    private static final Duration WAIT_FOR_ROOM = Duration.ofSeconds(5);
 
     private static final byte[] ACK = {};
     private static final byte[] NAK = "-NAK".getBytes(US_ASCII);
@@ -27,6 +36,10 @@ final class JetStreamSource implements Source {
     private static final byte[] NO_OP = "?".getBytes(US_ASCII);
 
     private final NatsClient client;
+    private final Topology topology;
+    private final Names names;
+    private final ThrottledLog full = new ThrottledLog(LOG);
+    private final AtomicBoolean closed = new AtomicBoolean();
     private final DeadLetterStream dead;
     private final AttemptNotes attempts;
     private final PullConsumer events;
@@ -37,11 +50,13 @@ final class JetStreamSource implements Source {
     private final long lease;
     private long nextLookForReplays = System.nanoTime();
     private boolean replaying;
+    private boolean foundNothing = true;
 
-    JetStreamSource(NatsClient client, QueueSpec queue, DeadLetterStream dead) {
+    JetStreamSource(NatsClient client, Topology topology, QueueSpec queue, DeadLetterStream dead) {
         this.client = client;
         this.dead = dead;
-        Names names = Names.of(queue);
+        this.topology = topology;
+        names = Names.of(queue);
         attempts = new AttemptNotes(client, names.attempts());
         events = new PullConsumer(
                 client, names.events(), names.group(), queue.limits().maxBuffered());
@@ -51,6 +66,7 @@ final class JetStreamSource implements Source {
         firstDelivery = "$JS.ACK." + names.events() + "." + names.group() + ".1.";
         adopted = queue.address() != null;
         lease = queue.lease().toNanos();
+        client.pullBudget().join();
     }
 
     @Override
@@ -64,6 +80,13 @@ final class JetStreamSource implements Source {
         if (read.isEmpty() && !replaysFirst && (replaying || wait.isZero())) {
             read = pullReplays(max);
         }
+        // A drain settles what it holds before it reads again, so only then does a failure cost no lease.
+        if (read.isEmpty() && wait.isZero() && foundNothing) {
+            topology.whyHeldBack(names).ifPresent(why -> {
+                throw new TransportUnavailableException(why);
+            });
+        }
+        foundNothing = read.isEmpty();
         attempts.recall(read);
         return Collections.unmodifiableList(read);
     }
@@ -90,7 +113,7 @@ final class JetStreamSource implements Source {
         List<Delivery> lost = new ArrayList<>();
         List<AckReply> ackReplies = new ArrayList<>(batch.size());
         List<Supplier<CompletableFuture<Long>>> notes = new ArrayList<>();
-        List<CompletableFuture<Long>> deadCopies = new ArrayList<>();
+        List<CompletableFuture<Boolean>> deadCopies = new ArrayList<>();
         long now = System.nanoTime();
         List<Settled> held = new ArrayList<>(batch.size());
         for (Settled settled : batch) {
@@ -107,14 +130,24 @@ final class JetStreamSource implements Source {
         for (SortedBatch.Retry<JetStreamDelivery> retry : sorted.retries()) {
             Settled next = retry.settled();
             notes.add(attempts.writing(retry.delivery(), next.nextAttempt(), 0, next.postponedSince()));
-            ackReplies.add(new AckReply(
-                    retry.delivery(), ("-NAK {\"delay\":" + retry.delay().toNanos() + "}").getBytes(US_ASCII)));
+            ackReplies.add(new AckReply(retry.delivery(), nakAfter(retry.delay())));
         }
         for (SortedBatch.Death<JetStreamDelivery> death : sorted.deaths()) {
-            deadCopies.add(dead.store(death.delivery(), death.cause()));
-            ackReplies.add(new AckReply(death.delivery(), ACK));
+            deadCopies.add(dead.tryStore(death.delivery(), death.cause()));
         }
-        deadCopies.forEach(deadCopy -> ServerCalls.await("store a dead letter", deadCopy));
+        for (int i = 0; i < deadCopies.size(); i++) {
+            JetStreamDelivery event = sorted.deaths().get(i).delivery();
+            if (ServerCalls.await("store a dead letter", deadCopies.get(i))) {
+                ackReplies.add(new AckReply(event, ACK));
+            } else {
+                // It stays where it is, and the others go on and make room.
+                full.warn(() -> "JetStream has no room in " + names.dead().stream()
+                        + ", so events that would be dead letters are tried again until it has");
+                notes.add(attempts.writing(event, event.attempt(), event.returns(), event.postponedSince()));
+                ackReplies.add(new AckReply(event, nakAfter(WAIT_FOR_ROOM)));
+                lost.add(event);
+            }
+        }
         lost.addAll(conclude(notes, ackReplies));
         return lost;
     }
@@ -136,8 +169,15 @@ final class JetStreamSource implements Source {
 
     @Override
     public void close() {
+        if (!closed.getAndSet(true)) {
+            client.pullBudget().leave();
+        }
         events.close();
         replays.close();
+    }
+
+    private static byte[] nakAfter(Duration delay) {
+        return ("-NAK {\"delay\":" + delay.toNanos() + "}").getBytes(US_ASCII);
     }
 
     private List<JetStreamDelivery> pullReplays(int max) {

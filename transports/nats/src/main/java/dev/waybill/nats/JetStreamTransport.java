@@ -17,11 +17,11 @@ final class JetStreamTransport implements MonitoredTransport {
     private final Topology topology;
     private final Publisher publisher;
 
-    JetStreamTransport(NatsClient client, int replicas, boolean requiresPersistence) {
+    JetStreamTransport(NatsClient client, int replicas, long streamBytes, boolean requiresPersistence) {
         this.requiresPersistence = requiresPersistence;
         this.client = client;
         core = new CoreTransport(client);
-        topology = new Topology(client, replicas);
+        topology = new Topology(client, replicas, streamBytes);
         publisher = new Publisher(client);
     }
 
@@ -51,7 +51,7 @@ final class JetStreamTransport implements MonitoredTransport {
     public Source source(QueueSpec queue) {
         return queue.request()
                 ? core.source(queue)
-                : new JetStreamSource(client, queue, new DeadLetterStream(client, topology, queue));
+                : new JetStreamSource(client, topology, queue, new DeadLetterStream(client, topology, queue));
     }
 
     @Override
@@ -91,5 +91,6 @@ final class JetStreamTransport implements MonitoredTransport {
         long began = System.nanoTime();
         publisher.awaitConfirms(grace);
         core.close(grace.minusNanos(System.nanoTime() - began));
+        publisher.failUnconfirmed();
     }
 }

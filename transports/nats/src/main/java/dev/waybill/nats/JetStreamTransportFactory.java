@@ -39,7 +39,12 @@ public final class JetStreamTransportFactory implements TransportFactory {
             settings.reject("replicas", "must be " + MAX_REPLICAS + " at most");
         }
         boolean requiresPersistence = settings.flag("require-persistence", true);
-        Supplier<NatsClient> links = NatsSettings.links(settings);
-        return () -> new JetStreamTransport(links.get(), replicas, requiresPersistence);
+        long streamBytes = (long) settings.count("stream-size-mib", 0) << 20;
+        String domain = settings.text("domain").orElse(null);
+        if (domain != null && !domain.matches("[!-~&&[^.*>]]+")) {
+            settings.reject("domain", "must be one word, with no dot, space or wildcard");
+        }
+        Supplier<NatsClient> links = NatsSettings.links(settings, domain);
+        return () -> new JetStreamTransport(links.get(), replicas, streamBytes, requiresPersistence);
     }
 }

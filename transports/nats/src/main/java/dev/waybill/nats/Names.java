@@ -17,11 +17,15 @@ record Names(String group, String events, String queue) {
     }
 
     static Names of(String group, String pattern) {
-        String payload = pattern.replace('.', '~');
-        return new Names(group, "waybill~" + payload, payload);
+        return new Names(group, events(pattern), pattern.replace('.', '~'));
     }
 
-    /** What a new event stream listens to until it has a consumer. */
+    /** The stream that Waybill makes for a pattern. */
+    static String events(String pattern) {
+        return "waybill~" + pattern.replace('.', '~');
+    }
+
+    /** What an event stream listens to while it has no consumer. */
     String placeholder() {
         return ROOT + "new." + events;
     }

@@ -4,10 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessagingException;
-import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Transport;
 import io.nats.client.Connection;
-import io.nats.client.Dispatcher;
 import io.nats.client.Message;
 import io.nats.client.MessageHandler;
 import io.nats.client.api.PublishAck;
@@ -15,60 +13,60 @@ import io.nats.client.impl.Headers;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.concurrent.Future;
-import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** One connection, and the ways to write to it and to subscribe. */
+/** A transport's connection, and the ways to write to it and to subscribe. */
 final class NatsClient {
+    private final NatsSettings settings;
+    private final ConnectionSwitch connections;
+    private final String api;
+    private final PullBudget pullBudget = new PullBudget();
 
-    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
-
-    private final Connector connector;
-    private volatile @Nullable Connection connection;
-    private final List<Future<?>> timers = new CopyOnWriteArrayList<>();
-    private volatile boolean closed;
-
-    NatsClient(Connector connector) {
-        this.connector = connector;
+    NatsClient(NatsSettings settings, AtomicInteger firstServer) {
+        this.settings = settings;
+        connections = new ConnectionSwitch(settings, firstServer);
+        api = NatsSettings.api(settings.domain());
     }
 
     void open(Transport.Listener listener) {
-        Connection opened = connector.connect();
-        connection = opened;
-        Runnable check = () -> {
-            if (!closed && opened.getStatus() != Connection.Status.CONNECTED) {
-                listener.lost(connector.loss());
-            }
-        };
-        opened.addConnectionListener((ignored, event) -> check.run());
-        check.run();
+        connections.open(listener);
     }
 
+    /** The connection for now. Whatever must outlast it is {@linkplain #attach attached}. */
     Connection connection() {
-        Connection open = connection;
-        if (open == null || closed) {
-            throw new TransportUnavailableException("The connection to NATS is not open");
-        }
-        return open;
+        return connections.current().connection();
     }
 
     boolean isAlive() {
-        Connection open = connection;
-        return open != null
-                && open.getStatus() == Connection.Status.CONNECTED
-                && !connector.hasLostAThread()
-                && timers.stream().noneMatch(Future::isDone);
+        return connections.isAlive();
+    }
+
+    /** How the subjects of the JetStream API start. */
+    String api() {
+        return api;
+    }
+
+    ReplySubjects replies() {
+        return settings.replies();
+    }
+
+    PullBudget pullBudget() {
+        return pullBudget;
+    }
+
+    Runnable attach(ConnectionSwitch.Attachment attachment) {
+        return connections.attach(attachment);
     }
 
     /** The listener is given each {@code -ERR} line, and must not block. */
     void onServerError(Consumer<String> listener) {
-        connector.errorListeners().add(listener);
+        var unused = attach(connector -> {
+            connector.errorListeners().add(listener);
+            return () -> {};
+        });
     }
 
     long maxPayload() {
@@ -97,42 +95,21 @@ final class NatsClient {
                 .thenApply(ack -> ServerCalls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
     }
 
-    /**
-     * Subscribes on a thread of its own, and returns what unsubscribes. That thread's queue is unbounded, since no handler
-     * blocks and a drop would be silent. A refusal is thrown, and a later revocation goes to {@code onRevoked}.
-     */
+    /** See {@link Connector#subscribe(List, String, MessageHandler, Consumer)}. */
     Runnable subscribe(
             List<String> subjects,
             @Nullable String group,
             MessageHandler handler,
             Consumer<MessagingException> onRevoked) {
-        SubscriptionErrors errors = new SubscriptionErrors(subjects);
-        Dispatcher dispatcher = ServerCalls.call("subscribe to " + subjects, () -> {
-            Connection open = connection();
-            Dispatcher started = open.createDispatcher(handler);
-            try {
-                started.setPendingLimits(0, 0);
-                connector.errorListeners().add(errors);
-                for (String subject : subjects) {
-                    var unused = group == null ? started.subscribe(subject) : started.subscribe(subject, group);
-                }
-                open.flush(ServerCalls.TIMEOUT);
-                connector.awaitCallbacks();
-                errors.confirm(onRevoked);
-                return started;
-            } catch (Exception | Error e) {
-                connector.errorListeners().remove(errors);
-                open.closeDispatcher(started);
-                throw e;
-            }
+        return attach(connector -> connector.subscribe(subjects, group, handler, onRevoked));
+    }
+
+    /** Runs a task that may block. It throws once the client is closed. */
+    void inBackground(Runnable task) {
+        ServerCalls.call("start a task", () -> {
+            connections.current().inBackground(task);
+            return this;
         });
-        return () -> {
-            connector.errorListeners().remove(errors);
-            // Unlike a plain unsubscribe, a drain still delivers what the server had already sent.
-            ServerCalls.call(
-                    "unsubscribe",
-                    () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
-        };
     }
 
     /** Runs the action on another thread, once the server has read all that was published so far. */
@@ -150,9 +127,9 @@ final class NatsClient {
             }
         };
         try {
-            connector.inBackground(flush);
-        } catch (RejectedExecutionException ended) {
-            onFailure.accept(connector.loss());
+            inBackground(flush);
+        } catch (MessagingException ended) {
+            onFailure.accept(ended);
         }
     }
 
@@ -171,32 +148,11 @@ final class NatsClient {
 
     /** Runs a task that does not block, until the client is closed. */
     void repeat(Duration pause, Runnable task) {
-        timers.add(ServerCalls.call("start a timer", () -> connector.repeat(pause, task)));
+        var unused = attach(connector -> connector.repeat(pause, task));
     }
 
     void close(Duration grace) {
-        closed = true;
-        Connection open = connection;
-        boolean interrupted = Thread.interrupted();
-        try {
-            if (open != null) {
-                try {
-                    // The client takes a zero timeout as no limit.
-                    if (grace.toMillis() > 0) {
-                        open.flush(grace);
-                    }
-                } finally {
-                    open.close();
-                }
-            }
-        } catch (InterruptedException e) {
-            interrupted = true;
-        } catch (TimeoutException | IllegalStateException ignored) {
-            // What was not written is lost with the connection, as the grace allows.
-        } finally {
-            connector.close();
-            ServerCalls.restore(interrupted);
-        }
+        connections.close(grace);
     }
 
     private <T> T write(@Nullable Headers headers, byte[] body, Function<Connection, T> write) {

@@ -32,7 +32,7 @@ public final class NatsCoreTransportFactory implements TransportFactory {
 
     @Override
     public Supplier<Transport> configure(TransportSettings settings) {
-        Supplier<NatsClient> links = NatsSettings.links(settings);
+        Supplier<NatsClient> links = NatsSettings.links(settings, null);
         return () -> new CoreTransport(links.get());
     }
 }

@@ -2,40 +2,36 @@ package dev.waybill.nats;
 
 import dev.waybill.spi.ServerUrl;
 import dev.waybill.spi.TransportSettings;
-import io.nats.client.Nats;
 import io.nats.client.Options;
-import io.nats.client.support.Encoding;
-import java.io.File;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
+import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
 import java.util.function.Supplier;
-import java.util.stream.Stream;
-import javax.net.ssl.SSLContext;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The checked keys that both transports share.
  *
- * @param login puts the credentials into the client's options, and keeps them out of this record's text
- * @param tls null for plaintext
+ * @param logins reads the credentials for one connection, and may block
+ * @param domain the JetStream domain, or null for that of the server
  */
 record NatsSettings(
         String name,
         List<InetSocketAddress> hosts,
-        Consumer<Options.Builder> login,
-        @Nullable SSLContext tls,
+        Supplier<Login> logins,
+        ReplySubjects replies,
+        @Nullable String domain,
         Duration heartbeat,
-        Duration connectTimeout) {
+        Duration connectTimeout,
+        ThreadFactory threads) {
     private static final int DEFAULT_HEARTBEAT_SECONDS = 3;
     private static final int MAX_HEARTBEAT_SECONDS = 3600;
 
     /** Reads the keys, and returns a supplier of unopened clients. */
-    static Supplier<NatsClient> links(TransportSettings settings) {
+    static Supplier<NatsClient> links(TransportSettings settings, @Nullable String domain) {
         int heartbeat = settings.count("heartbeat-seconds", DEFAULT_HEARTBEAT_SECONDS);
         if (heartbeat > MAX_HEARTBEAT_SECONDS) {
             settings.reject("heartbeat-seconds", "must be " + MAX_HEARTBEAT_SECONDS + " at most");
@@ -45,15 +41,28 @@ record NatsSettings(
         if (settings.hasTlsStores() && url.scheme().equals("nats")) {
             settings.reject("url", "is plaintext although a tls store is set; use tls://, or remove the tls keys");
         }
+        // Only to report its mistakes at deployment.
+        var unused = Login.of(settings, url, tls);
+        Supplier<Login> logins = () -> {
+            TransportSettings now = settings.current();
+            return Login.of(now, url(now), tls);
+        };
         NatsSettings checked = new NatsSettings(
                 settings.name(),
                 url.hosts(),
-                login(settings, url),
-                tls ? settings.tls() : null,
+                logins,
+                ReplySubjects.of(settings),
+                domain,
                 Duration.ofSeconds(heartbeat),
-                settings.connectTimeout());
+                settings.connectTimeout(),
+                settings.threads());
         AtomicInteger first = new AtomicInteger();
-        return () -> new NatsClient(new Connector(checked, settings.threads(), first));
+        return () -> new NatsClient(checked, first);
+    }
+
+    /** How the subjects of a domain's JetStream API start. */
+    static String api(@Nullable String domain) {
+        return domain == null ? "$JS.API." : "$JS." + domain + ".API.";
     }
 
     /** A rejected URL yields an empty one, so that the other keys are still read and checked. */
@@ -72,31 +81,5 @@ record NatsSettings(
             settings.reject("url", e.getMessage() + form);
             return new ServerUrl("", null, null, List.of(), "");
         }
-    }
-
-    private static Consumer<Options.Builder> login(TransportSettings settings, ServerUrl url) {
-        Optional<String> password = settings.password().or(() -> Optional.ofNullable(url.password()));
-        // By NATS convention, a name with no password in a URL is a token.
-        Optional<String> inUrl = Optional.ofNullable(url.username());
-        Optional<String> user = settings.username().or(() -> inUrl.filter(name -> password.isPresent()));
-        Optional<String> token = settings.text("token").or(() -> inUrl.filter(name -> password.isEmpty()));
-        Optional<String> file = settings.text("creds-file");
-        if (user.isPresent() != password.isPresent()) {
-            settings.reject(user.isPresent() ? "password" : "username", "is missing; set both username and password");
-        }
-        if (Stream.of(user, token, file).filter(Optional::isPresent).count() > 1) {
-            settings.reject(
-                    file.isPresent() ? "creds-file" : "username",
-                    "is set beside other credentials; keep one of username, token and creds-file");
-        }
-        if (file.isPresent() && !new File(file.get()).canRead()) {
-            settings.reject("creds-file", "is not a file that this process can read");
-        }
-        return options -> {
-            user.ifPresent(name -> options.userInfo(name, password.orElse("")));
-            // The client escapes a name and a password for its JSON, but not a token.
-            token.ifPresent(secret -> options.token(Encoding.jsonEncode(secret).toCharArray()));
-            file.ifPresent(path -> options.authHandler(Nats.credentials(path)));
-        };
     }
 }

@@ -3,10 +3,15 @@ package dev.waybill.nats;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.spi.ReplyAddress;
+import dev.waybill.spi.TransportSettings;
 import io.nats.client.Message;
 import io.nats.client.support.JsonParser;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Which subjects a reply may go to, and which messages count as one. */
@@ -15,15 +20,53 @@ final class ReplySubjects {
     private static final Set<String> ACK_FIELDS =
             Set.of("stream", "seq", "domain", "duplicate", "error", "val", "batch", "count");
 
-    private ReplySubjects() {}
+    private static final String DEFAULT_INBOX = "_INBOX";
+    private static final Pattern PREFIX = Pattern.compile("(?!\\$)[!-~&&[^.*>]]+(\\.[!-~&&[^.*>]]+)*");
+
+    private final String inboxPrefix;
+    private final List<String> starts = new ArrayList<>(List.of(DEFAULT_INBOX, "_R_."));
+
+    /** {@code others} are the inbox prefixes of callers. */
+    ReplySubjects(String inboxPrefix, List<String> others) {
+        this.inboxPrefix = inboxPrefix;
+        starts.add(inboxPrefix + ".");
+        others.forEach(prefix -> starts.add(prefix + "."));
+    }
+
+    static ReplySubjects of(TransportSettings settings) {
+        String own = settings.text("inbox-prefix").orElse(DEFAULT_INBOX);
+        List<String> others = settings.text("reply-prefixes").stream()
+                .flatMap(list -> Stream.of(list.split(",", -1)))
+                .map(String::strip)
+                .toList();
+        String form = " such as _INBOX_billing, with no wildcard, no dot at the end and no $ at the start";
+        if (!PREFIX.matcher(own).matches()) {
+            settings.reject("inbox-prefix", "must be a subject" + form);
+        }
+        if (!others.stream().allMatch(PREFIX.asMatchPredicate())) {
+            settings.reject("reply-prefixes", "must list subjects" + form);
+        }
+        return new ReplySubjects(own, others);
+    }
+
+    /** What this client's own inboxes start with. */
+    String inboxPrefix() {
+        return inboxPrefix;
+    }
 
     /** Whether it is a client's inbox, or the server's stand-in for one in another account. No pattern may be either. */
-    static boolean isInbox(String subject) {
-        return subject.startsWith("_INBOX") || subject.startsWith("_R_.");
+    boolean isInbox(String subject) {
+        for (String start : starts) {
+            if (subject.startsWith(start)) {
+                return true;
+            }
+        }
+        return false;
     }
 
     /** Null unless the subject is an inbox, since a caller could otherwise publish anywhere with this user's rights. */
-    static @Nullable ReplyAddress address(@Nullable String subject) {
+    @Nullable
+    ReplyAddress address(@Nullable String subject) {
         if (subject == null || !isInbox(subject) || subject.length() > LONGEST_SUBJECT) {
             return null;
         }

@@ -82,6 +82,15 @@ final class ServerCalls {
         return lasting ? new MessagingException(message, cause) : new TransportUnavailableException(message, cause);
     }
 
+    /** An interrupt ends the pause, and stays set. */
+    static void pause(Duration time) {
+        try {
+            TimeUnit.NANOSECONDS.sleep(time.toNanos());
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+        }
+    }
+
     static void restore(boolean interrupted) {
         if (interrupted) {
             Thread.currentThread().interrupt();

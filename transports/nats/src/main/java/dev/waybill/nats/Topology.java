@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.Text;
 import io.nats.client.JetStreamApiException;
 import io.nats.client.JetStreamManagement;
 import io.nats.client.JetStreamOptions;
@@ -19,6 +20,7 @@ import io.nats.client.api.DiscardPolicy;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.api.StreamInfo;
+import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
@@ -36,14 +38,18 @@ final class Topology {
 
     private final NatsClient client;
     private final int replicas;
+    private final long streamBytes;
 
-    Topology(NatsClient client, int replicas) {
+    /** {@code streamBytes} is 0 if new streams get a size only where the account demands one. */
+    Topology(NatsClient client, int replicas, long streamBytes) {
+        this.streamBytes = streamBytes;
         this.client = client;
         this.replicas = replicas;
     }
 
     JetStreamManagement api() {
         JetStreamOptions options = JetStreamOptions.builder()
+                .prefix(client.api())
                 .requestTimeout(ServerCalls.TIMEOUT.dividedBy(2))
                 .build();
         return ServerCalls.call("reach JetStream", () -> client.connection().jetStreamManagement(options));
@@ -79,15 +85,24 @@ final class Topology {
                                 .getNumPending());
     }
 
+    /** Why the group's consumer keeps back events that it has, if it does. An empty pull does not say. */
+    Optional<String> whyHeldBack(Names names) {
+        return findConsumer(names.events(), names.group()).flatMap(info -> {
+            String which = describe(names.events(), names.group());
+            long bound = info.getConsumerConfiguration().getMaxAckPending();
+            if (info.getPaused() && info.getNumPending() + info.getNumAckPending() > 0) {
+                return Optional.of("Events wait, but " + which + " is paused");
+            }
+            return info.getNumPending() > 0 && bound > 0 && info.getNumAckPending() >= bound
+                    ? Optional.of("Events wait, but unsettled ones fill the max_ack_pending of " + which + ", " + bound)
+                    : Optional.empty();
+        });
+    }
+
     void retire(Names names) {
         String what = "retire " + names.queue() + " of " + names.group();
         ApiErrors.ifFound(what, () -> api().deleteConsumer(names.events(), names.group()));
-        // With no consumer left, the stream would confirm events and drop them.
-        if (find(names.events())
-                .filter(info -> info.getStreamState().getConsumerCount() == 0)
-                .isPresent()) {
-            ApiErrors.ifFound(what, () -> api().deleteStream(names.events()));
-        }
+        find(names.events()).ifPresent(stream -> closeIfUnread(names, stream));
         ApiErrors.ifFound(what, () -> api().deleteConsumer(names.replays().stream(), names.queue()));
         for (Names.Store shared : List.of(names.replays(), names.attempts())) {
             ApiErrors.ifFound(
@@ -95,6 +110,22 @@ final class Topology {
         }
         for (Names.Store own : List.of(names.dead(), names.bodies())) {
             ApiErrors.ifFound(what, () -> api().deleteStream(own.stream()));
+        }
+    }
+
+    /**
+     * With no consumer left, the stream would confirm events and drop them, so it gives up its subjects. It is not
+     * deleted, since a group that starts at this moment would lose its events with it.
+     */
+    private void closeIfUnread(Names names, StreamInfo stream) {
+        StreamConfiguration present = stream.getConfiguration();
+        if (stream.getStreamState().getConsumerCount() == 0) {
+            update(StreamConfiguration.builder(present).subjects(names.placeholder()));
+            if (find(names.events())
+                    .filter(now -> now.getStreamState().getConsumerCount() > 0)
+                    .isPresent()) {
+                update(StreamConfiguration.builder(present));
+            }
         }
     }
 
@@ -114,6 +145,9 @@ final class Topology {
                 consumer(names.group(), queue).deliverPolicy(start).build(),
                 queue.declare());
         if (queue.declare() && OWN.equals(present.getDescription())) {
+            // Retiring another group may have taken the subjects before the consumer was there.
+            stream = find(names.events()).orElse(stream);
+            present = stream.getConfiguration();
             Set<String> subjects = new LinkedHashSet<>(present.getSubjects());
             subjects.remove(names.placeholder());
             boolean changed = subjects.addAll(queue.patterns());
@@ -162,7 +196,10 @@ final class Topology {
     }
 
     private Optional<StreamInfo> find(String stream) {
-        return lookUp("the stream '" + stream + "' (is JetStream enabled?)", "STREAM.INFO." + stream, StreamInfo::new);
+        return lookUp(
+                "the stream '" + stream + "' (is JetStream enabled? Through a leaf node, set the key domain)",
+                "STREAM.INFO." + stream,
+                StreamInfo::new);
     }
 
     /**
@@ -171,7 +208,7 @@ final class Topology {
      */
     private <T extends ApiResponse<T>> Optional<T> lookUp(String which, String call, Function<Message, T> parse) {
         String what = "look up " + which;
-        Message answer = ServerCalls.retryUntilAnswered(what, () -> client.ask("$JS.API." + call, ""));
+        Message answer = ServerCalls.retryUntilAnswered(what, () -> client.ask(client.api() + call, ""));
         return ApiErrors.ifFound(what, () -> parse.apply(answer).throwOnHasError());
     }
 
@@ -180,7 +217,7 @@ final class Topology {
         return find(wanted.getName())
                 .orElseGet(() -> ServerCalls.call("create the stream '" + wanted.getName() + "'", () -> {
                     try {
-                        return api().addStream(wanted);
+                        return create(wanted);
                     } catch (JetStreamApiException e) {
                         if (e.getApiErrorCode() == ApiErrors.STREAM_EXISTS) {
                             return api().getStreamInfo(wanted.getName());
@@ -188,6 +225,39 @@ final class Topology {
                         throw e;
                     }
                 }));
+    }
+
+    private StreamInfo create(StreamConfiguration wanted) throws IOException, JetStreamApiException {
+        try {
+            return create(wanted, streamBytes > 0 ? streamBytes : -1);
+        } catch (JetStreamApiException e) {
+            if (e.getApiErrorCode() != ApiErrors.SIZE_REQUIRED) {
+                throw e;
+            }
+        }
+        long least = 2 * client.maxPayload();
+        // The server may have less storage than the account is allowed, and says so only by refusing.
+        for (long size = StreamSizes.fitting(api().getAccountStatistics(), replicas, least);
+                ;
+                size = Math.max(least, size / 16)) {
+            try {
+                StreamInfo made = create(wanted, size);
+                LOG.log(
+                        Level.INFO,
+                        "The NATS account demands a size for each stream, so '" + wanted.getName() + "' holds " + size
+                                + " bytes; the key stream-size-mib chooses another for new streams");
+                return made;
+            } catch (JetStreamApiException e) {
+                if (!ApiErrors.cannotReserve(e) || size <= least) {
+                    throw e;
+                }
+            }
+        }
+    }
+
+    private StreamInfo create(StreamConfiguration wanted, long bytes) throws IOException, JetStreamApiException {
+        return api().addStream(
+                        StreamConfiguration.builder(wanted).maxBytes(bytes).build());
     }
 
     private void update(StreamConfiguration.Builder builder) {
@@ -204,17 +274,51 @@ final class Topology {
                 .maxAckPending(Integer.MAX_VALUE);
     }
 
+    /** Takes the highest bound on unacknowledged events that the server and the account allow. */
+    private ConsumerInfo create(String stream, ConsumerConfiguration wanted) throws IOException, JetStreamApiException {
+        try {
+            return api().addOrUpdateConsumer(stream, wanted);
+        } catch (JetStreamApiException e) {
+            long limit = ApiErrors.limitIn(e.getErrorDescription()).orElse(Long.MAX_VALUE);
+            if (e.getApiErrorCode() != ApiErrors.ACK_PENDING_TOO_HIGH || limit >= wanted.getMaxAckPending()) {
+                throw e;
+            }
+            return create(
+                    stream,
+                    ConsumerConfiguration.builder(wanted).maxAckPending(limit).build());
+        }
+    }
+
+    private Optional<ConsumerInfo> findConsumer(String stream, String name) {
+        return lookUp(describe(stream, name), "CONSUMER.INFO." + stream + "." + name, ConsumerInfo::new);
+    }
+
+    private static String describe(String stream, String consumer) {
+        return "the consumer '" + consumer + "' of the stream '" + stream + "'";
+    }
+
     private void ensure(String stream, ConsumerConfiguration wanted, boolean mayUpdate) {
         String name = requireNonNull(wanted.getDurable());
-        String which = "the consumer '" + name + "' of the stream '" + stream + "'";
-        ConsumerConfiguration present = lookUp(which, "CONSUMER.INFO." + stream + "." + name, ConsumerInfo::new)
-                .orElseGet(() -> ServerCalls.call("create " + which, () -> api().addOrUpdateConsumer(stream, wanted)))
-                .getConsumerConfiguration();
+        String which = describe(stream, name);
+        ConsumerInfo info = findConsumer(stream, name)
+                .orElseGet(() -> ServerCalls.call("create " + which, () -> create(stream, wanted)));
+        ConsumerConfiguration present = info.getConsumerConfiguration();
         Duration lease = requireNonNull(wanted.getAckWait());
         if (present.getDeliverSubject() != null || present.getAckPolicy() != AckPolicy.Explicit) {
             throw new MessagingException("Waybill needs " + which + " to pull, with explicit acknowledgements");
         }
-        if (mayUpdate && !lease.equals(present.getAckWait())) {
+        // The server would give up on an event that is not yet a dead letter, or hand it over with no body.
+        if (present.getMaxDeliver() > 0 || present.isHeadersOnly()) {
+            throw new MessagingException("Waybill needs " + which + " to have neither max_deliver nor headers_only");
+        }
+        boolean inUse = info.getNumWaiting() > 0 || info.getNumAckPending() > 0;
+        if (mayUpdate && inUse && lease.compareTo(present.getAckWait()) < 0) {
+            // Replicas with the longer lease would renew too late, and their running events would run again.
+            LOG.log(
+                    Level.INFO,
+                    "The ack_wait of " + which + " stays " + Text.of(requireNonNull(present.getAckWait()))
+                            + " until a start finds it unused, although the lease is " + Text.of(lease));
+        } else if (mayUpdate && !lease.equals(present.getAckWait())) {
             ConsumerConfiguration updated =
                     ConsumerConfiguration.builder(present).ackWait(lease).build();
             ServerCalls.call("update " + which, () -> api().addOrUpdateConsumer(stream, updated));

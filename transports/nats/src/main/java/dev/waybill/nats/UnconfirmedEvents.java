@@ -55,6 +55,10 @@ final class UnconfirmedEvents {
                 .toList();
     }
 
+    synchronized List<Outgoing> all() {
+        return List.copyOf(sentAt.keySet());
+    }
+
     synchronized void awaitNone(Duration limit) {
         Monitors.await(this, sentAt::isEmpty, limit);
     }

@@ -2,12 +2,16 @@ package dev.waybill.nats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.Connection;
 import io.nats.client.ErrorListener;
 import io.nats.client.Nats;
 import io.nats.client.Options;
+import java.net.InetSocketAddress;
 import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
 
 /** A plain NATS client. */
 final class Bare {
@@ -35,6 +39,21 @@ final class Bare {
                 connection.close();
             }
         });
+    }
+
+    /** Waybill's own client, not yet open. */
+    static NatsClient client(int port) {
+        return new NatsClient(
+                new NatsSettings(
+                        "test",
+                        List.of(InetSocketAddress.createUnresolved(Loopback.HOST, port)),
+                        () -> new Login(options -> {}, null, null),
+                        new ReplySubjects("_INBOX", List.of()),
+                        null,
+                        Rig.PATIENCE,
+                        Rig.PATIENCE,
+                        Thread::new),
+                new AtomicInteger());
     }
 
     static void publish(NatsServer server, String subject, String body) {

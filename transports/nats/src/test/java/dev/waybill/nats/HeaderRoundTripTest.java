@@ -42,7 +42,7 @@ class HeaderRoundTripTest {
     @Property(seed = "3", tries = 300)
     void aReplyAddressIsOneLiteralInbox(@ForAll("text") String before, @ForAll("text") String after) {
         for (String subject : List.of("_INBOX." + after, before + "_INBOX." + after, before)) {
-            assertThat(ReplySubjects.address(subject) != null)
+            assertThat(new ReplySubjects("_INBOX", List.of()).address(subject) != null)
                     .isEqualTo(subject.matches("(_INBOX|_R_\\.)[!-~&&[^*>]]*"));
         }
     }

@@ -38,6 +38,13 @@ final class Rig implements AfterEachCallback {
         return own(NatsServer.started(config));
     }
 
+    /** Three running nodes. */
+    List<NatsServer> cluster() {
+        List<NatsServer> nodes = NatsServer.cluster(3);
+        nodes.forEach(node -> own(node).start());
+        return nodes;
+    }
+
     /** The whole shop, with its client. */
     Application.Builder shop(String url) {
         return client(url)
@@ -80,6 +87,7 @@ final class Rig implements AfterEachCallback {
 
     @Override
     public void afterEach(ExtensionContext test) throws Exception {
+        seen.gate.countDown();
         for (AutoCloseable resource : owned) {
             resource.close();
         }

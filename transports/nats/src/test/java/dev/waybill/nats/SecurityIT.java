@@ -15,6 +15,7 @@ import java.net.URLEncoder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Base64;
+import java.util.Map;
 import java.util.logging.Level;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
@@ -115,6 +116,45 @@ class SecurityIT {
     }
 
     @Test
+    void anNkeySignsIn() throws Exception {
+        NKey user = NKey.createUser(null);
+        String url = rig.server("authorization { users: [ { nkey: " + id(user) + " } ] }")
+                .url();
+
+        assertWorks(rig.shop(url).config("waybill.transport.nkey-file", seedFile(user)));
+        assertRefused(
+                rig.shop(url).config("waybill.transport.nkey-file", seedFile(NKey.createUser(null))),
+                "refused the credentials");
+        Path garbage = Files.writeString(directory.resolve("garbage"), WRONG);
+        assertRefused(rig.shop(url).config("waybill.transport.nkey-file", garbage), "nkey-file", "seed");
+    }
+
+    @Test
+    void privateInboxesCarryEventsAndRequests() {
+        String url = rig.server("authorization { users: ["
+                        + " { user: shop, password: secret, permissions: { subscribe: [\"inbox.shop.>\", \"prices.>\"] } },"
+                        + " { user: listed, password: secret, permissions: { subscribe: \"inbox.listed.>\" } },"
+                        + " { user: usual, password: secret, permissions: { subscribe: \"_INBOX_usual.>\" } } ] }")
+                .url();
+        Application.Builder shop = rig.shop(url.replace("//", "//shop:secret@"))
+                .config("waybill.transport.inbox-prefix", "inbox.shop")
+                .config("waybill.transport.reply-prefixes", "inbox.other, inbox.listed");
+        assertWorks(shop);
+        rig.start(shop);
+
+        Map.of("listed", "inbox.listed", "usual", "_INBOX_usual").forEach((user, prefix) -> {
+            Shop caller = rig.start(rig.client(url.replace("//", "//" + user + ":secret@"))
+                            .config("waybill.transport.inbox-prefix", prefix))
+                    .get(Shop.class);
+            // Enough to be asked for receipts, at an inbox that these callers do not know for one.
+            String text = "x".repeat(900_000);
+            for (int i = 0; i < 15; i++) {
+                assertThat(caller.quote(text)).hasSize(text.length() + "quote for ".length());
+            }
+        });
+    }
+
+    @Test
     void tlsChecksTheCertificatesOfBothSidesAndTheHostName() {
         Certificates certificates = Certificates.createIn(directory);
         int port = rig.server(NatsServer.tls(certificates)).port();
@@ -148,9 +188,20 @@ class SecurityIT {
         Application.Builder mistaken = rig.shop("nats://shop:" + WRONG + "@" + Loopback.HOST + ":1/path")
                 .config("waybill.transport.token", WRONG)
                 .config("waybill.transport.creds-file", directory.resolve("missing"))
+                .config("waybill.transport.domain", "a.b")
+                .config("waybill.transport.inbox-prefix", "inbox.>")
+                .config("waybill.transport.reply-prefixes", "$JS.API")
                 .config("waybill.transport.replicas", 6);
 
-        assertRefused(mistaken, "has a path", "beside other credentials", "is not a file", "must be 5 at most");
+        assertRefused(
+                mistaken,
+                "has a path",
+                "beside other credentials",
+                "is not a file",
+                "must be 5 at most",
+                "must be one word",
+                "must be a subject",
+                "must list subjects");
     }
 
     private Application.Builder trusting(String url, Path store) {
@@ -174,6 +225,10 @@ class SecurityIT {
                 .satisfies(failure -> assertThat(Throwables.getStackTrace(failure))
                         .contains(problems)
                         .doesNotContain("s3cret"));
+    }
+
+    private Path seedFile(NKey user) throws Exception {
+        return Files.writeString(directory.resolve(id(user)), new String(user.getSeed()) + "\n");
     }
 
     private Path credsFile(NKey account) throws Exception {

@@ -11,8 +11,10 @@ import java.net.ServerSocket;
 import java.net.Socket;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
+import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.Callable;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.FutureTask;
 
@@ -20,6 +22,7 @@ import java.util.concurrent.FutureTask;
 final class Sieve implements AutoCloseable {
     private final ServerSocket listener = new ServerSocket(0, 1, InetAddress.getLoopbackAddress());
     private final Queue<String> doomed = new ConcurrentLinkedQueue<>();
+    private final Map<String, Runnable> interludes = new ConcurrentHashMap<>();
 
     Sieve(NatsServer server) throws IOException {
         spawn(() -> {
@@ -40,6 +43,11 @@ final class Sieve implements AutoCloseable {
     /** Loses the next message whose subject starts so. */
     void lose(String... prefixes) {
         doomed.addAll(List.of(prefixes));
+    }
+
+    /** Holds up the next message with such a subject, and all behind it, until the action has run. */
+    void before(String subjectRegex, Runnable action) {
+        interludes.put(subjectRegex, action);
     }
 
     boolean hasLostAll() {
@@ -65,6 +73,11 @@ final class Sieve implements AutoCloseable {
             String[] words = line.strip().split(" ", -1);
             boolean message = words[0].endsWith("PUB");
             byte[] rest = in.readNBytes(message ? Integer.parseInt(words[words.length - 1]) + 2 : 0);
+            for (String regex : interludes.keySet()) {
+                if (message && words[1].matches(regex)) {
+                    interludes.remove(regex).run();
+                }
+            }
             if (!message || !doomed.removeIf(prefix -> words[1].startsWith(prefix))) {
                 out.write(line.getBytes(StandardCharsets.ISO_8859_1));
                 out.write(rest);

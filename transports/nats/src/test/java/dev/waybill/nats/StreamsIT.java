@@ -3,26 +3,32 @@ package dev.waybill.nats;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
+import dev.waybill.DrainSummary;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageContext;
 import dev.waybill.NoRouteException;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.tck.app.Application;
-import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.stub.LossListener;
+import io.nats.client.JetStreamManagement;
 import io.nats.client.Message;
+import io.nats.client.api.ConsumerConfiguration;
 import io.nats.client.api.ConsumerInfo;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.impl.Headers;
-import java.net.InetSocketAddress;
+import java.io.IOException;
 import java.time.Duration;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -50,36 +56,9 @@ class StreamsIT {
     }
 
     @Test
-    void aStreamWhoseLastConsumerWasDeletedIsNoRoute() {
-        rig.start(rig.shop(server.url())).close();
-        Shop sending = rig.start(rig.client(server.url())).get(Shop.class);
-        sending.created("before");
-
-        Bare.on(server, nats -> nats.jetStreamManagement().deleteConsumer(EVENTS, "shop"));
-
-        Shop fresh = rig.start(rig.client(server.url())).get(Shop.class);
-        assertThatThrownBy(() -> fresh.created("lost")).isInstanceOf(NoRouteException.class);
-        Rig.eventually()
-                .untilAsserted(
-                        () -> assertThatThrownBy(() -> sending.created("lost")).isInstanceOf(NoRouteException.class));
-        rig.start(rig.shop(server.url()));
-        sending.created("after");
-        rig.awaitCalls("orders.created after #1");
-    }
-
-    @Test
     void largeEventsBehindSmallOnesComeWithinTheByteBound() {
         rig.start(rig.shop(server.url())).close();
-        NatsClient link = new NatsClient(new Connector(
-                new NatsSettings(
-                        "test",
-                        List.of(InetSocketAddress.createUnresolved(Loopback.HOST, server.port())),
-                        options -> {},
-                        null,
-                        Rig.PATIENCE,
-                        Rig.PATIENCE),
-                Thread::new,
-                new AtomicInteger()));
+        NatsClient link = Bare.client(server.port());
         rig.own(() -> link.close(Duration.ZERO));
         link.open(new LossListener(new CompletableFuture<>()));
         PullConsumer puller = new PullConsumer(link, EVENTS, "shop", 2_000_000);
@@ -103,6 +82,91 @@ class StreamsIT {
         operator.get(DeadLetters.class).retire("shop", Shop.CREATED);
 
         assertThatThrownBy(() -> operator.get(Shop.class).created("lost")).isInstanceOf(NoRouteException.class);
+        rig.start(rig.shop(server.url()));
+        operator.get(Shop.class).created("after");
+        rig.awaitCalls("orders.created after #1");
+    }
+
+    @Test
+    void aGroupThatStartsWhileTheLastIsRetiredKeepsItsEvents() throws IOException {
+        rig.start(rig.shop(server.url())).close();
+        Sieve sieve = rig.own(new Sieve(server));
+        DeadLetters operator = rig.start(rig.client(sieve.url())).get(DeadLetters.class);
+        Application.Builder newcomer =
+                rig.shop(server.url()).config("waybill.group", "newcomer").config("waybill.queue.autostart", false);
+        CompletableFuture<Application> started = new CompletableFuture<>();
+
+        // Just after the stream was found to have no consumer.
+        sieve.before("\\$JS\\.API\\.STREAM\\.(UPDATE|DELETE)\\." + EVENTS, () -> {
+            Application application = newcomer.start();
+            application.get(Shop.class).created("meanwhile");
+            started.complete(application);
+        });
+        Rig.eventually()
+                .ignoreExceptionsInstanceOf(TransportUnavailableException.class)
+                .untilAsserted(() -> operator.retire("shop", Shop.CREATED));
+        Application application = rig.own(started.join());
+        application.get(Shop.class).created("after");
+        application.get(Consumers.class).create().start();
+
+        rig.awaitCalls("orders.created meanwhile #1", "orders.created after #1");
+    }
+
+    @Test
+    void aShorterLeaseWaitsUntilNoReplicaHoldsEventsUnderTheLongerOne() {
+        rig.seen.gate = new CountDownLatch(1);
+        Application old = rig.start(rig.shop(server.url()).config("waybill.queue.lease", "10m"));
+        old.get(Shop.class).created("slow");
+        rig.awaitCalls("orders.created slow #1");
+
+        Application.Builder shorter = rig.shop(server.url()).config("waybill.queue.lease", "1s");
+        try (Application beside = shorter.start()) {
+            Rig.eventually().during(Duration.ofSeconds(2)).until(() -> beside.isReady() && rig.seen.calls.size() == 1);
+        }
+        rig.seen.gate.countDown();
+        old.close();
+        rig.start(shorter);
+
+        ConsumerInfo consumer =
+                Bare.on(server, nats -> nats.jetStreamManagement().getConsumerInfo(EVENTS, "shop"));
+        assertThat(consumer.getConsumerConfiguration().getAckWait()).hasSeconds(1);
+    }
+
+    @Test
+    void anAdoptedConsumerThatGivesUpOnEventsIsRefused() {
+        Bare.on(server, nats -> {
+            JetStreamManagement api = nats.jetStreamManagement();
+            api.addStream(StreamConfiguration.builder()
+                    .name("ORDERS")
+                    .subjects("orders.>")
+                    .build());
+            return api.createConsumer(
+                    "ORDERS",
+                    ConsumerConfiguration.builder()
+                            .durable("shop")
+                            .maxDeliver(1)
+                            .build());
+        });
+
+        assertThatThrownBy(adopting()::start).hasStackTraceContaining("max_deliver");
+    }
+
+    @Test
+    void aDrainOfAPausedConsumerDoesNotClaimThatItIsEmpty() {
+        assumeTrue(
+                Bare.<Boolean>on(server, nats -> nats.getServerInfo().isSameOrNewerThanVersion("2.11.0")),
+                "Consumers can be paused since NATS 2.11");
+        Application shop = rig.start(rig.shop(server.url()).config("waybill.queue.autostart", false));
+        Consumers consumers = shop.get(Consumers.class);
+        shop.get(Shop.class).created("waiting");
+        shop.get(Shop.class).paid("other").toCompletableFuture().join();
+        ZonedDateTime until = ZonedDateTime.now(ZoneOffset.UTC).plusHours(1);
+        Bare.on(server, nats -> nats.jetStreamManagement().pauseConsumer(EVENTS, "shop", until));
+
+        assertThat(consumers.create().drainOnce()).isEqualTo(new DrainSummary(1, 0, 0, false));
+
+        Bare.on(server, nats -> nats.jetStreamManagement().resumeConsumer(EVENTS, "shop"));
+        assertThat(consumers.create().drainOnce()).isEqualTo(new DrainSummary(1, 0, 0, true));
     }
 
     @Test

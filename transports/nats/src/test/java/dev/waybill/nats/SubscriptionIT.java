@@ -5,12 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.Undeliverable;
 import dev.waybill.tck.app.Application;
-import dev.waybill.tck.broker.ChildProcess;
 import dev.waybill.tck.broker.NatsServer;
 import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.event.Observes;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -55,16 +52,12 @@ class SubscriptionIT {
     }
 
     @Test
-    void oneThatAReloadRevokesGoesDown() throws Exception {
+    void oneThatAReloadRevokesGoesDown() {
         NatsServer server = rig.server(denying("other"));
         Application application = start(server);
         assertThat(application.isReady()).isTrue();
 
-        Path config = server.directory().resolve("nats.conf");
-        Files.writeString(config, Files.readString(config).replace("other", Shop.QUOTE));
-        try (ChildProcess reload = ChildProcess.start(new ProcessBuilder("sh", "-c", "kill -s HUP " + server.pid()))) {
-            reload.awaitSuccess();
-        }
+        server.reconfigure("other", Shop.QUOTE);
 
         eventually()
                 .untilAsserted(() -> assertThat(troubles(application))

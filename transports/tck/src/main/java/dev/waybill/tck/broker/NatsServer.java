@@ -3,6 +3,8 @@ package dev.waybill.tck.broker;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -22,7 +24,9 @@ public final class NatsServer extends PrivateServer {
         super("nats");
         config.add("listen: \"" + Loopback.HOST + ":" + port() + "\"");
         config.add("server_name: " + name());
-
+        // Not on the command line, which a reload forgets. A later jetstream block replaces this line.
+        config.add("jetstream: enabled");
+        config.add("store_dir: \"" + storage() + "\"");
         config.addAll(List.of(configLines));
     }
 
@@ -61,22 +65,44 @@ public final class NatsServer extends PrivateServer {
         return "nats://" + Loopback.HOST + ":" + port();
     }
 
+    /** Replaces text in the configuration of the running server, and returns when it has reloaded that. */
+    public void reconfigure(String text, String replacement) {
+        config.replaceAll(line -> line.replace(text, replacement));
+        writeConfig();
+        int before = output().length();
+        signal("HUP");
+        long deadline = System.nanoTime() + TimeUnit.MINUTES.toNanos(1);
+        while (output().indexOf("Reloaded server configuration", before) < 0) {
+            if (System.nanoTime() - deadline > 0) {
+                throw new IllegalStateException("The server did not reload:\n" + output());
+            }
+            LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(10));
+        }
+    }
+
+    /** Begins a graceful shutdown, in which the server asks its clients to move elsewhere. */
+    public void enterLameDuckMode() {
+        signal("USR2");
+    }
+
     @Override
     protected ProcessBuilder command() {
-        Path file = Scratch.write(directory().resolve("nats.conf"), String.join("\n", config) + "\n");
+        Path file = writeConfig();
         String server =
                 executable("nats-server", "nats-server", FETCHED, "/usr/sbin").toString();
-        return new ProcessBuilder(
-                server,
-                "--config",
-                file.toString(),
-                "--jetstream",
-                "--store_dir",
-                storage().toString());
+        return new ProcessBuilder(server, "--config", file.toString());
     }
 
     @Override
     protected boolean isReady() {
         return output().contains("Server is ready") && super.isReady();
+    }
+
+    private Path writeConfig() {
+        return Scratch.write(directory().resolve("nats.conf"), String.join("\n", config) + "\n");
+    }
+
+    private void signal(String name) {
+        run(new ProcessBuilder("sh", "-c", "kill -s " + name + " " + pid()));
     }
 }

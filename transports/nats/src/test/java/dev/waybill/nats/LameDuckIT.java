@@ -1,0 +1,50 @@
+package dev.waybill.nats;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.waybill.tck.app.Application;
+import dev.waybill.tck.app.LogCapture;
+import dev.waybill.tck.broker.NatsServer;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CountDownLatch;
+import java.util.logging.Level;
+import java.util.stream.Collectors;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** A server that announces its shutdown is left before it drops anything. */
+class LameDuckIT {
+    @RegisterExtension
+    final Rig rig = new Rig();
+
+    @Test
+    @Tag("extended")
+    void runningEventsAndRequestsMoveToAnotherServer() {
+        List<NatsServer> nodes = rig.cluster();
+        LogCapture log = rig.own(new LogCapture());
+        Application application =
+                rig.start(rig.shop(nodes.stream().map(NatsServer::url).collect(Collectors.joining(",")))
+                        .config("waybill.transport.replicas", 3)
+                        .config("waybill.transport.connect-timeout", Rig.PATIENCE)
+                        .config("waybill.queue.lease", "10m"));
+        Shop shop = application.get(Shop.class);
+        rig.seen.gate = new CountDownLatch(1);
+        shop.created("held");
+        CompletableFuture<String> quote = CompletableFuture.supplyAsync(() -> shop.quote("tea"));
+        Rig.eventually().until(() -> rig.seen.quotes.get() == 1 && rig.seen.calls.size() == 1);
+
+        NatsServer leaving = nodes.get(0);
+        leaving.enterLameDuckMode();
+        Rig.eventually().until(() -> leaving.output().contains("Server Exiting"));
+        rig.seen.gate.countDown();
+
+        assertThat(quote).succeedsWithin(Rig.PATIENCE).isEqualTo("quote for tea");
+        shop.created("after");
+        rig.awaitCalls("orders.created held #1", "orders.created after #1");
+        rig.awaitEmptyStreams(nodes.get(1));
+        assertThat(rig.seen.quotes).hasValue(1);
+        assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("lost its connection"));
+    }
+}
