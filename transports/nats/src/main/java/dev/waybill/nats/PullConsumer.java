@@ -41,6 +41,7 @@ final class PullConsumer implements AutoCloseable {
     private final NatsClient client;
     private final String api;
     private final long maxBuffered;
+    private final boolean losesOversized;
     private Connection connection;
     private String inbox;
     private Subscription subscription;
@@ -56,6 +57,8 @@ final class PullConsumer implements AutoCloseable {
         this.client = client;
         this.maxBuffered = maxBuffered;
         api = client.api() + "CONSUMER.MSG.NEXT." + stream + "." + consumer;
+        losesOversized = ServerVersions.losesOversizedRedeliveries(
+                client.connection().getServerInfo().getVersion());
         subscribe();
     }
 
@@ -67,14 +70,17 @@ final class PullConsumer implements AutoCloseable {
     <T> List<T> pull(int max, Duration wait, Function<Message, T> arrived) {
         List<T> taken = new ArrayList<>();
         long oneMessage = client.maxPayload() + SUBJECT_BYTES;
-        long bytes =
+        long reserved =
                 Math.min(Math.max(maxBuffered, oneMessage), client.pullBudget().share());
+        long bytes = losesOversized ? Math.max(reserved, oneMessage) : reserved;
         Duration patience = wait;
         for (int losses = 0; losses < MOST_TRIES; ) {
             long asked = Math.min(bytes, byteLimit);
             long nanos = Math.min(patience.toNanos(), waitLimit);
             End end = client.pullBudget()
-                    .spend(asked, () -> tryPull(max, asked, nanos, message -> taken.add(arrived.apply(message))));
+                    .spend(
+                            Math.min(asked, reserved),
+                            () -> tryPull(max, asked, nanos, message -> taken.add(arrived.apply(message))));
             if (end == End.COMPLETE || !taken.isEmpty()) {
                 return taken;
             }
@@ -87,6 +93,7 @@ final class PullConsumer implements AutoCloseable {
                 }
                 // Beyond its share, a pull does not wait. A stored message may be older than a lowered max_payload.
                 bytes = Math.max(oneMessage, 2 * asked);
+                reserved = bytes;
                 patience = Duration.ZERO;
             }
         }
@@ -116,7 +123,7 @@ final class PullConsumer implements AutoCloseable {
             close();
             subscribe();
         }
-        // The byte limit is only a backstop: early 2.9 servers hold a redelivery that exceeds it for another lease.
+        // The byte limit is only a backstop: older servers hold a redelivery that exceeds it for another lease.
         long batch = Math.max(1, Math.min(Math.min(max, batchLimit), maxBytes / largest));
         String reply = inbox + ++pulls;
         // With both no_wait and expires, the server ends the pull as soon as it has sent something and has no more.

@@ -6,6 +6,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Text;
 import io.nats.client.JetStreamApiException;
+import io.nats.client.JetStreamStatusException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,7 @@ final class ServerCalls {
      */
     static <T> List<T> retryUntilAnswered(String what, List<Supplier<CompletableFuture<T>>> questions) {
         List<CompletableFuture<T>> answers = new ArrayList<>(questions.size());
-        questions.forEach(question -> answers.add(question.get()));
+        questions.forEach(question -> answers.add(silentIfNoResponder(question.get())));
         List<T> results = new ArrayList<>(questions.size());
         long silences = 0;
         while (results.size() < questions.size()) {
@@ -95,6 +96,14 @@ final class ServerCalls {
         if (interrupted) {
             Thread.currentThread().interrupt();
         }
+    }
+
+    /** Nobody listens while a leader hands over, so the first such answer only leads to a repeat. */
+    private static <T> CompletableFuture<T> silentIfNoResponder(CompletableFuture<T> answer) {
+        return answer.exceptionallyCompose(failure ->
+                failure instanceof JetStreamStatusException || failure.getCause() instanceof JetStreamStatusException
+                        ? new CompletableFuture<>()
+                        : answer);
     }
 
     /** Waits through interrupts: the wait is bounded, and giving up would leave a settlement half done. */

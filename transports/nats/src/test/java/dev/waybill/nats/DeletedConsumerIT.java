@@ -36,7 +36,8 @@ class DeletedConsumerIT {
     private static final String USERS = "no_auth_user: shop\nauthorization { users: [ { user: shop, password: secret },"
             + " { user: least, password: secret, permissions: { subscribe: \"_INBOX.>\","
             + " publish: [\"orders.>\", \"$JS.API.STREAM.NAMES\", \"$JS.API.STREAM.INFO.*\"] } },"
-            + " { user: blind, password: secret, permissions: { publish: \"orders.>\" } } ] }";
+            + " { user: blind, password: secret, permissions: { publish:"
+            + " [\"orders.>\", \"$JS.API.STREAM.INFO.waybill~orders~created\"] } } ] }";
 
     @RegisterExtension
     final Rig rig = new Rig();
@@ -136,7 +137,7 @@ class DeletedConsumerIT {
     }
 
     @Test
-    void aLostLookUpIsRepeatedAndHoldsUpNoOtherPattern() throws IOException {
+    void aLostLookUpIsRepeated() throws IOException {
         NatsServer server = rig.server();
         rig.start(rig.shop(server.url())).close();
         Bare.on(server, nats -> nats.jetStreamManagement().deleteConsumer(EVENTS, "shop"));
@@ -145,19 +146,23 @@ class DeletedConsumerIT {
 
         sieve.lose("$JS.API.STREAM.INFO." + EVENTS);
         CompletableFuture<Void> dropped = shop.paid("dropped").toCompletableFuture();
-        shop.created("kept");
 
         assertThatThrownBy(dropped::join).hasCauseInstanceOf(NoRouteException.class);
     }
 
     @Test
-    void aSenderThatMayNotLookIsToldWhatItNeeds() {
+    void aSenderThatMayNotLookAtOneStreamIsToldSoAndStillReachesAnother() {
         NatsServer server = rig.server(USERS);
         rig.start(rig.shop(server.url()));
 
-        assertThatThrownBy(() -> sender(server, "blind").created("unchecked"))
-                .isInstanceOf(TransportUnavailableException.class)
-                .hasMessageContainingAll("was not sent", "$JS.API.STREAM.INFO.waybill~orders~created", "permission");
+        Shop shop = sender(server, "blind");
+
+        CompletableFuture<Void> unchecked = shop.paid("unchecked").toCompletableFuture();
+        shop.created("behind it");
+
+        assertThatThrownBy(unchecked::join)
+                .hasCauseInstanceOf(TransportUnavailableException.class)
+                .hasMessageContainingAll("was not sent", "$JS.API.STREAM.INFO." + EVENTS, "permission");
     }
 
     private Shop sender(NatsServer server, String user) {

@@ -5,9 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.NatsServer;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.logging.Level;
 import java.util.stream.Collectors;
 import org.junit.jupiter.api.Tag;
@@ -37,13 +41,26 @@ class LameDuckIT {
 
         NatsServer leaving = nodes.get(0);
         leaving.enterLameDuckMode();
-        Rig.eventually().until(() -> leaving.output().contains("Server Exiting"));
+        Set<String> confirmed = new HashSet<>();
+        AtomicInteger sent = new AtomicInteger();
+        Rig.eventually().pollInterval(Duration.ofMillis(1)).until(() -> {
+            String text = "n" + sent.incrementAndGet();
+            // The stream may refuse an event while its leader hands over.
+            if (shop.paid(text)
+                    .handle((done, failure) -> failure == null)
+                    .toCompletableFuture()
+                    .join()) {
+                confirmed.add(text);
+            }
+            return leaving.output().contains("Server Exiting");
+        });
         rig.seen.gate.countDown();
 
         assertThat(quote).succeedsWithin(Rig.PATIENCE).isEqualTo("quote for tea");
         shop.created("after");
         rig.awaitCalls("orders.created held #1", "orders.created after #1");
         rig.awaitEmptyStreams(nodes.get(1));
+        assertThat(rig.seen.paid).containsAll(confirmed).doesNotHaveDuplicates();
         assertThat(rig.seen.quotes).hasValue(1);
         assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("lost its connection"));
     }

@@ -2,6 +2,7 @@ package dev.waybill.nats;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.tck.broker.NatsServer;
@@ -12,11 +13,13 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 /** The server drops a client that has asked for more than it can queue. */
+@Tag("extended")
 class PullBudgetIT {
     @RegisterExtension
     final Rig rig = new Rig();
@@ -63,11 +66,17 @@ class PullBudgetIT {
         assertThat(server.output()).doesNotContain("Slow Consumer");
     }
 
+    /** Reads all events twice, since the server treats redeliveries in its own way. */
     private static List<Integer> attempts(Source source, int events) {
-        List<Integer> attempts = new ArrayList<>();
-        while (attempts.size() < events) {
-            source.read(1000, Duration.ofSeconds(1)).forEach(event -> attempts.add(event.attempt()));
+        source.release(read(source, events));
+        return read(source, events).stream().map(Delivery::attempt).toList();
+    }
+
+    private static List<Delivery> read(Source source, int events) {
+        List<Delivery> read = new ArrayList<>();
+        while (read.size() < events) {
+            read.addAll(source.read(1000, Duration.ofSeconds(1)));
         }
-        return attempts;
+        return read;
     }
 }

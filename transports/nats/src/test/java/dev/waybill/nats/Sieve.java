@@ -73,7 +73,7 @@ final class Sieve implements AutoCloseable {
             String[] words = line.strip().split(" ", -1);
             boolean message = words[0].endsWith("PUB");
             byte[] rest = in.readNBytes(message ? Integer.parseInt(words[words.length - 1]) + 2 : 0);
-            for (String regex : interludes.keySet()) {
+            for (String regex : List.copyOf(interludes.keySet())) {
                 if (message && words[1].matches(regex)) {
                     interludes.remove(regex).run();
                 }

@@ -8,6 +8,7 @@ import static org.junit.jupiter.api.Assumptions.assumeTrue;
 import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.DrainSummary;
+import dev.waybill.EventConsumer;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageContext;
 import dev.waybill.NoRouteException;
@@ -164,6 +165,10 @@ class StreamsIT {
         Bare.on(server, nats -> nats.jetStreamManagement().pauseConsumer(EVENTS, "shop", until));
 
         assertThat(consumers.create().drainOnce()).isEqualTo(new DrainSummary(1, 0, 0, false));
+        EventConsumer running = consumers.create();
+        running.start();
+        Rig.eventually().during(Duration.ofSeconds(2)).until(shop::isReady);
+        running.stop();
 
         Bare.on(server, nats -> nats.jetStreamManagement().resumeConsumer(EVENTS, "shop"));
         assertThat(consumers.create().drainOnce()).isEqualTo(new DrainSummary(1, 0, 0, true));
