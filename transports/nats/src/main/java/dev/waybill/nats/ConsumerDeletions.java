@@ -4,11 +4,14 @@ import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import io.nats.client.Message;
 import io.nats.client.Subscription;
+import java.lang.System.Logger;
+import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 
 /**
@@ -17,11 +20,13 @@ import java.util.concurrent.atomic.AtomicLong;
  * counted here before any confirmation that came after it is looked at.
  */
 final class ConsumerDeletions {
+    private static final Logger LOG = System.getLogger(ConsumerDeletions.class.getName());
     private static final String PREFIX = "$JS.EVENT.ADVISORY.CONSUMER.DELETED.";
     static final String SUBJECT = PREFIX + "*.*";
 
     private final Map<String, AtomicLong> counts = new ConcurrentHashMap<>();
     private final List<Subscription> subscriptions = new CopyOnWriteArrayList<>();
+    private final AtomicBoolean warned = new AtomicBoolean();
     private volatile boolean refused;
     private volatile boolean counting;
 
@@ -48,6 +53,16 @@ final class ConsumerDeletions {
     /** False if this user may not read the advisories. */
     boolean areReported() {
         return !refused;
+    }
+
+    /** Says once what the lack of advisories costs. */
+    void warnIfNotReported() {
+        if (refused && !warned.getAndSet(true)) {
+            LOG.log(
+                    Level.WARNING,
+                    "Each event waits for a look-up of its stream, which slows sends; to avoid that, let this NATS user"
+                            + " subscribe to " + PREFIX + ">");
+        }
     }
 
     /** How many of the stream's consumers were deleted since this was first asked. One may be counted twice. */

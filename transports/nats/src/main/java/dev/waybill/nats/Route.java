@@ -221,6 +221,9 @@ final class Route {
         if (rechecking) {
             return false;
         }
+        if (found.consumers != NEEDS_NONE) {
+            deletions.warnIfNotReported();
+        }
         if (found.consumers == 0) {
             settle(deletionsWhenAsked);
         }

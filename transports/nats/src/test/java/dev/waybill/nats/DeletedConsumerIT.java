@@ -52,6 +52,9 @@ class DeletedConsumerIT {
         assertNoRouteAfterEachDeletion(server, EVENTS, sender(server, user));
 
         assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("Violation"));
+        assertThat(log.atLeast(Level.WARNING))
+                .filteredOn(line -> line.contains("slows sends"))
+                .hasSize(user.equals("least") ? 1 : 0);
     }
 
     @Test
