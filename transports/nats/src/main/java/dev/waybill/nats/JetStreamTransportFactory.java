@@ -39,7 +39,8 @@ public final class JetStreamTransportFactory implements TransportFactory {
             settings.reject("replicas", "must be " + MAX_REPLICAS + " at most");
         }
         boolean requiresPersistence = settings.flag("require-persistence", true);
-        long streamBytes = (long) settings.count("stream-size-mib", 0) << 20;
+        long streamBytes =
+                settings.text("stream-size-mib").isPresent() ? (long) settings.count("stream-size-mib", 0) << 20 : 0;
         String domain = settings.text("domain").orElse(null);
         if (domain != null && !domain.matches("[!-~&&[^.*>]]+")) {
             settings.reject("domain", "must be one word, with no dot, space or wildcard");
