@@ -24,6 +24,13 @@ public final class Subscription implements PushSource {
     private final AtomicReference<@Nullable Runnable> unsubscribe;
     private volatile @Nullable Consumer<Delivery> overflow;
     private volatile @Nullable Consumer<Delivery> direct;
+    private volatile @Nullable HeldRequests held;
+
+    /** Sends a request that has not started to another replica. */
+    public interface Forwarder {
+        /** Returns false if it is certain that the request was not sent. */
+        boolean forward(WireMessage request, @Nullable ReplyAddress replyTo, Duration waited);
+    }
 
     /**
      * The caller subscribes, and passes what arrives to {@link #offer}.
@@ -58,6 +65,38 @@ public final class Subscription implements PushSource {
     @Override
     public void pushTo(Consumer<Delivery> sink) {
         direct = sink;
+    }
+
+    @Override
+    public void watch(HeldRequests pushed) {
+        held = pushed;
+    }
+
+    /** How many more requests this replica could start soon. */
+    public int room() {
+        HeldRequests pushed = held;
+        return pushed == null ? 0 : pushed.room();
+    }
+
+    /** Whether a request has waited for longer than this without starting. */
+    public boolean isBehindBy(Duration time) {
+        HeldRequests pushed = held;
+        return pushed != null && pushed.longestWaitNanos() > time.toNanos();
+    }
+
+    /** Gives away the oldest request that has not started, and returns its weight. If it stays here, that is 0. */
+    public long forwardOldest(Forwarder forwarder) {
+        HeldRequests pushed = held;
+        Consumer<Delivery> sink = direct;
+        if (pushed == null || sink == null || !(pushed.takeBack() instanceof Arrival arrival)) {
+            return 0;
+        }
+        arrival.readAt = System.nanoTime();
+        if (forwarder.forward(arrival.message, arrival.replyTo, Duration.ofNanos(arrival.waitedNanos()))) {
+            return arrival.weight();
+        }
+        sink.accept(arrival);
+        return 0;
     }
 
     @Override

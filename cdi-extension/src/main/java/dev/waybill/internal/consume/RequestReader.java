@@ -8,8 +8,8 @@ import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Receives requests. One that has arrived always runs, also at a stop, since its caller waits and no other replica may
- * run it. A {@link PushSource} hands each straight to the workers, on the broker's thread.
+ * Receives requests. One that has arrived runs, also at a stop, unless its source takes it back: its caller waits, and no
+ * other replica has it. A {@link PushSource} hands each straight to the workers, on the broker's thread.
  */
 final class RequestReader extends QueueReader {
     RequestReader(ActiveQueue queue, BooleanSupplier wanted) {
@@ -21,6 +21,7 @@ final class RequestReader extends QueueReader {
         unsettled.source().divertOverflow(this::refuse);
         if (unsettled.source() instanceof PushSource pushing) {
             pushing.pushTo(request -> accept(request, unsettled));
+            pushing.watch(new Waiting(unsettled));
         }
     }
 
@@ -61,5 +62,34 @@ final class RequestReader extends QueueReader {
 
     private void refuse(Delivery request) {
         queue.dispatcher().dropped(new ReceivedMessage(request, queue.time().nanoTime()));
+    }
+
+    private final class Waiting implements PushSource.HeldRequests {
+        private final UnsettledMessages unsettled;
+
+        Waiting(UnsettledMessages unsettled) {
+            this.unsettled = unsettled;
+        }
+
+        @Override
+        public int room() {
+            return (int) Math.max(0, sizer.byTime() - unsettled.count());
+        }
+
+        @Override
+        public long longestWaitNanos() {
+            return workers.longestWait(queue.time().nanoTime());
+        }
+
+        @Override
+        public @Nullable Delivery takeBack() {
+            // Requests are never batched.
+            List<HeldMessage> next = workers.removeNext();
+            if (next.isEmpty()) {
+                return null;
+            }
+            next.get(0).holder.forget(next);
+            return next.get(0).delivery();
+        }
     }
 }

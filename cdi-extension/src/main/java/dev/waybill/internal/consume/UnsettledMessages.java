@@ -262,7 +262,7 @@ final class UnsettledMessages implements Batcher.Listener {
                 + " outlived their lease and will be delivered again; if this recurs, raise the lease");
     }
 
-    private void forget(List<HeldMessage> done) {
+    void forget(List<HeldMessage> done) {
         synchronized (this) {
             for (HeldMessage message : done) {
                 held.remove(requireNonNull(message.node));

@@ -44,6 +44,11 @@ final class WindowSizer {
         return slots;
     }
 
+    /** How many messages can start within half a second, whatever their size. */
+    synchronized long byTime() {
+        return byTime;
+    }
+
     synchronized void read(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
             largestLately = Math.max(largestLately, delivery.weight());

@@ -76,6 +76,11 @@ final class WorkerPool {
         return scheduler.removeAll();
     }
 
+    /** What would start next, or nothing. */
+    synchronized List<HeldMessage> removeNext() {
+        return scheduler.hasNext() ? scheduler.next() : List.of();
+    }
+
     synchronized boolean isIdle() {
         return workers.size() == 0 && scheduler.oldest() == null;
     }

@@ -295,8 +295,10 @@ final class Connector implements ErrorListener {
     @Override
     public void errorOccurred(Connection connection, String error) {
         errorListeners.forEach(listener -> listener.accept(error));
-        // A user who may not read the advisories is served in another way.
-        if (!error.contains(ConsumerDeletions.SUBJECT) && logged.size() < 10 && logged.add(error)) {
+        // Waybill works without these subscriptions.
+        boolean optional = error.contains(ConsumerDeletions.SUBJECT)
+                || error.contains("Subscription to \"" + RequestBalancer.ROOT);
+        if (!optional && logged.size() < 10 && logged.add(error)) {
             LOG.log(Level.WARNING, "NATS at " + host + " reports: " + Text.line(error));
         }
     }

@@ -92,18 +92,27 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
         CompletableFuture<Runnable> unsubscribe = new CompletableFuture<>();
         Subscription subscription =
                 new Subscription(queue, () -> unsubscribe.join().run());
+        RequestBalancer balancer = new RequestBalancer(client, queue, subscription);
+        MessageHandler arrivals = message -> {
+            subscription.offer(
+                    new IncomingMessage(message, queue.address() == null ? null : message.getSubject()),
+                    queue.request() ? client.replies().address(message.getReplyTo()) : null);
+            balancer.sawRequest();
+        };
         Runnable leave = client.subscribe(
-                queue.patterns(),
-                queue.request() ? REQUEST_GROUP : queue.group(),
-                message -> subscription.offer(
-                        new IncomingMessage(message, queue.address() == null ? null : message.getSubject()),
-                        queue.request() ? client.replies().address(message.getReplyTo()) : null),
-                subscription::fail);
+                queue.patterns(), queue.request() ? REQUEST_GROUP : queue.group(), arrivals, subscription::fail);
         subscriptions.add(subscription);
         unsubscribe.complete(() -> {
             subscriptions.remove(subscription);
-            leave.run();
+            try {
+                leave.run();
+            } finally {
+                balancer.stop();
+            }
         });
+        if (queue.request()) {
+            balancer.start();
+        }
         return subscription;
     }
 

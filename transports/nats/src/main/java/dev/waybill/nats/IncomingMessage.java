@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
 /** A message from the server, whose headers are decoded on demand. */
 class IncomingMessage implements WireMessage {
     final Message message;
-    private final @Nullable String pattern;
+    final @Nullable String pattern;
 
     /** The pattern stands in for a missing header. It is null where the queue has only one. */
     IncomingMessage(Message message, @Nullable String pattern) {

@@ -30,6 +30,9 @@ interface Shop {
     @MessagePattern(value = QUOTE, content = "text")
     String quote(String text);
 
+    @MessagePattern(value = QUOTE, content = "text")
+    CompletionStage<String> quoteLater(String text);
+
     final class Seen {
         final List<String> calls = new CopyOnWriteArrayList<>();
         final List<MessageContext<String>> messages = new CopyOnWriteArrayList<>();
