@@ -63,4 +63,12 @@ public interface Outgoing {
      * never take it; else {@link TransportUnavailableException}, also for a full queue.
      */
     void fail(MessagingException failure);
+
+    /**
+     * It is certain that none of it was written, because the connection has ended. The core keeps it for the next one.
+     * Report the loss first, and hand messages back in their order.
+     */
+    default void handBack(MessagingException reason) {
+        fail(reason);
+    }
 }

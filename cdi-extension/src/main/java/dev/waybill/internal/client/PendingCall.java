@@ -38,7 +38,8 @@ final class PendingCall extends OutgoingMessage {
         return sender.connection();
     }
 
-    boolean hasEnded() {
+    @Override
+    protected boolean hasEnded() {
         return ended.get();
     }
 

@@ -1,5 +1,8 @@
 package dev.waybill.internal.connection;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.MessagingException;
 import dev.waybill.internal.threads.NodeList;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Outgoing;
@@ -24,6 +27,10 @@ public abstract class OutgoingMessage implements Outgoing {
 
     /** Guarded by its {@link SendWindow}. */
     NodeList.@Nullable Node<OutgoingMessage> node;
+
+    /** Set before a transport sees it. */
+    @Nullable
+    SendQueue queue;
 
     protected OutgoingMessage(Content content, Timekeeper time, long deadline) {
         this.content = content;
@@ -66,6 +73,11 @@ public abstract class OutgoingMessage implements Outgoing {
         throw new IllegalStateException("Only a reply has an address");
     }
 
+    @Override
+    public final void handBack(MessagingException reason) {
+        requireNonNull(queue).putBack(this);
+    }
+
     /** Whether a transport was given it. */
     public final boolean wasSent() {
         return sent;
@@ -81,6 +93,11 @@ public abstract class OutgoingMessage implements Outgoing {
 
     /** Ends a message whose deadline has passed. */
     protected abstract void expire();
+
+    /** Whether its sender has been told its fate, so that it must not be sent any more. */
+    protected boolean hasEnded() {
+        return false;
+    }
 
     /** The last moment at which headers may change. */
     protected void sending() {}

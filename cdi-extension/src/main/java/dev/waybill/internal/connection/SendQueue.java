@@ -23,6 +23,9 @@ final class SendQueue {
     private final Supplier<@Nullable ConnectionAttempt> connections;
     private final Signal idle = new Signal();
     private final Set<OutgoingMessage> unsent = new LinkedHashSet<>();
+    /** What a transport handed back, which is older than all that it has not seen. */
+    private final Set<OutgoingMessage> returned = new LinkedHashSet<>();
+
     private final Runnable drain = this::drain;
     private volatile boolean sending;
     private volatile boolean hasUnsent;
@@ -35,6 +38,7 @@ final class SendQueue {
 
     /** A caller that {@code mayBlock} writes its own message if nobody else is writing, which saves a hand-over. */
     void add(OutgoingMessage message, boolean mayBlock) {
+        message.queue = this;
         ConnectionAttempt connection = connections.get();
         // hasUnsent is read first, since a drain sets sending before it clears hasUnsent.
         if (connection != null && connection.transport().sendsInline() && !hasUnsent && !sending) {
@@ -50,10 +54,19 @@ final class SendQueue {
         resume();
     }
 
+    void putBack(OutgoingMessage message) {
+        synchronized (this) {
+            message.markUnsent();
+            returned.add(message);
+            hasUnsent = true;
+        }
+        resume();
+    }
+
     /** True if the message was still here, and now never will be sent. */
     synchronized boolean withdraw(OutgoingMessage message) {
-        boolean removed = unsent.remove(message);
-        hasUnsent = !unsent.isEmpty();
+        boolean removed = unsent.remove(message) || returned.remove(message);
+        hasUnsent = !unsent.isEmpty() || !returned.isEmpty();
         return removed;
     }
 
@@ -126,7 +139,12 @@ final class SendQueue {
     }
 
     private synchronized List<OutgoingMessage> take(int max) {
-        List<OutgoingMessage> taken = new ArrayList<>(Math.min(max, unsent.size()));
+        List<OutgoingMessage> taken = new ArrayList<>(returned.size() + Math.min(max, unsent.size()));
+        if (!returned.isEmpty()) {
+            // The loss of the connection may have failed a request just before it was handed back.
+            returned.stream().filter(message -> !message.hasEnded()).forEach(taken::add);
+            returned.clear();
+        }
         for (Iterator<OutgoingMessage> next = unsent.iterator(); next.hasNext() && taken.size() < max; next.remove()) {
             taken.add(next.next());
         }

@@ -44,6 +44,7 @@ final class ConnectionSwitch {
     private final ThrottledLog failures = new ThrottledLog(LOG);
     private volatile @Nullable Connector current;
     private volatile boolean closed;
+    private volatile Runnable lossCheck = () -> {};
 
     /** {@code firstServer} is the index of the server to try first, which a transport's successive connections share. */
     ConnectionSwitch(NatsSettings settings, AtomicInteger firstServer) {
@@ -59,6 +60,7 @@ final class ConnectionSwitch {
                 listener.lost(open.loss());
             }
         };
+        lossCheck = check;
         var unused = attach(connector -> {
             connector.connection().addConnectionListener((ignored, event) -> check.run());
             return connector.repeat(CHECK_EVERY, () -> switchIfEnding(connector));
@@ -69,9 +71,14 @@ final class ConnectionSwitch {
     Connector current() {
         Connector open = current;
         if (open == null || closed) {
-            throw new TransportUnavailableException("The connection to NATS is not open");
+            throw new NotSentException();
         }
         return open;
+    }
+
+    /** The client reports a loss on another thread, and so a moment after it has begun to refuse messages. */
+    void reportIfLost() {
+        lossCheck.run();
     }
 
     boolean isAlive() {

@@ -130,6 +130,8 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
             } else {
                 pacer.send(message.replyTo().address().substring(0, mark), message);
             }
+        } catch (NotSentException e) {
+            message.handBack(e);
         } catch (MessagingException e) {
             message.fail(e);
         }

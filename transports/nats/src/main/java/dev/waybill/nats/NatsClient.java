@@ -167,7 +167,11 @@ final class NatsClient {
         try {
             return write.apply(open);
         } catch (IllegalStateException e) {
-            throw ServerCalls.failure("send", e);
+            if (open.getStatus() == Connection.Status.CONNECTED) {
+                throw ServerCalls.failure("send", e);
+            }
+            connections.reportIfLost();
+            throw new NotSentException();
         } finally {
             ServerCalls.restore(interrupted);
         }

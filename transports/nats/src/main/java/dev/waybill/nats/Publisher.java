@@ -56,12 +56,20 @@ final class Publisher {
     /** Called once the connection is closed. */
     void failUnconfirmed() {
         for (Outgoing event : unconfirmed.all()) {
-            String fate = unsent.remove(event) ? "was sent" : "was confirmed, but a stream may have it";
-            end(
-                    event,
-                    new TransportUnavailableException(
-                            "The connection to NATS ended before an event of '" + event.pattern() + "' " + fate));
+            if (unsent.remove(event)) {
+                handBack(event, new NotSentException());
+            } else {
+                end(
+                        event,
+                        new TransportUnavailableException("The connection to NATS ended before an event of '"
+                                + event.pattern() + "' was confirmed, but a stream may have it"));
+            }
         }
+    }
+
+    private void handBack(Outgoing event, NotSentException reason) {
+        unconfirmed.remove(event);
+        event.handBack(reason);
     }
 
     private Route route(Outgoing event) {
@@ -121,6 +129,8 @@ final class Publisher {
         try {
             var unused = client.ask(event.pattern(), HeaderText.of(event), event.body(), event.timeLeft())
                     .whenComplete((ack, failure) -> answered(event, before, ack, failure));
+        } catch (NotSentException e) {
+            handBack(event, e);
         } catch (MessagingException e) {
             end(event, e);
         }

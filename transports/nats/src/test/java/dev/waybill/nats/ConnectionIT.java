@@ -16,8 +16,11 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionStage;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -40,6 +43,51 @@ class ConnectionIT {
         proxy.resume();
 
         rig.awaitFlow(shop.get(Shop.class), "after");
+    }
+
+    @Test
+    void eventsThatWereNeverWrittenWaitForTheNextConnectionInOrder() {
+        NatsServer server = rig.server();
+        rig.start(rig.shop(server.url()));
+        TcpProxy proxy = rig.own(TcpProxy.to(server.port()));
+        Shop shop = rig.start(rig.client("nats://" + Loopback.HOST + ":" + proxy.port()))
+                .get(Shop.class);
+
+        // They wait for a look-up of their stream, which is lost.
+        proxy.silence();
+        List<CompletionStage<Void>> sends =
+                Stream.of("a", "b", "c").map(shop::paid).toList();
+        proxy.resume();
+        proxy.disconnect();
+
+        assertThat(sends).allSatisfy(send -> assertThat(send).succeedsWithin(Rig.PATIENCE));
+        Rig.eventually().untilAsserted(() -> assertThat(rig.seen.paid).containsExactly("a", "b", "c"));
+    }
+
+    @Test
+    void inTheInstantOfADisconnectOnlyWhatMayHaveBeenSentFails() {
+        NatsServer server = rig.server();
+        rig.start(rig.shop(server.url())).close();
+        TcpProxy proxy = rig.own(TcpProxy.to(server.port()));
+        Shop shop = rig.start(rig.client("nats://" + Loopback.HOST + ":" + proxy.port()))
+                .get(Shop.class);
+        List<CompletableFuture<String>> fates = new ArrayList<>();
+
+        for (int round = 0; round < 5; round++) {
+            shop.created("connected");
+            for (int i = 0; i < 5000; i++) {
+                if (i == 100) {
+                    proxy.disconnect();
+                }
+                fates.add(shop.paid("n")
+                        .handle((done, e) -> e == null ? "confirmed" : e.toString())
+                        .toCompletableFuture());
+            }
+            fates.forEach(CompletableFuture::join);
+        }
+
+        assertThat(fates.stream().map(CompletableFuture::join).distinct())
+                .allMatch(fate -> fate.equals("confirmed") || fate.contains("may have it"));
     }
 
     @Test
