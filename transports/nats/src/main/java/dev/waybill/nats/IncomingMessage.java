@@ -11,6 +11,9 @@ class IncomingMessage implements WireMessage {
     final Message message;
     final @Nullable String pattern;
 
+    /** Most headers that the core asks for are absent, and the client's own views of the names are slow to walk. */
+    private volatile String @Nullable [] names;
+
     /** The pattern stands in for a missing header. It is null where the queue has only one. */
     IncomingMessage(Message message, @Nullable String pattern) {
         this.message = message;
@@ -24,7 +27,7 @@ class IncomingMessage implements WireMessage {
 
     @Override
     public final @Nullable String header(String name) {
-        String value = HeaderText.find(message.getHeaders(), name);
+        String value = has(name) ? HeaderText.find(message.getHeaders(), name) : null;
         return value == null && name.equalsIgnoreCase(Wire.PATTERN) ? pattern : value;
     }
 
@@ -45,5 +48,20 @@ class IncomingMessage implements WireMessage {
     public final dev.waybill.Headers headers() {
         dev.waybill.Headers all = HeaderText.all(message.getHeaders());
         return pattern == null || all.header(Wire.PATTERN) != null ? all : all.with(Wire.PATTERN, pattern);
+    }
+
+    private boolean has(String name) {
+        String[] known = names;
+        if (known == null) {
+            Headers headers = message.getHeaders();
+            known = headers == null ? new String[0] : headers.keySet().toArray(new String[0]);
+            names = known;
+        }
+        for (String each : known) {
+            if (each.equalsIgnoreCase(name)) {
+                return true;
+            }
+        }
+        return false;
     }
 }
