@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.net.Socket;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.locks.LockSupport;
 
@@ -16,6 +17,8 @@ public final class TcpProxy implements AutoCloseable {
     private final List<Link> links = new CopyOnWriteArrayList<>();
     private boolean silent;
     private boolean slow;
+    private boolean refusing;
+    private volatile CompletableFuture<?> released = CompletableFuture.completedFuture(null);
 
     private TcpProxy(int targetPort) throws IOException {
         this.targetPort = targetPort;
@@ -44,15 +47,38 @@ public final class TcpProxy implements AutoCloseable {
         return links.size();
     }
 
+    /** Whether a connection is open that has not been silenced. */
+    public boolean isInUse() {
+        return links.stream().anyMatch(link -> !link.silenced && !link.client.isClosed());
+    }
+
     /** Discards whatever either side sends, a close included, on open connections and on new ones. */
     public synchronized void silence() {
         silent = true;
         links.forEach(link -> link.silenced = true);
     }
 
-    /** Forwards new connections again. Those that were silenced stay so, since they have lost bytes. */
+    /**
+     * Holds back whatever either side sends, a close included, until {@link #resume()}. No byte is lost, as when TCP
+     * retransmits after a network has been split.
+     */
+    public synchronized void hold() {
+        if (released.isDone()) {
+            released = new CompletableFuture<>();
+        }
+    }
+
+    /** Closes every open connection, and each new one until {@link #resume()}. */
+    public synchronized void refuse() {
+        refusing = true;
+        disconnect();
+    }
+
+    /** Forwards new and held connections again. Those that were silenced stay so, since they have lost bytes. */
     public synchronized void resume() {
         silent = false;
+        refusing = false;
+        released.complete(null);
     }
 
     /** Makes new connections carry 64 MB a second at most. */
@@ -69,6 +95,7 @@ public final class TcpProxy implements AutoCloseable {
     public synchronized void close() {
         closeQuietly(listener);
         disconnect();
+        released.complete(null);
     }
 
     private void acceptAll() {
@@ -85,7 +112,7 @@ public final class TcpProxy implements AutoCloseable {
         link.silenced = silent;
         link.slow = slow;
         links.add(link);
-        if (listener.isClosed()) {
+        if (refusing || listener.isClosed()) {
             link.close();
         } else {
             link.open(targetPort);
@@ -106,7 +133,7 @@ public final class TcpProxy implements AutoCloseable {
         }
     }
 
-    private static final class Link {
+    private final class Link {
         private final Socket client;
         private final Socket server = new Socket();
         private volatile boolean silenced;
@@ -138,6 +165,7 @@ public final class TcpProxy implements AutoCloseable {
             try {
                 int length;
                 while ((length = from.getInputStream().read(buffer)) >= 0) {
+                    released.join();
                     if (!silenced) {
                         to.getOutputStream().write(buffer, 0, length);
                     }
@@ -148,6 +176,7 @@ public final class TcpProxy implements AutoCloseable {
             } catch (IOException ignored) {
                 // A reset ends the connection just as a close does.
             }
+            released.join();
             if (!silenced) {
                 close();
             }

@@ -64,6 +64,39 @@ class TcpProxyTest {
         }
     }
 
+    @Test
+    void aHeldConnectionDeliversItsBytesAndItsCloseOnceResumed() throws IOException {
+        try (Socket client = connect();
+                Socket server = accept()) {
+            proxy.hold();
+            client.getOutputStream().write(1);
+            client.shutdownOutput();
+            server.setSoTimeout(100);
+            assertThatThrownBy(() -> server.getInputStream().read()).isInstanceOf(SocketTimeoutException.class);
+
+            proxy.resume();
+            server.setSoTimeout(10_000);
+            assertThat(server.getInputStream().readAllBytes()).containsExactly(1);
+        }
+    }
+
+    @Test
+    void refusesConnectionsUntilResumed() throws IOException {
+        proxy.refuse();
+        try (Socket client = connect()) {
+            assertThat(client.getInputStream().read()).isEqualTo(-1);
+            assertThat(proxy.isInUse()).isFalse();
+        }
+
+        proxy.resume();
+        try (Socket client = connect();
+                Socket server = accept()) {
+            client.getOutputStream().write(1);
+            assertThat(server.getInputStream().read()).isEqualTo(1);
+            assertThat(proxy.isInUse()).isTrue();
+        }
+    }
+
     private Socket connect() throws IOException {
         Socket socket = new Socket();
         socket.connect(Loopback.address(proxy.port()));
