@@ -17,11 +17,13 @@ import java.util.stream.IntStream;
  * The ledger, held against the dead letters that the broker has.
  *
  * @param dead events that are dead letters, and were never handled
- * @param lost the confirmed events that are neither handled nor dead
+ * @param excused the confirmed events that are neither handled nor dead, and never reached a promoted Redis replica
+ * @param lost the other confirmed events that are neither handled nor dead
  * @param duplicates how often an event was handled beyond the first time
  * @param resent events that were sent again for want of a confirm, which is one cause of duplicates
  */
-record Audit(int confirmed, int handled, int dead, List<Integer> lost, int duplicates, int resent) {
+record Audit(
+        int confirmed, int handled, int dead, List<Integer> excused, List<Integer> lost, int duplicates, int resent) {
     private static final Duration POLL = Duration.ofMillis(500);
 
     static Audit of(Ledger ledger, BitSet deadLetters) {
@@ -31,15 +33,20 @@ record Audit(int confirmed, int handled, int dead, List<Integer> lost, int dupli
         int[] unhandled = IntStream.of(confirmed)
                 .filter(event -> ledger.count(event, Mark.HANDLED) == 0)
                 .toArray();
-        List<Integer> lost = IntStream.of(unhandled)
+        List<Integer> missing = IntStream.of(unhandled)
                 .filter(event -> !deadLetters.get(event))
                 .boxed()
                 .toList();
         return new Audit(
                 confirmed.length,
                 confirmed.length - unhandled.length,
-                unhandled.length - lost.size(),
-                lost,
+                unhandled.length - missing.size(),
+                missing.stream()
+                        .filter(event -> ledger.count(event, Mark.UNREPLICATED) > 0)
+                        .toList(),
+                missing.stream()
+                        .filter(event -> ledger.count(event, Mark.UNREPLICATED) == 0)
+                        .toList(),
                 IntStream.of(confirmed)
                         .map(event -> Math.max(0, ledger.count(event, Mark.HANDLED) - 1))
                         .sum(),
@@ -50,7 +57,7 @@ record Audit(int confirmed, int handled, int dead, List<Integer> lost, int dupli
 
     /** Audits until nothing is missing, or nothing more has turned up within the run's patience. */
     static Audit settled(Settings settings, Ledger ledger, Broker broker) throws InterruptedException {
-        String hosts = Service.hosts(broker.nodes().stream().map(PrivateServer::port));
+        String hosts = Service.hosts(broker.hosts().stream().map(PrivateServer::port));
         try (Application reader = Consumer.application(settings, hosts, 0)
                 .config("waybill.queue.autostart", false)
                 .start()) {
@@ -83,7 +90,7 @@ record Audit(int confirmed, int handled, int dead, List<Integer> lost, int dupli
         do {
             DeadLetterPage page = deadLetters.list(Service.PATTERN, cursor, DeadLetters.MAX_PAGE_SIZE);
             for (DeadLetter letter : page.letters()) {
-                numbers.set(Integer.parseInt(new String(letter.bytes(), StandardCharsets.UTF_8).replaceAll("\\D", "")));
+                numbers.set(Service.numberIn(new String(letter.bytes(), StandardCharsets.UTF_8)));
             }
             cursor = page.next();
         } while (cursor != null);

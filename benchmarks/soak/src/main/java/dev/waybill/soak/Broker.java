@@ -4,7 +4,7 @@ import dev.waybill.tck.broker.PrivateServer;
 import java.util.List;
 import java.util.Optional;
 
-/** The nodes of a private broker. Those that can form a cluster have subclasses, which know their leader. */
+/** The nodes of a private broker. One of several nodes has a subclass, which knows the leader and how to replace it. */
 class Broker implements AutoCloseable {
     private final List<PrivateServer> nodes;
 
@@ -12,12 +12,18 @@ class Broker implements AutoCloseable {
         this.nodes = List.copyOf(nodes);
     }
 
+    /** The servers that store events. */
     final List<PrivateServer> nodes() {
         return nodes;
     }
 
-    final boolean isCluster() {
-        return nodes.size() > 1;
+    /** The servers that a client's URL names. */
+    List<PrivateServer> hosts() {
+        return nodes;
+    }
+
+    void start() {
+        nodes.forEach(PrivateServer::start);
     }
 
     /** Called once every queue is declared, and before any fault. */
@@ -29,7 +35,7 @@ class Broker implements AutoCloseable {
     }
 
     @Override
-    public final void close() {
+    public void close() {
         nodes.forEach(PrivateServer::close);
     }
 }

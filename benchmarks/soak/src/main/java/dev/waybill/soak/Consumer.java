@@ -43,6 +43,10 @@ final class Consumer {
                 .config("waybill.consume", "*");
     }
 
+    static boolean isDoomed(int number) {
+        return number % DOOMED_EVERY == 1;
+    }
+
     private void handle(int number, int attempt) {
         ledger.increment(runs);
         if (ledger.mark(number, Mark.DELIVERED)) {
@@ -50,10 +54,10 @@ final class Consumer {
         }
         // A broker whose queue is empty when it is struck has nothing to lose.
         int backlog = ledger.get(Gauge.BACKLOG);
-        if (backlog > 0 && ledger.get(Gauge.CONFIRMED) - ledger.get(Gauge.DELIVERED) < backlog) {
+        if (backlog > 0 && ledger.backlog() < backlog) {
             LockSupport.parkNanos(MILLISECONDS.toNanos(1));
         }
-        if (number % DOOMED_EVERY == 1) {
+        if (isDoomed(number)) {
             throw number / DOOMED_EVERY % 2 == 0
                     ? new PermanentFailure("Meant to die at once")
                     : new IllegalStateException("Meant to use up its attempts");

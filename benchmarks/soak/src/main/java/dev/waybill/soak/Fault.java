@@ -20,10 +20,17 @@ record Fault(Kind kind, double moment, Duration length, int consumer) {
         CONSUMER_CUT_OFF,
         BROKER_KILLED,
         BROKER_PAUSED,
-        BROKER_CUT_OFF;
+        BROKER_CUT_OFF,
+        PARTITION,
+        SWITCHOVER,
+        FAILOVER;
+
+        /** Those that need only one node. */
+        static final List<Kind> BASIC = List.of(
+                CONSUMER_KILLED, CONSUMER_PAUSED, CONSUMER_CUT_OFF, BROKER_KILLED, BROKER_PAUSED, BROKER_CUT_OFF);
 
         boolean strikesBroker() {
-            return this == BROKER_KILLED || this == BROKER_PAUSED || this == BROKER_CUT_OFF;
+            return this != CONSUMER_KILLED && this != CONSUMER_PAUSED && this != CONSUMER_CUT_OFF;
         }
 
         @Override
@@ -32,13 +39,12 @@ record Fault(Kind kind, double moment, Duration length, int consumer) {
         }
     }
 
-    /** One of each kind and then any, shuffled. */
-    static List<Fault> plan(long seed, int count) {
+    /** The required kinds and then any of them, shuffled. */
+    static List<Fault> plan(List<Kind> required, long seed, int count) {
         Random random = new Random(seed);
-        Kind[] all = Kind.values();
-        List<Kind> kinds = new ArrayList<>(List.of(all));
+        List<Kind> kinds = new ArrayList<>(required);
         while (kinds.size() < count) {
-            kinds.add(all[random.nextInt(all.length)]);
+            kinds.add(required.get(random.nextInt(required.size())));
         }
         Collections.shuffle(kinds, random);
         return kinds.stream()

@@ -12,6 +12,8 @@ import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.channels.FileChannel;
 import java.nio.file.Path;
+import java.util.BitSet;
+import java.util.stream.IntStream;
 
 /**
  * Counters in a file that all processes of a run map into memory. The kernel holds each write as soon as it is made, so
@@ -25,7 +27,9 @@ final class Ledger {
         SENT,
         CONFIRMED,
         DELIVERED,
-        HANDLED
+        HANDLED,
+        /** Confirmed by a Redis master, and never seen by the replica that took its place. */
+        UNREPLICATED
     }
 
     /** What steers a run. */
@@ -37,6 +41,8 @@ final class Ledger {
         CONFIRMED,
         /** Events that have reached a handler at least once. */
         DELIVERED,
+        /** Events that a failover took before they had reached a handler. */
+        VANISHED,
         FIRST_CONSUMERS_RUNS,
         SECOND_CONSUMERS_RUNS;
 
@@ -71,6 +77,23 @@ final class Ledger {
 
     int count(int event, Mark mark) {
         return (int) INTS.getVolatile(counters, offset(event, mark));
+    }
+
+    BitSet marked(Mark mark) {
+        BitSet marked = new BitSet();
+        IntStream.range(0, events).filter(event -> count(event, mark) > 0).forEach(marked::set);
+        return marked;
+    }
+
+    void markUnreplicated(int event) {
+        if (mark(event, Mark.UNREPLICATED) && count(event, Mark.DELIVERED) == 0) {
+            increment(Gauge.VANISHED);
+        }
+    }
+
+    /** The confirmed events that wait for their first handler. */
+    int backlog() {
+        return Math.max(0, get(Gauge.CONFIRMED) - get(Gauge.DELIVERED) - get(Gauge.VANISHED));
     }
 
     int get(Gauge gauge) {

@@ -13,7 +13,7 @@ import java.nio.file.Path;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** The publisher or a consumer: a process that reaches each node of the broker through a proxy of its own. */
+/** The publisher or a consumer: a process that reaches each host of its URL through a proxy of its own. */
 final class Member implements AutoCloseable {
     private static final List<String> FLAGS = List.of(
             "-Xmx256m",
@@ -31,7 +31,7 @@ final class Member implements AutoCloseable {
 
     Member(Class<?> main, int index, Settings settings, Broker broker) {
         this.main = main;
-        proxies = broker.nodes().stream().map(node -> TcpProxy.to(node.port())).toList();
+        proxies = broker.hosts().stream().map(host -> TcpProxy.to(host.port())).toList();
         arguments = List.of(
                 settings.encode(), Service.hosts(proxies.stream().map(TcpProxy::port)), Integer.toString(index));
         log = settings.directory().resolve(main.getSimpleName() + index + ".log");
@@ -73,7 +73,18 @@ final class Member implements AutoCloseable {
         proxies.forEach(TcpProxy::silence);
     }
 
-    /** Lets new connections through. The old ones stay open and silent. */
+    /** Leaves it only this host of its URL, until {@link #reconnect()}. */
+    void confineTo(int host) {
+        TcpProxy kept = proxies.get(host);
+        kept.resume();
+        proxies.stream().filter(proxy -> !proxy.equals(kept)).forEach(TcpProxy::refuse);
+    }
+
+    boolean isConnectedTo(int host) {
+        return proxies.get(host).isInUse();
+    }
+
+    /** Lets new connections through. Those that were cut off stay open and silent. */
     void reconnect() {
         proxies.forEach(TcpProxy::resume);
     }

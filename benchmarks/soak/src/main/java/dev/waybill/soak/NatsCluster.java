@@ -1,5 +1,6 @@
 package dev.waybill.soak;
 
+import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.PrivateServer;
 import io.nats.client.Connection;
@@ -14,11 +15,13 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** NATS with JetStream. Each of the queue's streams and consumers elects a leader of its own, at its own time. */
-final class NatsBroker extends Broker {
+final class NatsCluster extends Cluster {
     private static final String EVENTS = "waybill~" + Service.PATTERN;
     private static final String REPLAYS = "waybill-replays~" + Service.GROUP;
     private static final String ATTEMPTS = "waybill-attempts~" + Service.GROUP;
@@ -28,25 +31,34 @@ final class NatsBroker extends Broker {
 
     private final List<NatsServer> servers;
 
-    NatsBroker(List<NatsServer> servers) {
-        super(servers);
+    private NatsCluster(List<NatsServer> servers, Network network) {
+        super(servers, network);
         this.servers = servers;
+    }
+
+    static NatsCluster create() {
+        Network network = new Network(SIZE);
+        return new NatsCluster(
+                IntStream.range(0, SIZE).mapToObj(node -> server(node, network)).toList(), network);
+    }
+
+    @Override
+    boolean admitsClient(PrivateServer node) {
+        try (Connection connection = connect(node)) {
+            return connection.getStatus() == Connection.Status.CONNECTED;
+        } catch (IOException e) {
+            return false;
+        } catch (InterruptedException e) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
     }
 
     /** The leader of the events' stream, once the rest of the queue has leaders too. */
     @Override
     Optional<PrivateServer> leaderAmong(List<PrivateServer> running) {
-        if (!isCluster()) {
-            return super.leaderAmong(running);
-        }
         List<NatsServer> candidates = servers.stream().filter(running::contains).toList();
-        Options options = Options.builder()
-                .server(candidates.get(0).url())
-                .noReconnect()
-                .ignoreDiscoveredServers()
-                .errorListener(new ErrorListener() {})
-                .build();
-        try (Connection connection = Nats.connect(options)) {
+        try (Connection connection = connect(candidates.get(0))) {
             JetStreamManagement api = connection.jetStreamManagement(IMPATIENT);
             boolean restIsLed = Stream.of(
                             api.getConsumerInfo(EVENTS, Service.GROUP).getClusterInfo(),
@@ -62,6 +74,27 @@ final class NatsBroker extends Broker {
             Thread.currentThread().interrupt();
             return Optional.empty();
         }
+    }
+
+    private static NatsServer server(int node, Network network) {
+        // JetStream takes the number of routes for the cluster's size, so the node's own is among them.
+        String routes = Stream.concat(
+                        Stream.of(network.listener(node)),
+                        network.peersOf(node).stream().map(peer -> network.route(node, peer)))
+                .map(port -> "\"nats://" + Loopback.HOST + ":" + port + "\"")
+                .collect(Collectors.joining(","));
+        // Nodes pass on each other's addresses, and would go round the proxies. So each advertises a closed port.
+        return new NatsServer("cluster { name: waybill, listen: \"" + Loopback.HOST + ":" + network.listener(node)
+                + "\", advertise: \"" + Loopback.HOST + ":" + Loopback.freePort() + "\", routes: [" + routes + "] }");
+    }
+
+    private static Connection connect(PrivateServer node) throws IOException, InterruptedException {
+        return Nats.connect(Options.builder()
+                .server("nats://" + Loopback.HOST + ":" + node.port())
+                .noReconnect()
+                .ignoreDiscoveredServers()
+                .errorListener(new ErrorListener() {})
+                .build());
     }
 
     private static Optional<PrivateServer> leader(@Nullable ClusterInfo group, List<NatsServer> candidates) {

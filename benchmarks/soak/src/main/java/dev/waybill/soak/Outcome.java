@@ -18,8 +18,16 @@ record Outcome(Settings settings, List<Strike> strikes, Optional<String> stall, 
      * @param outage until its victim was back, or the cluster had a new leader
      * @param recovery from then until an event was handled that no consumer had held
      * @param bothBack from then until each consumer had handled one
+     * @param publisherBack from then until a send was confirmed
      */
-    record Strike(Fault.Kind kind, int confirmed, int backlog, Duration outage, Duration recovery, Duration bothBack) {}
+    record Strike(
+            Fault.Kind kind,
+            int confirmed,
+            int backlog,
+            Duration outage,
+            Duration recovery,
+            Duration bothBack,
+            Duration publisherBack) {}
 
     boolean passed() {
         return audit.lost().isEmpty() && stall.isEmpty();

@@ -8,7 +8,7 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.ScheduledExecutorService;
 import org.jspecify.annotations.Nullable;
 
-/** Times the return of consumption, from its own creation. It has a thread, since the run may be restarting a node. */
+/** Times the return of consumers and publisher, from its own creation. It has a thread, since the run may be restarting a node. */
 final class Recovery implements AutoCloseable {
     private static final int LOOK_MILLIS = 25;
 
@@ -16,10 +16,12 @@ final class Recovery implements AutoCloseable {
     private final int firstsRuns;
     private final int secondsRuns;
     private final int staleRuns;
+    private final int confirmed;
     private final long start = System.nanoTime();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private volatile @Nullable Duration untilFirst;
     private volatile @Nullable Duration untilBoth;
+    private volatile @Nullable Duration untilConfirm;
 
     /** @param held the runs of both consumers together once they have handled all that they may have held */
     Recovery(Ledger ledger, int held) {
@@ -27,11 +29,12 @@ final class Recovery implements AutoCloseable {
         firstsRuns = ledger.runs(0);
         secondsRuns = ledger.runs(1);
         staleRuns = Math.max(held, firstsRuns + secondsRuns);
+        confirmed = ledger.get(Ledger.Gauge.CONFIRMED);
         var unused = timer.scheduleWithFixedDelay(this::look, 0, LOOK_MILLIS, MILLISECONDS);
     }
 
     boolean isComplete() {
-        return untilBoth != null;
+        return untilBoth != null && untilConfirm != null;
     }
 
     Duration untilFirst() {
@@ -40,6 +43,10 @@ final class Recovery implements AutoCloseable {
 
     Duration untilBoth() {
         return requireNonNull(untilBoth);
+    }
+
+    Duration untilConfirm() {
+        return requireNonNull(untilConfirm);
     }
 
     @Override
@@ -56,6 +63,9 @@ final class Recovery implements AutoCloseable {
         }
         if (untilFirst != null && untilBoth == null && first > firstsRuns && second > secondsRuns) {
             untilBoth = elapsed;
+        }
+        if (untilConfirm == null && ledger.get(Ledger.Gauge.CONFIRMED) > Math.min(confirmed, ledger.events() - 1)) {
+            untilConfirm = elapsed;
         }
         // A trickle, so that the consumer which returns last still finds an event.
         if (ledger.count(ledger.get(Ledger.Gauge.ALLOWED) - 1, Ledger.Mark.SENT) > 0) {

@@ -22,8 +22,8 @@ final class Report {
     /** A run's faults, and what went wrong. */
     static String details(Outcome outcome) {
         StringBuilder text = new StringBuilder("### " + outcome.settings().target() + "\n\n")
-                .append("| Fault | At event | Backlog | Outage | Recovery | Both consumers |\n")
-                .append("|---|--:|--:|--:|--:|--:|\n");
+                .append("| Fault | At event | Backlog | Outage | Recovery | Both consumers | Publisher |\n")
+                .append("|---|--:|--:|--:|--:|--:|--:|\n");
         for (Strike strike : outcome.strikes()) {
             text.append(row(
                     strike.kind(),
@@ -31,7 +31,8 @@ final class Report {
                     strike.backlog(),
                     strike.outage(),
                     strike.kind().strikesBroker() ? strike.recovery() : "",
-                    strike.bothBack()));
+                    strike.bothBack(),
+                    strike.kind().strikesBroker() ? strike.publisherBack() : ""));
         }
         outcome.stall()
                 .ifPresent(stall -> text.append("\nSTALLED: ").append(stall).append('\n'));
@@ -49,9 +50,10 @@ final class Report {
     /** A row for each run. */
     static String summary(List<Outcome> outcomes) {
         StringBuilder text = new StringBuilder()
-                .append("| Target | Confirmed | Handled | Dead | Lost | Duplicates | Sent again | Longest outage |")
+                .append(
+                        "| Target | Confirmed | Handled | Dead | Lost | Excused | Duplicates | Sent again | Longest outage |")
                 .append(" Slowest recovery | Within " + GOAL.toSeconds() + " s? | Time |\n")
-                .append("|---|--:|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
+                .append("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
         for (Outcome outcome : outcomes) {
             Audit audit = outcome.audit();
             Duration slowest = longest(outcome, Strike::recovery);
@@ -62,6 +64,7 @@ final class Report {
                     audit.handled(),
                     audit.dead(),
                     audit.lost().size(),
+                    audit.excused().size(),
                     audit.duplicates(),
                     audit.resent(),
                     longest(outcome, Strike::outage),

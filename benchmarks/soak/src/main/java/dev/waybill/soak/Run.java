@@ -12,10 +12,11 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 
 /** One target, from its start through its faults to its audit. */
 final class Run {
-    /** How long a cluster must do without its old leader, unless consumption is back before. */
+    /** How long a cluster must do without its old leader, unless its clients are back before. */
     private static final Duration LONGEST_ABSENCE = Report.GOAL.multipliedBy(2);
 
     private final Settings settings;
@@ -59,11 +60,11 @@ final class Run {
         Optional<String> stall = Optional.empty();
         try {
             warmUp();
-            for (Fault fault : Fault.plan(settings.seed(), settings.faults())) {
+            for (Fault fault : Fault.plan(settings.target().faults(), settings.seed(), settings.faults())) {
                 strikes.add(inflict(fault));
             }
             ledger.allow(settings.events());
-            watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), settings.events());
+            awaitConfirmed(settings.events());
         } catch (Watch.Stall e) {
             stall = Optional.ofNullable(e.getMessage());
             publisher.kill();
@@ -73,7 +74,7 @@ final class Run {
     }
 
     private void warmUp() {
-        broker.nodes().forEach(PrivateServer::start);
+        broker.start();
         members.forEach(Member::start);
         members.forEach(Member::awaitStart);
         ledger.allow(1);
@@ -83,48 +84,108 @@ final class Run {
     }
 
     private Strike inflict(Fault fault) throws InterruptedException {
-        // A node that has just returned can cause an election, which must not eat the share.
-        awaitLeader(broker.nodes());
-        int from = ledger.get(Gauge.ALLOWED);
-        int share = (settings.events() - from) / (settings.faults() - strikes.size() + 1);
-        ledger.set(Gauge.BACKLOG, 5 * settings.prefetch());
-        ledger.allow(share);
-        watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), from + (int) (share * fault.moment()));
-
-        PrivateServer leader = awaitLeader(broker.nodes());
+        PrivateServer leader = prepare(fault);
         Instant struck = Instant.now();
         int confirmed = ledger.get(Gauge.CONFIRMED);
-        int backlog = Math.max(0, confirmed - ledger.get(Gauge.DELIVERED));
+        int backlog = ledger.backlog();
         Runnable repair = strike(fault, leader);
         // What the consumers hold already says nothing about the broker.
         int held = ledger.runs(0) + ledger.runs(1) + consumers.size() * settings.prefetch();
         ledger.set(Gauge.BACKLOG, 0);
         ledger.allow(3 * settings.prefetch());
 
-        boolean election = broker.isCluster()
-                && (fault.kind() == Fault.Kind.BROKER_KILLED || fault.kind() == Fault.Kind.BROKER_PAUSED);
+        boolean election = replacesLeader(fault.kind());
         if (election) {
-            try {
-                awaitLeader(broker.nodes().stream()
-                        .filter(node -> !node.equals(leader))
-                        .toList());
-            } catch (Watch.Stall e) {
-                repair.run();
-                throw e;
-            }
+            awaitSuccessor(leader, repair);
         } else {
             Thread.sleep(fault.length().toMillis());
             repair.run();
         }
         Duration outage = since(struck);
         try (Recovery recovery = new Recovery(ledger, held)) {
+            if (fault.kind() == Fault.Kind.PARTITION) {
+                requireSplit(leader, repair);
+            }
             if (election) {
                 Watch.within(LONGEST_ABSENCE, recovery::isComplete);
                 repair.run();
             }
-            watch.until("both consumers after '" + fault.kind() + "'", recovery::isComplete);
-            return new Strike(fault.kind(), confirmed, backlog, outage, recovery.untilFirst(), recovery.untilBoth());
+            watch.until("the publisher and both consumers after '" + fault.kind() + "'", recovery::isComplete);
+            return new Strike(
+                    fault.kind(),
+                    confirmed,
+                    backlog,
+                    outage,
+                    recovery.untilFirst(),
+                    recovery.untilBoth(),
+                    recovery.untilConfirm());
         }
+    }
+
+    /** Lets events flow until the fault's moment, and returns the node that then leads. */
+    private PrivateServer prepare(Fault fault) {
+        // A node that has just returned can cause an election, which must not eat the share.
+        PrivateServer leader = awaitLeader(broker.nodes());
+        if (fault.kind() == Fault.Kind.PARTITION) {
+            gatherAt(leader);
+        }
+        int from = ledger.get(Gauge.ALLOWED);
+        int share = (settings.events() - from) / (settings.faults() - strikes.size() + 1);
+        ledger.set(Gauge.BACKLOG, 5 * settings.prefetch());
+        ledger.allow(share);
+        awaitConfirmed(from + (int) (share * fault.moment()));
+
+        leader = awaitLeader(broker.nodes());
+        if (fault.kind() == Fault.Kind.PARTITION) {
+            gatherAt(leader);
+            members.forEach(Member::reconnect);
+        } else if (fault.kind() == Fault.Kind.FAILOVER) {
+            ((RedisPair) broker).breakReplication();
+            ledger.allow(settings.prefetch());
+            awaitConfirmed(Math.min(ledger.get(Gauge.ALLOWED), ledger.get(Gauge.CONFIRMED) + settings.prefetch()));
+        }
+        return leader;
+    }
+
+    /** A partition is hardest on the clients of the isolated node, since their connections stay healthy. */
+    private void gatherAt(PrivateServer node) {
+        int host = broker.hosts().indexOf(node);
+        members.forEach(member -> member.confineTo(host));
+        watch.until(
+                "all to connect to the leader", () -> members.stream().allMatch(member -> member.isConnectedTo(host)));
+    }
+
+    private boolean replacesLeader(Fault.Kind kind) {
+        return switch (kind) {
+            case PARTITION, SWITCHOVER, FAILOVER -> true;
+            case BROKER_KILLED, BROKER_PAUSED -> broker instanceof Cluster;
+            case CONSUMER_KILLED, CONSUMER_PAUSED, CONSUMER_CUT_OFF, BROKER_CUT_OFF -> false;
+        };
+    }
+
+    private void awaitSuccessor(PrivateServer leader, Runnable repair) {
+        List<PrivateServer> others =
+                broker.nodes().stream().filter(node -> !node.equals(leader)).toList();
+        awaitOrRepair("a new leader", () -> broker.leaderAmong(others).isPresent(), repair);
+    }
+
+    /** An election shows a split only if the old leader is still running. */
+    private void requireSplit(PrivateServer isolated, Runnable repair) {
+        awaitOrRepair("the isolated node to admit a client", () -> ((Cluster) broker).admitsClient(isolated), repair);
+    }
+
+    /** The audit that follows a stall needs the whole broker. */
+    private void awaitOrRepair(String what, BooleanSupplier condition, Runnable repair) {
+        try {
+            watch.until(what, condition);
+        } catch (Watch.Stall e) {
+            repair.run();
+            throw e;
+        }
+    }
+
+    private void awaitConfirmed(int count) {
+        watch.untilReached("a confirm", () -> ledger.get(Gauge.CONFIRMED), count);
     }
 
     /** Returns what undoes the fault. */
@@ -161,6 +222,12 @@ final class Run {
                     members.forEach(Member::resetConnections);
                 };
             }
+            case PARTITION -> ((Cluster) broker).partition(leader);
+            case SWITCHOVER -> {
+                ((PostgresPair) broker).switchOver();
+                yield () -> {};
+            }
+            case FAILOVER -> ((RedisPair) broker).failOver(ledger);
         };
     }
 

@@ -25,6 +25,11 @@ final class Service {
         return ports.map(port -> Loopback.HOST + ":" + port).collect(Collectors.joining(","));
     }
 
+    /** The number of the event with this JSON. */
+    static int numberIn(String payload) {
+        return Integer.parseInt(payload.replaceAll("\\D", ""));
+    }
+
     static Application.Builder application(Settings settings, String hosts) {
         return Application.of()
                 .config(settings.target().config(hosts))

@@ -15,10 +15,10 @@ record Settings(Target target, int events, int faults, long seed, boolean ackFir
     private static final int MOST_EVENTS = 100_000_000;
 
     Settings {
-        int kinds = Fault.Kind.values().length;
+        int kinds = target.faults().size();
         if (faults < kinds) {
             throw new IllegalArgumentException(
-                    "--faults is " + faults + ", but a run needs " + kinds + " for one of each kind");
+                    "--faults is " + faults + ", but " + target + " needs " + kinds + " to have each kind");
         }
         long least = (long) faults * LEAST_EVENTS_PER_FAULT;
         if (events < least || events > MOST_EVENTS) {

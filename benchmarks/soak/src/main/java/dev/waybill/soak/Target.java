@@ -1,5 +1,6 @@
 package dev.waybill.soak;
 
+import dev.waybill.soak.Fault.Kind;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.PostgresServer;
 import dev.waybill.tck.broker.RabbitServer;
@@ -9,16 +10,16 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A durable transport, on one node or on three. */
+/** A durable transport, on one node or on several. */
 enum Target {
     RABBITMQ,
     NATS_JETSTREAM,
     REDIS_STREAMS,
     POSTGRES,
     RABBITMQ_CLUSTER,
-    NATS_JETSTREAM_CLUSTER;
-
-    private static final int CLUSTER_SIZE = 3;
+    NATS_JETSTREAM_CLUSTER,
+    REDIS_SENTINEL,
+    POSTGRES_STANDBY;
 
     static Target named(String name) {
         return Stream.of(values())
@@ -31,14 +32,31 @@ enum Target {
     /** Its nodes may not run yet. */
     Broker broker() {
         return switch (this) {
-            case RABBITMQ -> new RabbitBroker(List.of(new RabbitServer()));
-            case RABBITMQ_CLUSTER -> new RabbitBroker(RabbitServer.cluster(CLUSTER_SIZE));
-            case NATS_JETSTREAM -> new NatsBroker(List.of(new NatsServer()));
-            case NATS_JETSTREAM_CLUSTER -> new NatsBroker(NatsServer.cluster(CLUSTER_SIZE));
+            case RABBITMQ -> new RabbitBroker(new RabbitServer());
+            case RABBITMQ_CLUSTER -> RabbitCluster.create();
+            case NATS_JETSTREAM -> new Broker(List.of(new NatsServer()));
+            case NATS_JETSTREAM_CLUSTER -> NatsCluster.create();
             // With everysec, Redis answers before it writes whenever the last sync is still running.
             case REDIS_STREAMS -> new Broker(List.of(new RedisServer("appendfsync always")));
             case POSTGRES -> new Broker(List.of(PostgresServer.started()));
+            case REDIS_SENTINEL -> RedisPair.started();
+            case POSTGRES_STANDBY -> new PostgresPair(new PostgresNode(), new PostgresNode());
         };
+    }
+
+    /** The faults that every run has. A pair changes roles twice, so that clients must also find their way back. */
+    List<Kind> faults() {
+        return switch (this) {
+            case RABBITMQ, NATS_JETSTREAM, REDIS_STREAMS, POSTGRES -> Kind.BASIC;
+            case RABBITMQ_CLUSTER, NATS_JETSTREAM_CLUSTER -> basicAnd(Kind.PARTITION);
+            case POSTGRES_STANDBY -> basicAnd(Kind.SWITCHOVER, Kind.SWITCHOVER);
+            // Sentinels give out the master's own address, so no proxy could cut a client off from it.
+            case REDIS_SENTINEL -> List.of(Kind.CONSUMER_KILLED, Kind.CONSUMER_PAUSED, Kind.FAILOVER, Kind.FAILOVER);
+        };
+    }
+
+    private static List<Kind> basicAnd(Kind... more) {
+        return Stream.concat(Kind.BASIC.stream(), Stream.of(more)).toList();
     }
 
     /** The transport's keys, given its comma-separated hosts. */
@@ -48,9 +66,11 @@ enum Target {
             case RABBITMQ, RABBITMQ_CLUSTER -> Map.of(url, "amqp://" + hosts);
             case NATS_JETSTREAM -> Map.of(url, "nats://" + hosts);
             case NATS_JETSTREAM_CLUSTER ->
-                Map.of(url, "nats://" + hosts, "waybill.transport.replicas", Integer.toString(CLUSTER_SIZE));
+                Map.of(url, "nats://" + hosts, "waybill.transport.replicas", Integer.toString(Cluster.SIZE));
             case REDIS_STREAMS -> Map.of(url, "redis://" + hosts);
-            case POSTGRES -> Map.of(url, "jdbc:postgresql://" + hosts + "/postgres?user=postgres");
+            case REDIS_SENTINEL ->
+                Map.of(url, "redis://" + hosts, "waybill.transport.sentinel.master", RedisPair.MASTER_NAME);
+            case POSTGRES, POSTGRES_STANDBY -> Map.of(url, "jdbc:postgresql://" + hosts + "/postgres?user=postgres");
         };
     }
 

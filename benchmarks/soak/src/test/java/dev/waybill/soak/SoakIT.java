@@ -16,25 +16,34 @@ import org.junit.jupiter.params.provider.EnumSource;
 @Tag("extended")
 class SoakIT {
     private static final int EVENTS = 30_000;
-    private static final int FAULTS = Fault.Kind.values().length;
     private static final long SEED = 1;
 
     @ParameterizedTest
     @EnumSource
     void everyConfirmedEventIsHandledOrDead(Target target) throws Exception {
-        Outcome outcome = run(new Settings(target, EVENTS, FAULTS, SEED, false, Soak.PATIENCE));
+        Outcome outcome = run(target, false, Soak.PATIENCE);
 
         assertThat(outcome.stall()).isEmpty();
         assertThat(outcome.audit().lost()).isEmpty();
         assertThat(outcome.passed()).isTrue();
         assertThat(outcome.audit().confirmed()).isEqualTo(EVENTS);
-        assertThat(outcome.audit().dead()).isEqualTo(EVENTS / Consumer.DOOMED_EVERY);
-        assertThat(outcome.strikes()).extracting(Outcome.Strike::kind).containsExactlyInAnyOrder(Fault.Kind.values());
+        long doomedButExcused =
+                outcome.audit().excused().stream().filter(Consumer::isDoomed).count();
+        assertThat(outcome.audit().dead() + doomedButExcused).isEqualTo(EVENTS / Consumer.DOOMED_EVERY);
+        assertThat(outcome.settings()
+                        .openLedger()
+                        .marked(Ledger.Mark.UNREPLICATED)
+                        .isEmpty())
+                .as("everything was replicated")
+                .isEqualTo(target != Target.REDIS_SENTINEL);
+        assertThat(outcome.strikes())
+                .extracting(Outcome.Strike::kind)
+                .containsExactlyInAnyOrderElementsOf(target.faults());
     }
 
     @Test
     void acknowledgingBeforeTheWorkLosesEvents() throws Exception {
-        Outcome outcome = run(new Settings(Target.REDIS_STREAMS, EVENTS, FAULTS, SEED, true, Duration.ofSeconds(30)));
+        Outcome outcome = run(Target.REDIS_STREAMS, true, Duration.ofSeconds(30));
 
         assertThat(outcome.stall()).isEmpty();
         assertThat(outcome.passed()).isFalse();
@@ -44,8 +53,8 @@ class SoakIT {
                 .allMatch(event -> ledger.count(event, Ledger.Mark.DELIVERED) > 0, "reached a handler");
     }
 
-    private static Outcome run(Settings settings) throws Exception {
-        Outcome outcome = Run.of(settings);
+    private static Outcome run(Target target, boolean ackFirst, Duration patience) throws Exception {
+        Outcome outcome = Run.of(new Settings(target, EVENTS, target.faults().size(), SEED, ackFirst, patience));
         System.out.println(Report.details(outcome) + "\n" + Report.summary(List.of(outcome)));
         return outcome;
     }

@@ -3,9 +3,11 @@ package dev.waybill.soak;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class SoakTest {
     @Test
@@ -31,15 +33,21 @@ class SoakTest {
                 .withMessageContaining(fix);
     }
 
-    @Test
-    void aSeedFixesAPlanThatHasEveryKindOfFault() {
+    @ParameterizedTest
+    @EnumSource
+    void aSeedFixesAPlanThatHasEveryFaultOfItsTarget(Target target) {
         for (long seed = 0; seed < 100; seed++) {
-            assertThat(Fault.plan(seed, 9))
+            assertThat(Fault.plan(target.faults(), seed, 9))
                     .hasSize(9)
-                    .isEqualTo(Fault.plan(seed, 9))
-                    .isNotEqualTo(Fault.plan(seed + 1, 9))
+                    .isEqualTo(Fault.plan(target.faults(), seed, 9))
+                    .isNotEqualTo(Fault.plan(target.faults(), seed + 1, 9))
                     .extracting(Fault::kind)
-                    .contains(Fault.Kind.values());
+                    .hasSameElementsAs(target.faults());
         }
+    }
+
+    @Test
+    void everyKindOfFaultStrikesSomeTarget() {
+        assertThat(List.of(Target.values())).flatMap(Target::faults).contains(Fault.Kind.values());
     }
 }
