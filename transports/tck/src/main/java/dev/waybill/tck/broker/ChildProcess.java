@@ -142,12 +142,17 @@ public final class ChildProcess implements AutoCloseable {
     public void pause() {
         // The parent first, so that it starts no child that the list would miss.
         signal("STOP", Stream.of(process.toHandle()));
-        signal("STOP", process.descendants());
+        signal("STOP", descendants());
     }
 
     /** Lets it and its descendants go on after a {@link #pause()}. */
     public void resume() {
-        signal("CONT", Stream.concat(process.descendants(), Stream.of(process.toHandle())));
+        signal("CONT", Stream.concat(descendants(), Stream.of(process.toHandle())));
+    }
+
+    /** Makes a JVM print the stacks of its threads to its output. */
+    public void dumpThreads() {
+        signal("QUIT", Stream.of(process.toHandle()).filter(ProcessHandle::isAlive));
     }
 
     long pid() {
@@ -157,7 +162,7 @@ public final class ChildProcess implements AutoCloseable {
     /** Ends it and its descendants as {@code kill -9} does, and returns when they are gone. */
     public void kill() {
         // Listed first, because orphans are no longer descendants; killed last, so that the parent cannot react.
-        List<ProcessHandle> descendants = process.descendants().toList();
+        List<ProcessHandle> descendants = descendants().toList();
         process.destroyForcibly();
         descendants.forEach(ProcessHandle::destroyForcibly);
         process.onExit().join();
@@ -167,6 +172,11 @@ public final class ChildProcess implements AutoCloseable {
                 .anyMatch(child -> child.isAlive() && child.info().command().isPresent())) {
             LockSupport.parkNanos(1_000_000);
         }
+    }
+
+    /** The JDK looks them up by process id alone, and that of a process which has exited may now be a stranger's. */
+    private Stream<ProcessHandle> descendants() {
+        return process.isAlive() ? process.descendants() : Stream.empty();
     }
 
     /** Java cannot send these signals. A process that has ended since it was listed is no failure. */
