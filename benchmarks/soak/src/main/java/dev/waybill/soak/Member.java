@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -24,6 +25,7 @@ final class Member implements AutoCloseable {
     private final Class<?> main;
     private final List<TcpProxy> proxies;
     private final List<String> arguments;
+    private final String name;
     private final Path log;
     // A paused process would not notice that its parent has gone.
     private final Thread atExit = new Thread(this::kill);
@@ -34,7 +36,8 @@ final class Member implements AutoCloseable {
         proxies = broker.hosts().stream().map(host -> TcpProxy.to(host.port())).toList();
         arguments = List.of(
                 settings.encode(), Service.hosts(proxies.stream().map(TcpProxy::port)), Integer.toString(index));
-        log = settings.directory().resolve(main.getSimpleName() + index + ".log");
+        name = main.getSimpleName() + index;
+        log = settings.directory().resolve(name + ".log");
         Runtime.getRuntime().addShutdownHook(atExit);
     }
 
@@ -66,6 +69,18 @@ final class Member implements AutoCloseable {
 
     synchronized void resume() {
         requireNonNull(process).resume();
+    }
+
+    /** Adds the stacks of its threads to its log, and says whether it could. That tells a hung client from a dead process. */
+    synchronized String examine() {
+        ChildProcess examined = process;
+        if (examined == null || !examined.isAlive()) {
+            return name + " has exited";
+        }
+        examined.dumpThreads();
+        boolean answers =
+                Watch.within(Duration.ofSeconds(10), () -> examined.output().contains("JNI global refs"));
+        return name + (answers ? " runs" : " is frozen");
     }
 
     /** Drops all its traffic. */

@@ -66,7 +66,8 @@ final class Run {
             ledger.allow(settings.events());
             awaitConfirmed(settings.events());
         } catch (Watch.Stall e) {
-            stall = Optional.ofNullable(e.getMessage());
+            stall = Optional.of(
+                    e.getMessage() + " " + members.stream().map(Member::examine).toList());
             publisher.kill();
         }
         Audit audit = Audit.settled(settings, ledger, broker);
