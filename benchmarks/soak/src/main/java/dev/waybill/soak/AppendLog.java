@@ -1,5 +1,7 @@
 package dev.waybill.soak;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -11,8 +13,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
-import redis.clients.jedis.BuilderFactory;
-import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
 import redis.clients.jedis.util.RedisInputStream;
 
@@ -60,11 +60,11 @@ record AppendLog(List<Entry> entries) {
         return missing;
     }
 
-    private static List<Entry> entriesOf(RedisInputStream file) {
+    private static List<Entry> entriesOf(RedisInputStream file) throws IOException {
         List<Entry> entries = new ArrayList<>();
         try {
             while (true) {
-                List<String> command = BuilderFactory.STRING_LIST.build(Protocol.read(file));
+                List<String> command = readCommand(file);
                 if (command.get(0).equalsIgnoreCase("XADD") && command.get(1).equals(STREAM)) {
                     String id = command.get(command.get(2).equalsIgnoreCase("NOMKSTREAM") ? 3 : 2);
                     entries.add(new Entry(id, Service.numberIn(command.get(command.lastIndexOf("body") + 1))));
@@ -74,5 +74,20 @@ record AppendLog(List<Entry> entries) {
             // It may come in the middle of a command, which the server then has not confirmed.
             return entries;
         }
+    }
+
+    /** A command is an array of bulk strings, and each of those starts with a byte for its type and then its length. */
+    private static List<String> readCommand(RedisInputStream file) throws IOException {
+        List<String> command = new ArrayList<>();
+        for (int left = readLength(file); left > 0; left--) {
+            command.add(new String(file.readNBytes(readLength(file)), UTF_8));
+            file.readNullCrLf();
+        }
+        return command;
+    }
+
+    private static int readLength(RedisInputStream file) {
+        file.readByte();
+        return file.readIntCrLf();
     }
 }

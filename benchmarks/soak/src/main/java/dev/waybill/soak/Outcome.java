@@ -19,6 +19,7 @@ record Outcome(Settings settings, List<Strike> strikes, Optional<String> stall, 
      * @param recovery from then until an event was handled that no consumer had held
      * @param bothBack from then until each consumer had handled one
      * @param publisherBack from then until a send was confirmed
+     * @param neededOldLeader whether some client was still not back when the run let the old leader return
      */
     record Strike(
             Fault.Kind kind,
@@ -27,7 +28,8 @@ record Outcome(Settings settings, List<Strike> strikes, Optional<String> stall, 
             Duration outage,
             Duration recovery,
             Duration bothBack,
-            Duration publisherBack) {}
+            Duration publisherBack,
+            boolean neededOldLeader) {}
 
     boolean passed() {
         return audit.lost().isEmpty() && stall.isEmpty();

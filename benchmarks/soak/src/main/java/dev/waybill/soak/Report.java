@@ -34,6 +34,12 @@ final class Report {
                     strike.bothBack(),
                     strike.kind().strikesBroker() ? strike.publisherBack() : ""));
         }
+        outcome.strikes().stream()
+                .filter(Strike::neededOldLeader)
+                .forEach(
+                        strike -> text.append(
+                                "\nSTUCK: after '" + strike.kind()
+                                        + "', not every client was back before the old leader was, so its times are only lower bounds\n"));
         outcome.stall()
                 .ifPresent(stall -> text.append("\nSTALLED: ").append(stall).append('\n'));
         List<Integer> lost = outcome.audit().lost();

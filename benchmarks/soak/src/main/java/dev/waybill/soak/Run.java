@@ -107,8 +107,8 @@ final class Run {
             if (fault.kind() == Fault.Kind.PARTITION) {
                 requireSplit(leader, repair);
             }
+            boolean neededOldLeader = election && !Watch.within(LONGEST_ABSENCE, recovery::isComplete);
             if (election) {
-                Watch.within(LONGEST_ABSENCE, recovery::isComplete);
                 repair.run();
             }
             watch.until("the publisher and both consumers after '" + fault.kind() + "'", recovery::isComplete);
@@ -119,7 +119,8 @@ final class Run {
                     outage,
                     recovery.untilFirst(),
                     recovery.untilBoth(),
-                    recovery.untilConfirm());
+                    recovery.untilConfirm(),
+                    neededOldLeader);
         }
     }
 
