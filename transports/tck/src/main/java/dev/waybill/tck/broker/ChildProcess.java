@@ -18,7 +18,8 @@ import org.awaitility.core.ConditionTimeoutException;
 
 /** A process whose output goes to a file, and into the message of every failure. */
 public final class ChildProcess implements AutoCloseable {
-    private static final Duration PATIENCE = Duration.ofMinutes(2);
+    // On two busy cores, RabbitMQ takes over two minutes to boot.
+    private static final Duration PATIENCE = Duration.ofMinutes(5);
     private static final int QUOTED_CHARACTERS = 4000;
 
     private final List<String> command;
