@@ -26,9 +26,6 @@ class Broker implements AutoCloseable {
         nodes.forEach(PrivateServer::start);
     }
 
-    /** Called once every queue is declared, and before any fault. */
-    void secureDeclarations() {}
-
     /** Which of these running nodes leads the queue; empty if another does, or during an election. */
     Optional<PrivateServer> leaderAmong(List<PrivateServer> running) {
         return running.stream().findFirst();

@@ -21,11 +21,8 @@ final class RabbitCluster extends Cluster {
     private static final Pattern ROLE_CHANGE = Pattern.compile("queue '"
             + Pattern.quote(Service.GROUP + "." + Service.PATTERN) + "' in vhost '/': \\w+ -> (\\w+) in term: (\\d+)");
 
-    private final List<RabbitNode> servers;
-
     private RabbitCluster(List<RabbitNode> servers, Network network) {
         super(servers, network);
-        this.servers = servers;
     }
 
     static RabbitCluster create() {
@@ -49,11 +46,6 @@ final class RabbitCluster extends Cluster {
         } catch (IOException | TimeoutException e) {
             return false;
         }
-    }
-
-    @Override
-    void secureDeclarations() {
-        servers.forEach(RabbitNode::syncDeclarations);
     }
 
     @Override

@@ -52,13 +52,6 @@ final class RabbitNode extends PrivateServer {
         }
     }
 
-    void syncDeclarations() {
-        ProcessBuilder ctl = script("rabbitmqctl");
-        ctl.command()
-                .addAll(List.of("eval", "catch mnesia:sync_log(), [dets:sync(Table) || Table <- dets:all()], ok."));
-        run(ctl);
-    }
-
     @Override
     protected ProcessBuilder command() {
         if (registrations.isEmpty()) {
@@ -70,7 +63,7 @@ final class RabbitNode extends PrivateServer {
                 registrations.add(Epmd.register(epmdPort, name(peer), network.route(index, peer)));
             }
         }
-        return script("rabbitmq-server");
+        return server();
     }
 
     @Override
@@ -78,9 +71,9 @@ final class RabbitNode extends PrivateServer {
         return output().contains("Server startup complete");
     }
 
-    private ProcessBuilder script(String name) {
+    private ProcessBuilder server() {
         ProcessBuilder builder = new ProcessBuilder(
-                executable(name, PACKAGE, "/usr/lib/rabbitmq/bin").toString());
+                executable("rabbitmq-server", PACKAGE, "/usr/lib/rabbitmq/bin").toString());
         Map<String, String> environment = builder.environment();
         environment.keySet().removeIf(key -> key.startsWith("RABBITMQ_"));
         environment.put("HOME", directory().toString());
@@ -96,7 +89,6 @@ final class RabbitNode extends PrivateServer {
         environment.put("RABBITMQ_LOG_BASE", file("log").toString());
         environment.put("RABBITMQ_LOGS", "-");
         environment.put("RABBITMQ_SERVER_ADDITIONAL_ERL_ARGS", ERLANG_FLAGS);
-        environment.put("RABBITMQ_CTL_ERL_ARGS", ERLANG_FLAGS);
         // Makes the script replace itself with the broker, so that a kill reaches it.
         environment.put("RUNNING_UNDER_SYSTEMD", "true");
         return builder;

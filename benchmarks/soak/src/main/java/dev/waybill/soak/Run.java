@@ -79,9 +79,7 @@ final class Run {
         members.forEach(Member::start);
         members.forEach(Member::awaitStart);
         ledger.allow(1);
-        // Event 0 fails once, so what a retry needs is declared too.
         watch.until("the first event", () -> ledger.count(0, Mark.HANDLED) > 0);
-        broker.secureDeclarations();
     }
 
     private Strike inflict(Fault fault) throws InterruptedException {

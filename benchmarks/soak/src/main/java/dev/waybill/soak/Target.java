@@ -32,7 +32,7 @@ enum Target {
     /** Its nodes may not run yet. */
     Broker broker() {
         return switch (this) {
-            case RABBITMQ -> new RabbitBroker(new RabbitServer());
+            case RABBITMQ -> new Broker(List.of(new RabbitServer()));
             case RABBITMQ_CLUSTER -> RabbitCluster.create();
             case NATS_JETSTREAM -> new Broker(List.of(new NatsServer()));
             case NATS_JETSTREAM_CLUSTER -> NatsCluster.create();
