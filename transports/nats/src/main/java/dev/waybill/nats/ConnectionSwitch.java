@@ -81,6 +81,11 @@ final class ConnectionSwitch {
         lossCheck.run();
     }
 
+    /** The index of the server that would replace the current one. */
+    int nextServer() {
+        return firstServer.get();
+    }
+
     boolean isAlive() {
         Connector open = current;
         return open != null && open.isAlive();

@@ -16,6 +16,7 @@ final class JetStreamTransport implements MonitoredTransport {
     private final CoreTransport core;
     private final Topology topology;
     private final Publisher publisher;
+    private final IsolationCheck isolation;
 
     JetStreamTransport(NatsClient client, int replicas, long streamBytes, boolean requiresPersistence) {
         this.requiresPersistence = requiresPersistence;
@@ -23,6 +24,7 @@ final class JetStreamTransport implements MonitoredTransport {
         core = new CoreTransport(client);
         topology = new Topology(client, replicas, streamBytes);
         publisher = new Publisher(client);
+        isolation = new IsolationCheck(client);
     }
 
     @Override
@@ -32,6 +34,7 @@ final class JetStreamTransport implements MonitoredTransport {
             ServerVersions.refuseIfLossy(client.connection().getServerInfo().getVersion());
         }
         publisher.start();
+        isolation.start(listener);
     }
 
     @Override
@@ -43,6 +46,7 @@ final class JetStreamTransport implements MonitoredTransport {
     public void declare(QueueSpec queue) {
         core.declare(queue);
         if (!queue.request()) {
+            isolation.watch(Names.of(queue).events());
             topology.declare(queue);
         }
     }
@@ -58,6 +62,9 @@ final class JetStreamTransport implements MonitoredTransport {
     public void send(List<Outgoing> batch) {
         for (Outgoing message : batch) {
             if (message.kind() == Outgoing.Kind.EVENT) {
+                if (!isolation.hasStream()) {
+                    isolation.watch(Names.events(message.pattern()));
+                }
                 publisher.send(message);
             } else {
                 core.send(message);

@@ -35,6 +35,15 @@ final class NatsClient {
         connections.open(listener);
     }
 
+    boolean hasOtherServers() {
+        return settings.hosts().size() > 1;
+    }
+
+    /** A connector, not yet connected, to the server that would replace this one. Its caller closes it. */
+    Connector toNextServer() {
+        return new Connector(settings, settings.logins().get(), new AtomicInteger(connections.nextServer()));
+    }
+
     /** The connection for now. Whatever must outlast it is {@linkplain #attach attached}. */
     Connection connection() {
         return connections.current().connection();
