@@ -18,6 +18,11 @@ abstract class Cluster extends Broker {
     /** Whether a new client can log in to the node. */
     abstract boolean admitsClient(PrivateServer node);
 
+    /** Whether the other nodes take on the clients of an isolated one. */
+    boolean servesThroughPartition() {
+        return true;
+    }
+
     /** Cuts the node off from the other nodes, but not from clients. Returns what undoes that. */
     final Runnable partition(PrivateServer node) {
         network.isolate(nodes().indexOf(node));

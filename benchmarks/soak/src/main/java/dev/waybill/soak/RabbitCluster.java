@@ -49,6 +49,11 @@ final class RabbitCluster extends Cluster {
     }
 
     @Override
+    boolean servesThroughPartition() {
+        return !nodes().get(0).output().contains("Starting RabbitMQ 3.");
+    }
+
+    @Override
     Optional<PrivateServer> leaderAmong(List<PrivateServer> running) {
         return running.stream()
                 .map(node -> Map.entry(node, termLedBy(node)))

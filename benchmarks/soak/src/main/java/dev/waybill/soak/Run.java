@@ -104,6 +104,9 @@ final class Run {
         try (Recovery recovery = new Recovery(ledger, held)) {
             if (fault.kind() == Fault.Kind.PARTITION) {
                 requireSplit(leader, repair);
+                if (((Cluster) broker).servesThroughPartition()) {
+                    awaitOrRepair("the clients to leave the isolated node", recovery::isComplete, repair);
+                }
             }
             boolean neededOldLeader = election && !Watch.within(LONGEST_ABSENCE, recovery::isComplete);
             if (election) {

@@ -87,9 +87,11 @@ final class IsolationCheck {
 
     private boolean reachesLeader(Connector through, String stream) {
         try {
-            StreamInfo info = ServerCalls.call("look up " + stream, () -> new StreamInfo(through.connection()
-                    .requestWithTimeout(client.api() + "STREAM.INFO." + stream, null, ServerCalls.RETRY_AFTER)
-                    .get(ServerCalls.RETRY_AFTER.toMillis(), TimeUnit.MILLISECONDS)));
+            StreamInfo info = ServerCalls.call(
+                    "look up " + stream,
+                    () -> new StreamInfo(through.connection()
+                            .requestWithTimeout(client.api() + "STREAM.INFO." + stream, null, ServerCalls.RETRY_AFTER)
+                            .get(ServerCalls.RETRY_AFTER.toMillis(), TimeUnit.MILLISECONDS)));
             return info.hasError() ? info.getErrorCode() == NOT_FOUND : hasQuorum(info.getClusterInfo());
         } catch (MessagingException unanswered) {
             return false;
