@@ -115,6 +115,11 @@ final class Command {
         return reply instanceof JedisDataException error ? error : null;
     }
 
+    /** Whether the server answered with an error that will not pass, as for a disabled or forbidden command. */
+    boolean isRefusedForGood() {
+        return reply instanceof JedisDataException error && !TRANSIENT_ERRORS.contains(Replies.code(error));
+    }
+
     /** Turns EVALSHA into EVAL, for a server that has not cached the script. */
     void useScriptText() {
         CommandArguments withText =
@@ -135,9 +140,7 @@ final class Command {
             // The error for an unknown command quotes its arguments, which may be a payload.
             String text = String.valueOf(error.getMessage()).split(", with args beginning with", 2)[0];
             String problem = "Redis refused " + arguments.getCommand() + ": " + Text.line(text);
-            throw TRANSIENT_ERRORS.contains(Replies.code(error))
-                    ? new TransportUnavailableException(problem)
-                    : new MessagingException(problem);
+            throw isRefusedForGood() ? new MessagingException(problem) : new TransportUnavailableException(problem);
         }
         return reply;
     }

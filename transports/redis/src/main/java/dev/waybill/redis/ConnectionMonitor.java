@@ -10,6 +10,15 @@ import java.util.function.Consumer;
 
 /** Runs a transport's threads, and reports the connection as lost as soon as one of them fails. */
 final class ConnectionMonitor {
+    /** Further work that needs a thread, and that lives and ends with the connection. */
+    interface Task extends Runnable {
+        /** Called every second. If it throws, the connection is lost. */
+        void check();
+
+        /** Makes {@link #run} return. */
+        void abort();
+    }
+
     private final RedisClient redis;
     private final Runnable abort;
     private final JoinableThreads threads;

@@ -26,11 +26,13 @@ final class DeadLetterStream implements DeadLetterStore {
     private static final long REPLAY_BYTES = 1 << 20;
 
     private final RedisClient redis;
+    private final DurableWrites writes;
     private final QueueSpec queue;
     private final QueueKeys keys;
 
-    DeadLetterStream(RedisClient redis, QueueSpec queue) {
+    DeadLetterStream(RedisClient redis, DurableWrites writes, QueueSpec queue) {
         this.redis = redis;
+        this.writes = writes;
         this.queue = queue;
         this.keys = QueueKeys.of(queue);
     }
@@ -76,13 +78,13 @@ final class DeadLetterStream implements DeadLetterStore {
 
     @Override
     public boolean delete(String key) {
-        return IS_ID.test(key) && Replies.number(redis.call(Command.at(keys.dead(), XDEL, keys.dead(), key))) == 1;
+        return IS_ID.test(key) && Replies.number(writes.call(Command.at(keys.dead(), XDEL, keys.dead(), key))) == 1;
     }
 
     @Override
     public long deleteAll() {
         // The emptied stream stays, so that no id is ever used twice.
-        return Replies.number(redis.call(Command.at(keys.dead(), XTRIM, keys.dead(), "MAXLEN", 0)));
+        return Replies.number(writes.call(Command.at(keys.dead(), XTRIM, keys.dead(), "MAXLEN", 0)));
     }
 
     private long replay(List<Letter> letters) {
@@ -90,7 +92,7 @@ final class DeadLetterStream implements DeadLetterStore {
                 .map(letter ->
                         letter.fields().copyInto(keys.script(Script.REPLAY).add(letter.id()), Map.of()))
                 .toList();
-        redis.run(replays);
+        writes.runAndWait(replays);
         return replays.stream().mapToLong(Command::number).sum();
     }
 

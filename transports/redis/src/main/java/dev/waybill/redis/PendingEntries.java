@@ -19,11 +19,13 @@ final class PendingEntries {
     private static final int MAX_ACKS = 2000;
 
     private final RedisClient redis;
+    private final DurableWrites writes;
     private final QueueKeys keys;
     private final String consumer;
     private final long leaseMillis;
 
-    PendingEntries(RedisClient redis, QueueKeys keys, String consumer, Duration lease) {
+    PendingEntries(RedisClient redis, DurableWrites writes, QueueKeys keys, String consumer, Duration lease) {
+        this.writes = writes;
         this.redis = redis;
         this.keys = keys;
         this.consumer = consumer;
@@ -69,7 +71,12 @@ final class PendingEntries {
                 }
             }
         }
-        return run(fencedCommands);
+        if (sorted.retries().isEmpty() && sorted.deaths().isEmpty()) {
+            // An acknowledgement that the server forgets only repeats its event.
+            return run(fencedCommands);
+        }
+        writes.runAndWait(List.copyOf(fencedCommands.keySet()));
+        return lost(fencedCommands);
     }
 
     /** Nobody claims an entry before its lease has lapsed, so until then the owner needs no checking. */
@@ -95,6 +102,10 @@ final class PendingEntries {
 
     private List<Delivery> run(Map<Command, StreamEntry> commands) {
         redis.run(List.copyOf(commands.keySet()));
+        return lost(commands);
+    }
+
+    private static List<Delivery> lost(Map<Command, StreamEntry> commands) {
         List<Delivery> lost = new ArrayList<>();
         commands.forEach((command, entry) -> {
             if (command.reply() == null) {

@@ -19,6 +19,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.Subscription;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,14 +40,16 @@ final class PubSubTransport implements MonitoredTransport {
 
     private final RedisClient redis;
     private final ConnectionMonitor monitor;
+    private final List<ConnectionMonitor.Task> tasks;
     private final RequestOverflow overflow;
     private final LargeReplies largeReplies;
     private final String inbox = LargeReplies.PACED_INBOX_PREFIX + UUID.randomUUID();
     private final Set<Subscription> subscriptions = ConcurrentHashMap.newKeySet();
     private volatile @Nullable Subscriber subscriber;
 
-    PubSubTransport(RedisClient redis) {
+    PubSubTransport(RedisClient redis, ConnectionMonitor.Task... tasks) {
         this.redis = redis;
+        this.tasks = List.of(tasks);
         this.monitor = new ConnectionMonitor(redis, this::abort);
         this.overflow = new RequestOverflow(redis);
         this.largeReplies = new LargeReplies(redis, inbox, this::stagePublish);
@@ -59,8 +62,9 @@ final class PubSubTransport implements MonitoredTransport {
         Subscriber opened = new Subscriber(
                 redis.servers().connect(pubSubNode), redis.settings().timeoutMillis());
         subscriber = opened;
-        monitor.start(
-                List.of(opened::listen, overflow::run, largeReplies::run), () -> check(pubSubNode), listener::lost);
+        List<Runnable> work = new ArrayList<>(List.of(opened::listen, overflow::run, largeReplies::run));
+        work.addAll(tasks);
+        monitor.start(work, () -> check(pubSubNode), listener::lost);
         opened.subscribe(inbox, reply -> {
             largeReplies.arrived(reply);
             String correlationId = reply.header(Wire.CORRELATION_ID);
@@ -169,6 +173,7 @@ final class PubSubTransport implements MonitoredTransport {
         largeReplies.expireReceipts();
         redis.servers().closeIdleAndStuck();
         redis.topology().verify();
+        tasks.forEach(ConnectionMonitor.Task::check);
         if (redis.topology().isCluster()) {
             // If the slot has moved, the redirection of this command updates the topology.
             redis.run(List.of(Command.at(PUB_SUB_KEY, EXISTS, PUB_SUB_KEY)));
@@ -182,6 +187,7 @@ final class PubSubTransport implements MonitoredTransport {
     /** Ends every call in progress, and so every thread. */
     private void abort() {
         redis.close();
+        tasks.forEach(ConnectionMonitor.Task::abort);
         overflow.close();
         largeReplies.close();
         subscriptions.forEach(

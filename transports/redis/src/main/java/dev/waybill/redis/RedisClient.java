@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
@@ -57,6 +58,11 @@ final class RedisClient {
 
     /** Runs one pipeline on each server concerned. A command that failed throws when its reply is asked for. */
     void run(List<Command> commands) {
+        run(commands, node -> {});
+    }
+
+    /** Also names each server before anything is sent to it. If that throws, the server's commands fail. */
+    void run(List<Command> commands, Consumer<HostAndPort> beforeSending) {
         Map<Route, List<Command>> round = new LinkedHashMap<>();
         for (Command command : commands) {
             try {
@@ -67,7 +73,7 @@ final class RedisClient {
         }
         for (int tries = 0; tries < MAX_TRIES && !round.isEmpty(); tries++) {
             Map<Route, List<Command>> resends = new LinkedHashMap<>();
-            round.forEach((route, pipeline) -> exchange(route, pipeline, resends));
+            round.forEach((route, pipeline) -> exchange(route, pipeline, beforeSending, resends));
             round = resends;
         }
     }
@@ -78,8 +84,13 @@ final class RedisClient {
         sentinels.close();
     }
 
-    private void exchange(Route route, List<Command> pipeline, Map<Route, List<Command>> resends) {
+    private void exchange(
+            Route route,
+            List<Command> pipeline,
+            Consumer<HostAndPort> beforeSending,
+            Map<Route, List<Command>> resends) {
         try {
+            beforeSending.accept(route.node());
             servers.exchange(
                     route.node(),
                     route.asking()

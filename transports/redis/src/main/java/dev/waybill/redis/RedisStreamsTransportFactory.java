@@ -27,8 +27,9 @@ public final class RedisStreamsTransportFactory implements TransportFactory {
 
     @Override
     public Supplier<Transport> configure(TransportSettings settings) {
-        boolean requiresPersistence = settings.flag("require-persistence", true);
+        StorageCheck storage =
+                new StorageCheck(settings.flag("require-persistence", true), settings.flag("allow-eviction", false));
         Optional<RedisSettings> checked = RedisSettings.read(settings);
-        return () -> new StreamsTransport(new RedisClient(checked.orElseThrow()), requiresPersistence);
+        return () -> new StreamsTransport(new RedisClient(checked.orElseThrow()), storage);
     }
 }

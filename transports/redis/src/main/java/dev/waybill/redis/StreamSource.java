@@ -26,11 +26,11 @@ final class StreamSource implements Source {
     private long polledAt;
     private volatile boolean woken;
 
-    StreamSource(RedisClient redis, QueueSpec queue) {
+    StreamSource(RedisClient redis, DurableWrites writes, QueueSpec queue) {
         this.redis = redis;
         this.queue = queue;
         this.keys = QueueKeys.of(queue);
-        this.pending = new PendingEntries(redis, keys, consumer, queue.lease());
+        this.pending = new PendingEntries(redis, writes, keys, consumer, queue.lease());
     }
 
     @Override

@@ -1,10 +1,8 @@
 package dev.waybill.redis;
 
 import static java.util.Objects.requireNonNullElse;
-import static redis.clients.jedis.Protocol.Command.INFO;
 
 import dev.waybill.MessagingException;
-import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
@@ -12,7 +10,6 @@ import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalLong;
 import redis.clients.jedis.HostAndPort;
@@ -22,21 +19,22 @@ final class StreamsTransport implements MonitoredTransport {
     private static final int OLDEST_VERSION = 7;
 
     private final RedisClient redis;
-    private final boolean requiresPersistence;
+    private final DurableWrites writes;
     private final PubSubTransport pubSub;
     private final StreamAppender appender;
 
-    StreamsTransport(RedisClient redis, boolean requiresPersistence) {
+    StreamsTransport(RedisClient redis, StorageCheck storage) {
         this.redis = redis;
-        this.requiresPersistence = requiresPersistence;
-        this.pubSub = new PubSubTransport(redis);
+        this.writes = new DurableWrites(redis, storage);
+        this.pubSub = new PubSubTransport(redis, writes);
         this.appender = new StreamAppender(redis);
     }
 
     @Override
     public void open(Listener listener) {
         pubSub.open(listener);
-        redis.topology().masters().forEach(this::checkVersionAndPersistence);
+        redis.topology().masters().forEach(this::checkVersion);
+        writes.admitMasters();
     }
 
     @Override
@@ -53,7 +51,7 @@ final class StreamsTransport implements MonitoredTransport {
         QueueKeys keys = QueueKeys.of(queue);
         Command declare = keys.script(Script.DECLARE)
                 .add(queue.declare(), requireNonNullElse(queue.limits().maxLength(), 0));
-        if (Replies.number(redis.call(declare)) == 0) {
+        if (Replies.number(writes.call(declare)) == 0) {
             throw new MessagingException(
                     "The stream '" + keys.stream() + "' does not exist; create it, or remove declare=false");
         }
@@ -61,21 +59,27 @@ final class StreamsTransport implements MonitoredTransport {
 
     @Override
     public Source source(QueueSpec queue) {
-        return queue.request() ? pubSub.source(queue) : new StreamSource(redis, queue);
+        return queue.request() ? pubSub.source(queue) : new StreamSource(redis, writes, queue);
     }
 
     @Override
     public void send(List<Outgoing> batch) {
         SendBatch sends = new SendBatch();
         appender.checkCapacity(batch);
+        boolean hasEvents = false;
         for (Outgoing message : batch) {
             if (message.kind() == Outgoing.Kind.EVENT) {
                 appender.stage(message, sends);
+                hasEvents = true;
             } else {
                 pubSub.stage(message, sends);
             }
         }
-        sends.run(redis);
+        if (hasEvents) {
+            sends.run(writes);
+        } else {
+            sends.run(redis);
+        }
     }
 
     @Override
@@ -85,46 +89,25 @@ final class StreamsTransport implements MonitoredTransport {
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        return new DeadLetterStream(redis, queue);
+        return new DeadLetterStream(redis, writes, queue);
     }
 
     @Override
     public void retire(String group, String pattern) {
-        redis.call(QueueKeys.of(group, pattern).script(Script.RETIRE));
+        writes.call(QueueKeys.of(group, pattern).script(Script.RETIRE));
     }
 
     @Override
     public void close(Duration grace) {
-        pubSub.close(grace);
+        long deadline = System.nanoTime() + grace.toNanos();
+        writes.flush(grace);
+        pubSub.close(Duration.ofNanos(Math.max(0, deadline - System.nanoTime())));
     }
 
-    private void checkVersionAndPersistence(HostAndPort node) {
+    private void checkVersion(HostAndPort node) {
         String version = redis.topology().helloField(node, "version");
         if (Wire.number(version.split("\\.", 2)[0]).orElse(OLDEST_VERSION) < OLDEST_VERSION) {
             throw new MessagingException("Redis at " + node + " is " + version + ", and redis-streams needs 7.0");
-        }
-        if (!requiresPersistence) {
-            return;
-        }
-        // Hosted servers often disable CONFIG, so the settings are read from INFO.
-        List<String> info = Replies.text(redis.servers().call(node, Command.of(INFO)))
-                .lines()
-                .toList();
-        if (info.contains("loading:1")) {
-            // A server reports aof_enabled:0 until it has loaded its append-only file.
-            throw new TransportUnavailableException("Redis at " + node + " is still loading its data");
-        }
-        List<String> risks = new ArrayList<>();
-        if (!info.contains("aof_enabled:1")) {
-            risks.add("keeps no append-only file (set 'appendonly yes')");
-        }
-        // The volatile policies evict only keys that expire, and no key that holds events does.
-        if (info.stream().anyMatch(line -> line.startsWith("maxmemory_policy:allkeys"))) {
-            risks.add("may evict any key (set 'maxmemory-policy noeviction')");
-        }
-        if (!risks.isEmpty()) {
-            throw new MessagingException("Redis at " + node + " " + String.join(" and ", risks)
-                    + ", so it can lose confirmed events; to accept that, set require-persistence=false");
         }
     }
 }

@@ -171,17 +171,6 @@ class ConnectionIT {
     }
 
     @Test
-    void aServerThatCanLoseEventsIsRefusedUnlessThatIsAccepted() {
-        String url = rig.server("appendonly no", "maxmemory-policy allkeys-lru").url();
-
-        assertThatThrownBy(() -> rig.shop(url))
-                .hasStackTraceContaining("appendonly yes")
-                .hasStackTraceContaining("maxmemory-policy noeviction")
-                .hasStackTraceContaining("require-persistence=false");
-        rig.shop(url, "transport.require-persistence", false).assertCarriesEventsAndRequests("risky");
-    }
-
-    @Test
     void aServerThatIsStillLoadingIsWaitedForAndNotRefused() {
         // The delay is in microseconds, for each command of the append-only file.
         RedisServer server = rig.server("key-load-delay 100", "appendfsync always");

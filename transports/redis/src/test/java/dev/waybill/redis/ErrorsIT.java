@@ -49,7 +49,8 @@ class ErrorsIT {
     void aTransportIsAliveUntilItsConnectionEnds(boolean streams) {
         RedisClient redis = new RedisClient(rig.settings(server.port(), Thread::new));
         Transport transport = rig.open(
-                streams ? new StreamsTransport(redis, true) : new PubSubTransport(redis), new LossListener(rig.lost));
+                streams ? new StreamsTransport(redis, new StorageCheck(true, false)) : new PubSubTransport(redis),
+                new LossListener(rig.lost));
         assertThat(isAlive(transport)).isTrue();
 
         server.kill();

@@ -78,7 +78,9 @@ final class Rig implements AfterEachCallback {
     }
 
     Transport transport(int port) {
-        return open(new StreamsTransport(new RedisClient(settings(port, Thread::new)), true), new LossListener(lost));
+        return open(
+                new StreamsTransport(new RedisClient(settings(port, Thread::new)), new StorageCheck(true, false)),
+                new LossListener(lost));
     }
 
     /** For an anonymous user. The threads that the factory makes are added to {@link #threads}. */

@@ -10,10 +10,18 @@ import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 
-/** A private Redis from the system's package, with an append-only file and no password; or a sentinel. */
+/**
+ * A private Redis from the system's package, with an append-only file and no password; or a sentinel. With
+ * {@code WAYBILL_TEST_REDIS=valkey} in the environment, it is Valkey.
+ */
 public final class RedisServer extends PrivateServer {
+    private static final String PRODUCT = System.getenv().getOrDefault("WAYBILL_TEST_REDIS", "redis");
+
+    private final Map<String, String> environment = new HashMap<>();
     private final List<String> config = new ArrayList<>();
     private final boolean sentinel;
 
@@ -68,16 +76,27 @@ public final class RedisServer extends PrivateServer {
 
     /** Runs {@code redis-cli} against this server and returns its output. Throws if the answer is an error. */
     public String cli(String... arguments) {
-        ProcessBuilder cli =
-                new ProcessBuilder(executable("redis-cli", "redis-tools").toString(), "-e");
+        ProcessBuilder cli = new ProcessBuilder(
+                executable(PRODUCT + "-cli", PRODUCT + "-tools").toString(), "-e");
         cli.command().addAll(List.of("-h", Loopback.HOST, "-p", Integer.toString(port())));
         cli.command().addAll(List.of(arguments));
         return run(cli).strip();
     }
 
+    /** Sets a variable of the server's environment, from its next start on. */
+    public void setEnvironment(String name, String value) {
+        environment.put(name, value);
+    }
+
+    /** Makes the running server's writes to files fail, or work again. It needs Linux. */
+    public void setDiskFull(boolean full) {
+        String limit = "--fsize=" + (full ? "0" : "unlimited") + ":";
+        run(new ProcessBuilder(executable("prlimit", "util-linux").toString(), "--pid", Long.toString(pid()), limit));
+    }
+
     @Override
     protected ProcessBuilder command() {
-        String program = executable("redis-server", "redis-server").toString();
+        String program = executable(PRODUCT + "-server", PRODUCT + "-server").toString();
         // A sentinel keeps its state by rewriting this file.
         Path file = storage().resolve("redis.conf");
         if (!Files.exists(file)) {
@@ -88,9 +107,14 @@ public final class RedisServer extends PrivateServer {
             }
             Scratch.write(file, String.join("\n", config) + "\n");
         }
-        return sentinel
-                ? new ProcessBuilder(program, file.toString(), "--sentinel")
-                : new ProcessBuilder(program, file.toString());
+        // With the signal ignored, a write past the limit on file sizes fails, as one on a full disk does.
+        ProcessBuilder server =
+                new ProcessBuilder("sh", "-c", "trap '' XFSZ; exec \"$@\"", "sh", program, file.toString());
+        if (sentinel) {
+            server.command().add("--sentinel");
+        }
+        server.environment().putAll(environment);
+        return server;
     }
 
     // The port opens while the data is still loading.
