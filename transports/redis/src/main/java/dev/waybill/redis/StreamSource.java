@@ -1,5 +1,6 @@
 package dev.waybill.redis;
 
+import static redis.clients.jedis.Protocol.Command.PUBSUB;
 import static redis.clients.jedis.Protocol.Command.XREADGROUP;
 
 import dev.waybill.spi.Delivery;
@@ -8,6 +9,7 @@ import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
@@ -17,19 +19,27 @@ final class StreamSource implements Source {
     // Also the longest that a stop waits. Aborting a blocked read could leave entries pending until their lease ends.
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
+    // Replicas of the first release state no lease in their names. They renew at a quarter of it, so this covers 40
+    // minutes.
+    private static final Duration UNSTATED_LEASE = Duration.ofMinutes(10);
+    // Only those replicas have inboxes that are a bare UUID.
+    private static final String THEIR_INBOXES = PubSubTransport.INBOX_PREFIX + "????????-????-????-????-????????????";
+
     private final RedisClient redis;
     private final QueueSpec queue;
     private final QueueKeys keys;
-    private final String consumer = "waybill:" + UUID.randomUUID();
+    private final String consumer;
     private final PendingEntries pending;
     private long nextPoll = System.nanoTime();
     private long polledAt;
+    private boolean sawUnstatedLease;
     private volatile boolean woken;
 
     StreamSource(RedisClient redis, DurableWrites writes, QueueSpec queue) {
         this.redis = redis;
         this.queue = queue;
         this.keys = QueueKeys.of(queue);
+        this.consumer = "waybill:" + UUID.randomUUID() + ":" + queue.lease().toMillis();
         this.pending = new PendingEntries(redis, writes, keys, consumer, queue.lease());
     }
 
@@ -81,15 +91,29 @@ final class StreamSource implements Source {
         wake();
     }
 
+    /** A holder that states no lease may have a longer one than this source, unless it is no longer connected. */
     private List<Delivery> poll(int max) {
+        List<Delivery> claimed = claim(max, Collections.max(List.of(UNSTATED_LEASE, queue.lease())));
+        if (claimed.isEmpty() && sawUnstatedLease && !isFirstReleaseConnected()) {
+            claimed = claim(max, queue.lease());
+        }
+        nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
+        return claimed;
+    }
+
+    private boolean isFirstReleaseConnected() {
+        Command inboxes = Command.at(PubSubTransport.PUB_SUB_KEY, PUBSUB, "CHANNELS", THEIR_INBOXES);
+        return !Replies.list(redis.call(inboxes)).isEmpty();
+    }
+
+    private List<Delivery> claim(int max, Duration unstatedLease) {
         // An adopted stream may have readers outside any consumer group, so it is never trimmed.
         boolean trims = queue.address() == null && queue.declare();
         List<Delivery> claimed = new ArrayList<>();
         redis.call(keys.script(Script.POLL)
                 .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
-                .add(trims, DeadLetterStream.retentionMillis(queue))
+                .add(trims, DeadLetterStream.retentionMillis(queue), unstatedLease.toMillis())
                 .readBy(in -> receiveClaims(in, claimed)));
-        nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
         return claimed;
     }
 
@@ -110,6 +134,7 @@ final class StreamSource implements Source {
     private void receiveClaims(ReplyStream in, List<Delivery> claimed) {
         in.readArrayLength();
         polledAt = in.readNumber();
+        sawUnstatedLease = in.readNumber() == 1;
         for (int left = in.readArrayLength(); left > 0; left--) {
             in.readArrayLength();
             int key = (int) in.readNumber();

@@ -1,9 +1,9 @@
 -- Claims entries that were released, whose lease has lapsed or whose retry is due.
 -- It also trims the stream, and removes idle consumers and expired dead letters.
--- Returns the time, and for each claim its key number, delivery count and entry.
+-- Returns the time, 1 if a replica that states no lease holds entries, and each claim's key number, delivery count and entry.
 local consumer, lease, max, maxBytes = ARGV[2], tonumber(ARGV[3]), tonumber(ARGV[4]), tonumber(ARGV[5])
-local trims, retention = ARGV[6] == 'true', tonumber(ARGV[7])
-local now, claimed, bytes = millis(), {}, 0
+local trims, retention, unstatedLease = ARGV[6] == 'true', tonumber(ARGV[7]), tonumber(ARGV[8])
+local now, claimed, bytes, unstated = millis(), {}, 0, 0
 
 local function claim(key, id, deliveries)
   if #claimed >= max or bytes >= maxBytes then
@@ -18,16 +18,38 @@ local function claim(key, id, deliveries)
   return true
 end
 
-for key = 1, 2 do
-  for _, pending in ipairs(redis.call('XPENDING', KEYS[key], group, 'IDLE', lease, '-', '+', max)) do
-    claim(key, pending[1], pending[4] + 1)
+-- A holder renews at the pace of its own lease, which ends its name. A plain client gets that of the caller.
+local function leaseOf(holder)
+  if holder:find('^waybill:[%x-]+$') then
+    unstated = 1
+    return unstatedLease
   end
+  return tonumber(holder:match('^waybill:[%x-]+:(%d+)$')) or lease
+end
+
+for key = 1, 2 do
+  local lapsed, holders = {}, 0
   for _, list in ipairs(redis.call('XINFO', 'CONSUMERS', KEYS[key], group)) do
     local other = toMap(list)
-    -- Removing a consumer drops its pending entries. One that has none loses nothing, even if it is alive.
-    if other.pending == 0 and other.idle >= lease and other.name ~= consumer and other.name:find('^waybill:') then
+    if other.pending > 0 then
+      local found = redis.call('XPENDING', KEYS[key], group, 'IDLE', leaseOf(other.name), '-', '+', max, other.name)
+      holders = holders + math.min(#found, 1)
+      for _, pending in ipairs(found) do
+        lapsed[#lapsed + 1] = pending
+      end
+    elseif other.idle >= lease and other.name ~= consumer and other.name:find('^waybill:') then
+      -- Removing a consumer drops its pending entries. One that has none loses nothing, even if it is alive.
       redis.call('XGROUP', 'DELCONSUMER', KEYS[key], group, other.name)
     end
+  end
+  if holders > 1 then
+    for _, pending in ipairs(lapsed) do
+      pending.place = sortable(pending[1])
+    end
+    table.sort(lapsed, function(a, b) return a.place < b.place end)
+  end
+  for _, pending in ipairs(lapsed) do
+    claim(key, pending[1], pending[4] + 1)
   end
 end
 for _, id in ipairs(redis.call('ZRANGE', due, '-inf', micros(), 'BYSCORE', 'LIMIT', 0, max)) do
@@ -39,4 +61,4 @@ if trims then
   trim()
 end
 expireDeadLetters(retention)
-return {now, claimed}
+return {now, unstated, claimed}

@@ -30,6 +30,8 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
+import redis.clients.jedis.Protocol;
+import redis.clients.jedis.params.XPendingParams;
 import redis.clients.jedis.StreamEntryID;
 
 /** Leases, trimming and clean-up, driven through the SPI. */
@@ -70,6 +72,49 @@ class SourceIT {
                 .isZero();
         assertThat(settle(heir, taken, DEAD)).isEmpty();
         assertThat(bare.xlen(Rig.STREAM + ":dead:billing")).isOne();
+    }
+
+    @Test
+    void eachEntryIsHeldForItsHoldersLeaseWhateverTheClaimers() {
+        Source patient = source(Rig.GROUP, LONG);
+        Source hasty = source(Rig.GROUP, SHORT);
+        add("long", "short", "shorter");
+        List<Delivery> running = read(patient, 1);
+        read(hasty, 2);
+
+        assertThat(texts(read(source(Rig.GROUP, Duration.ofMillis(1)), 1))).containsExactly("short");
+        assertThat(texts(read(patient, 2))).containsExactlyInAnyOrder("short", "shorter");
+
+        assertThat(hasty.read(10, SHORT.multipliedBy(3))).isEmpty();
+        assertThat(patient.renew(running)).isEmpty();
+    }
+
+    @Test
+    void aReplicaThatStatesNoLeaseKeepsItsEntriesWhileItIsConnected() {
+        Source hasty = source(Rig.GROUP, SHORT);
+        add("running");
+        Jedis inbox = rig.client(server);
+        inbox.sendCommand(Protocol.Command.SUBSCRIBE, "waybill:reply:" + UUID.randomUUID());
+        server.cli("XREADGROUP", "GROUP", Rig.GROUP, "waybill:" + UUID.randomUUID(), "STREAMS", Rig.STREAM, ">");
+
+        assertThat(hasty.read(1, SHORT.multipliedBy(5))).isEmpty();
+
+        inbox.close();
+        assertThat(texts(read(hasty, 1))).containsExactly("running");
+    }
+
+    @Test
+    void lapsedEntriesOfSeveralHoldersComeBackInOrder() {
+        Duration brief = Duration.ofMillis(1);
+        source(Rig.GROUP, brief);
+        String[] bodies = IntStream.range(0, 12).mapToObj(Integer::toString).toArray(String[]::new);
+        add(bodies);
+        for (int i = 0; i < bodies.length; i++) {
+            server.cli("XREADGROUP", "GROUP", Rig.GROUP, "plain-" + i % 3, "COUNT", "1", "STREAMS", Rig.STREAM, ">");
+        }
+        eventually().until(() -> bare.xpending(Rig.STREAM, Rig.GROUP, new XPendingParams("-", "+", 100).idle(1)).size() == bodies.length);
+
+        assertThat(texts(source(Rig.GROUP, brief).read(100, Duration.ZERO))).containsExactly(bodies);
     }
 
     @Test
