@@ -12,6 +12,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.util.IOUtils;
@@ -28,7 +29,7 @@ final class ConnectionPool {
     private static final int TIMEOUTS_PER_WRITE = 6;
 
     private final RedisSettings settings;
-    private final RedisSettings.Login login;
+    private final Function<RedisSettings.Secrets, RedisSettings.Login> login;
     private final int database;
     private final Map<HostAndPort, Deque<RedisConnection>> idle = new ConcurrentHashMap<>();
     private final Set<RedisConnection> borrowed = ConcurrentHashMap.newKeySet();
@@ -36,7 +37,7 @@ final class ConnectionPool {
     private volatile Consumer<Throwable> timeoutListener = cause -> {};
     private volatile boolean closed;
 
-    ConnectionPool(RedisSettings settings, RedisSettings.Login login, int database) {
+    ConnectionPool(RedisSettings settings, Function<RedisSettings.Secrets, RedisSettings.Login> login, int database) {
         this.settings = settings;
         this.login = login;
         this.database = database;
@@ -49,14 +50,15 @@ final class ConnectionPool {
 
     /** Opens a connection that is not shared, but is closed with the pool. */
     RedisConnection connect(HostAndPort node) {
+        RedisSettings.Secrets secrets = settings.secrets().get();
         Socket socket = new Socket();
         sockets.add(socket);
         try {
             if (closed) {
                 throw new TransportUnavailableException("The connection to Redis has ended");
             }
-            RedisConnection connection = new RedisConnection(socket, node, settings);
-            connection.logIn(login, database);
+            RedisConnection connection = new RedisConnection(socket, node, settings, secrets.tls());
+            connection.logIn(login.apply(secrets), database);
             return connection;
         } catch (RuntimeException | Error e) {
             discard(socket);

@@ -33,8 +33,8 @@ final class RedisClient {
 
     RedisClient(RedisSettings settings) {
         this.settings = settings;
-        servers = new ConnectionPool(settings, settings.login(), settings.database());
-        sentinels = new ConnectionPool(settings, settings.sentinelLogin(), 0);
+        servers = new ConnectionPool(settings, RedisSettings.Secrets::login, settings.database());
+        sentinels = new ConnectionPool(settings, RedisSettings.Secrets::sentinelLogin, 0);
         topology = new Topology(settings, servers, sentinels);
     }
 

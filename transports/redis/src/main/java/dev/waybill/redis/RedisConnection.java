@@ -16,6 +16,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Set;
 import javax.net.ssl.SSLContext;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Protocol;
 import redis.clients.jedis.exceptions.JedisConnectionException;
@@ -42,7 +43,7 @@ final class RedisConnection {
     private volatile boolean writing;
 
     /** Connects the socket. The caller supplies it, so that closing it can also abort the connect or the TLS handshake. */
-    RedisConnection(Socket socket, HostAndPort node, RedisSettings settings) {
+    RedisConnection(Socket socket, HostAndPort node, RedisSettings settings, @Nullable SSLContext tls) {
         this.node = node;
         this.socket = socket;
         this.timeoutMillis = settings.timeoutMillis();
@@ -50,7 +51,6 @@ final class RedisConnection {
             socket.setTcpNoDelay(true);
             socket.connect(new InetSocketAddress(node.getHost(), node.getPort()), settings.connectMillis());
             socket.setSoTimeout(timeoutMillis);
-            SSLContext tls = settings.tls();
             Socket stream = tls == null ? socket : TlsSockets.secure(tls, socket, node.getHost(), node.getPort());
             in = new ReplyStream(stream.getInputStream(), BUFFER_BYTES);
             out = new RedisOutputStream(stream.getOutputStream(), BUFFER_BYTES);

@@ -20,6 +20,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.logging.Level;
+import java.util.stream.IntStream;
 import org.assertj.core.util.Throwables;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -61,6 +62,19 @@ class ConnectionIT {
 
         assertThat(server.cli("-n", "3", "EXISTS", Rig.STREAM)).isEqualTo("1");
         assertThat(server.cli("DBSIZE")).isEqualTo("0");
+    }
+
+    @Test
+    void aRequestRunsOnlyInItsCallersDatabase() {
+        String url = rig.server().url();
+        Shop staging = rig.shop(url + "/1");
+        Shop production = rig.shop(url + "/2");
+
+        IntStream.range(0, 50).forEach(i -> production.orders().get("real"));
+
+        staging.assertCarriesEventsAndRequests("staged");
+        assertThat(staging.seen().requests).containsExactly("staged");
+        assertThat(production.seen().requests).hasSize(50).containsOnly("real");
     }
 
     @Test

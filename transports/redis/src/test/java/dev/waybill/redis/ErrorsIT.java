@@ -105,7 +105,7 @@ class ErrorsIT {
         RedisSettings settings = rig.settings(server.port(), Thread::new);
         FailingSocket socket = rig.own(new FailingSocket());
         Subscriber subscriber = new Subscriber(
-                new RedisConnection(socket, settings.hosts().get(0), settings), settings.timeoutMillis());
+                new RedisConnection(socket, settings.hosts().get(0), settings, null), settings.timeoutMillis());
 
         assertThatThrownBy(() -> subscriber.subscribe("first", message -> {})).isSameAs(error);
 

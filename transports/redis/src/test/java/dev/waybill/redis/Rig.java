@@ -13,6 +13,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ThreadFactory;
+import java.util.function.Consumer;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -63,6 +64,10 @@ final class Rig implements AfterEachCallback {
 
     /** An application that serves and sends orders. Further keys, under {@code waybill.}, alternate with values. */
     Shop shop(String url, Object... config) {
+        return shop(builder -> {}, url, config);
+    }
+
+    Shop shop(Consumer<Application.Builder> changes, String url, Object... config) {
         Orders.Seen seen = new Orders.Seen();
         Application.Builder builder = Application.of(Orders.class, Orders.Handler.class)
                 .instance(Orders.Seen.class, seen)
@@ -74,6 +79,7 @@ final class Rig implements AfterEachCallback {
         for (int i = 0; i < config.length; i += 2) {
             builder.config("waybill." + config[i], config[i + 1]);
         }
+        changes.accept(builder);
         return new Shop(own(builder.start()), seen);
     }
 
@@ -92,7 +98,8 @@ final class Rig implements AfterEachCallback {
             return thread;
         };
         List<HostAndPort> hosts = List.of(new HostAndPort(Loopback.HOST, port));
-        return new RedisSettings(hosts, 0, nobody, null, nobody, null, 5000, 5000, recording);
+        return new RedisSettings(
+                hosts, 0, null, () -> new RedisSettings.Secrets(nobody, nobody, null), 5000, 5000, recording);
     }
 
     Transport open(Transport transport, Transport.Listener listener) {

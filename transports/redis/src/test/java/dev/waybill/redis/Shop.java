@@ -17,6 +17,13 @@ record Shop(Application application, Orders.Seen seen) {
         eventually().untilAsserted(() -> assertThat(seen.events).contains(text));
     }
 
+    /** Waits until the readiness check gives this as a reason. */
+    void awaitTrouble(String text) {
+        eventually()
+                .untilAsserted(() ->
+                        assertThat(application.readiness().getData().toString()).contains(text));
+    }
+
     void assertCarriesEventsAndRequests(String text) {
         orders().created(text);
         awaitEvent(text);

@@ -23,6 +23,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -31,8 +32,8 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.Protocol;
-import redis.clients.jedis.params.XPendingParams;
 import redis.clients.jedis.StreamEntryID;
+import redis.clients.jedis.params.XPendingParams;
 
 /** Leases, trimming and clean-up, driven through the SPI. */
 class SourceIT {
@@ -112,7 +113,10 @@ class SourceIT {
         for (int i = 0; i < bodies.length; i++) {
             server.cli("XREADGROUP", "GROUP", Rig.GROUP, "plain-" + i % 3, "COUNT", "1", "STREAMS", Rig.STREAM, ">");
         }
-        eventually().until(() -> bare.xpending(Rig.STREAM, Rig.GROUP, new XPendingParams("-", "+", 100).idle(1)).size() == bodies.length);
+        eventually()
+                .until(() -> bare.xpending(Rig.STREAM, Rig.GROUP, new XPendingParams("-", "+", 100).idle(1))
+                                .size()
+                        == bodies.length);
 
         assertThat(texts(source(Rig.GROUP, brief).read(100, Duration.ZERO))).containsExactly(bodies);
     }

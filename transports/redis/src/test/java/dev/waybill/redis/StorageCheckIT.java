@@ -50,7 +50,7 @@ class StorageCheckIT {
         shop.assertCarriesEventsAndRequests("synced");
 
         server.cli("CONFIG", "SET", "appendfsync", "everysec");
-        awaitTrouble(shop, "has 'appendfsync everysec'");
+        shop.awaitTrouble("has 'appendfsync everysec'");
     }
 
     @Test
@@ -88,12 +88,12 @@ class StorageCheckIT {
         server.cli("BGREWRITEAOF");
         eventually().until(() -> server.cli("INFO", "persistence").contains("aof_rewrite_in_progress:0"));
         server.cli("CONFIG", "SET", "appendonly", "no");
-        awaitTrouble(shop, "keeps no append-only file");
+        shop.awaitTrouble("keeps no append-only file");
 
         // The delay is in microseconds, for each key.
         server.cli("CONFIG", "SET", "rdb-key-save-delay", "100000000");
         server.cli("CONFIG", "SET", "appendonly", "yes");
-        awaitTrouble(shop, "still writing its first append-only file");
+        shop.awaitTrouble("still writing its first append-only file");
 
         server.cli("CONFIG", "SET", "appendonly", "no", "rdb-key-save-delay", "0");
         server.cli("CONFIG", "SET", "appendonly", "yes");
@@ -107,17 +107,10 @@ class StorageCheckIT {
         Shop shop = rig.shop(server.url(), "transport.require-persistence", false);
 
         server.cli("CONFIG", "SET", "maxmemory-policy", "allkeys-lfu");
-        awaitTrouble(shop, "may evict any key");
+        shop.awaitTrouble("may evict any key");
 
         server.cli("CONFIG", "SET", "maxmemory-policy", "volatile-lru");
         eventually().until(shop.application()::isReady);
         shop.assertCarriesEventsAndRequests("safe");
-    }
-
-    private static void awaitTrouble(Shop shop, String text) {
-        eventually()
-                .untilAsserted(() -> assertThat(
-                                shop.application().readiness().getData().toString())
-                        .contains(text));
     }
 }
