@@ -18,6 +18,19 @@ public interface TransactionalStore {
     /** Writes a message to this queue alone. It neither confirms the message nor commits. */
     void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException;
 
+    /**
+     * As {@link #append}, for a thread with no transaction. Override it if {@link #connection} can wait for connections
+     * that handlers hold, since the caller may be one of them.
+     */
+    default void appendAndCommit(QueueSpec queue, Outgoing message) throws SQLException {
+        try (Connection connection = connection()) {
+            append(connection, queue, message);
+            if (!connection.getAutoCommit()) {
+                connection.commit();
+            }
+        }
+    }
+
     /** Wakes the queue's readers after a commit. It does not block. */
     void wake(QueueSpec queue);
 

@@ -75,13 +75,12 @@ final class OutboxWriter {
                         + "'; without JTA, name one transport for both");
             }
             store.append(handover.connection(), queue, event);
-            return;
-        }
-        try (Connection connection = inTransaction ? jta.open(store) : store.connection()) {
-            store.append(connection, queue, event);
-            if (!inTransaction && !connection.getAutoCommit()) {
-                connection.commit();
+        } else if (inTransaction) {
+            try (Connection connection = jta.open(store)) {
+                store.append(connection, queue, event);
             }
+        } else {
+            store.appendAndCommit(queue, event);
         }
     }
 }

@@ -74,8 +74,23 @@ final class Database {
         }
     }
 
+    /** Asks the datasource once. */
+    Connection connectionWithinTimeout() throws SQLException {
+        return dataSource.getConnection();
+    }
+
+    /** Waits for a connection, so it is only for work that no handler waits for. */
     <T> T with(Work<T> work) {
-        try (Connection connection = connection()) {
+        try {
+            return with(connection(), work);
+        } catch (SQLException e) {
+            throw explain(e);
+        }
+    }
+
+    /** Closes the connection afterwards. */
+    <T> T with(Connection connection, Work<T> work) {
+        try (connection) {
             lent.add(connection);
             try {
                 if (closed) {
@@ -94,11 +109,6 @@ final class Database {
         } catch (SQLException e) {
             throw explain(e);
         }
-    }
-
-    /** For work that competes for rows, on a thread with no JTA transaction. It may commit only at its end. */
-    <T> T readCommitted(Work<T> work) {
-        return with(connection -> readCommitted(connection, work));
     }
 
     /**
@@ -157,7 +167,7 @@ final class Database {
         try {
             connection.setAutoCommit(true);
         } catch (SQLException enlisted) {
-            // Only an operator's call runs on a thread with a JTA transaction, and it may as well join that.
+            // A client's first call can open the transport on a thread with a JTA transaction.
             LOG.log(Level.DEBUG, "The connection belongs to the caller's transaction", enlisted);
         }
     }

@@ -43,13 +43,13 @@ final class DeadLetterTable implements DeadLetterStore {
 
     private final QueueSpec queue;
     private final String name;
-    private final Database database;
+    private final WorkRunner runner;
     private final ReservedConnection reserved;
 
-    DeadLetterTable(QueueSpec queue, Database database, ReservedConnection reserved) {
+    DeadLetterTable(QueueSpec queue, WorkRunner runner, ReservedConnection reserved) {
         this.queue = queue;
         this.name = queue.name();
-        this.database = database;
+        this.runner = runner;
         this.reserved = reserved;
     }
 
@@ -124,7 +124,7 @@ final class DeadLetterTable implements DeadLetterStore {
     }
 
     private <T> T with(Database.Work<T> work) {
-        return database.with(connection -> {
+        return runner.outsideTransaction(connection -> {
             expire(connection, queue);
             return work.run(connection);
         });

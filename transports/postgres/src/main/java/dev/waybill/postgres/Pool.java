@@ -15,9 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Opens Waybill's own connection pool on a JDBC URL. */
 final class Pool {
-    // Also the longest that closing the pool waits for a connection that is being made.
-    private static final long WAIT_MILLIS = 1000;
-
     private final TransportSettings settings;
     private final String address;
     private final int size;
@@ -60,7 +57,7 @@ final class Pool {
         config.setDataSource(new UrlDataSource(address, properties, tls));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(1);
-        config.setConnectionTimeout(WAIT_MILLIS);
+        config.setConnectionTimeout(WorkRunner.PATIENCE.toMillis());
         config.setThreadFactory(settings.threads());
         // The pool would leave its own executor running if its close were interrupted, as it is by a stop during an
         // outage.

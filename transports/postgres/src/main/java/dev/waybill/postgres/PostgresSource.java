@@ -37,7 +37,7 @@ final class PostgresSource implements Source {
 
     private final QueueSpec queue;
     private final String name;
-    private final Database database;
+    private final WorkRunner runner;
     private final ReservedConnection reserved;
     private final Semaphore woken = new Semaphore(0);
     private final Runnable waker = this::wake;
@@ -47,10 +47,10 @@ final class PostgresSource implements Source {
     private long bookmark;
     private long bookmarkedAt;
 
-    PostgresSource(QueueSpec queue, Database database, ReservedConnection reserved) {
+    PostgresSource(QueueSpec queue, WorkRunner runner, ReservedConnection reserved) {
         this.queue = queue;
         this.name = queue.name();
-        this.database = database;
+        this.runner = runner;
         this.reserved = reserved;
         reserved.subscribe(name, waker);
     }
@@ -58,7 +58,7 @@ final class PostgresSource implements Source {
     @Override
     public List<Delivery> read(int max, Duration wait) {
         woken.drainPermits();
-        List<Delivery> claimed = database.readCommitted(connection -> claim(connection, max));
+        List<Delivery> claimed = runner.readCommitted(connection -> claim(connection, max));
         if (!claimed.isEmpty() || wait.isZero()) {
             pause = SHORTEST_PAUSE;
             return claimed;
@@ -87,13 +87,12 @@ final class PostgresSource implements Source {
 
     @Override
     public List<Delivery> renew(List<Delivery> held) {
-        return reserved.with(
-                connection -> database.readCommitted(connection, same -> LeasedRows.renew(same, held, queue.lease())));
+        return runner.renewal(connection -> LeasedRows.renew(connection, held, queue.lease()));
     }
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        List<Delivery> lost = database.readCommitted(connection -> LeasedRows.settle(connection, batch));
+        List<Delivery> lost = runner.readCommitted(connection -> LeasedRows.settle(connection, batch));
         if (batch.get(0).settlement() instanceof Settlement.Retry) {
             wake();
         }
@@ -103,7 +102,7 @@ final class PostgresSource implements Source {
     @Override
     public void release(List<Delivery> unstarted) {
         bookmark = 0;
-        database.readCommitted(connection -> LeasedRows.release(connection, unstarted));
+        runner.readCommitted(connection -> LeasedRows.release(connection, unstarted));
         reserved.announce(name);
     }
 

@@ -2,6 +2,7 @@ package dev.waybill.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.MessagingException;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.TransactionalStore;
@@ -27,10 +28,12 @@ final class PostgresStore implements TransactionalStore {
             delete from waybill_inbox where ctid = any(array(select ctid from old))""";
 
     private final Database database;
+    private final WorkRunner runner;
     private final ReservedConnection reserved;
 
-    PostgresStore(Database database, ReservedConnection reserved) {
+    PostgresStore(Database database, WorkRunner runner, ReservedConnection reserved) {
         this.database = database;
+        this.runner = runner;
         this.reserved = reserved;
     }
 
@@ -59,6 +62,21 @@ final class PostgresStore implements TransactionalStore {
     @Override
     public void append(Connection connection, QueueSpec queue, Outgoing message) throws SQLException {
         Sql.update(connection, APPEND, queue.name(), RowHeaders.write(message), message.body());
+    }
+
+    @Override
+    public void appendAndCommit(QueueSpec queue, Outgoing message) throws SQLException {
+        try {
+            runner.run(connection -> {
+                append(connection, queue, message);
+                return true;
+            });
+        } catch (MessagingException e) {
+            if (e.getCause() instanceof SQLException refusal) {
+                throw refusal;
+            }
+            throw e;
+        }
     }
 
     @Override

@@ -11,6 +11,7 @@ import dev.waybill.spi.Source;
 import dev.waybill.spi.TransactionalStore;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -23,6 +24,7 @@ import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,13 +44,20 @@ final class PostgresTransport implements MonitoredTransport {
 
     private final Supplier<Database> opener;
     private final boolean declareSchema;
+    private final AtomicBoolean poolHasRoom;
+    private final ThreadFactory threads;
     private final ScheduledThreadPoolExecutor background;
     private final ReservedConnection reserved = new ReservedConnection();
     private final Map<String, QueueSpec> declared = new ConcurrentHashMap<>();
     private final List<Future<?>> loops = new CopyOnWriteArrayList<>();
     private volatile @Nullable Database database;
+    private volatile @Nullable WorkRunner runner;
 
-    PostgresTransport(Supplier<Database> opener, boolean declareSchema, ThreadFactory threads) {
+    /** {@code poolHasRoom} is shared by all of a transport's attempts, and is set once the pool is known to be large enough. */
+    PostgresTransport(
+            Supplier<Database> opener, boolean declareSchema, AtomicBoolean poolHasRoom, ThreadFactory threads) {
+        this.poolHasRoom = poolHasRoom;
+        this.threads = threads;
         this.opener = opener;
         this.declareSchema = declareSchema;
         this.background = new ScheduledThreadPoolExecutor(2, threads);
@@ -58,6 +67,7 @@ final class PostgresTransport implements MonitoredTransport {
     public void open(Listener listener) {
         Database opened = opener.get();
         database = opened;
+        runner = new WorkRunner(opened, reserved, threads);
         try {
             opened.with(connection -> Schema.ensure(connection, declareSchema));
             loops.add(background.submit(() -> reserved.watch(opened, listener::lost)));
@@ -67,6 +77,10 @@ final class PostgresTransport implements MonitoredTransport {
             throw new TransportUnavailableException("The transport was closed as it opened", closed);
         }
         reserved.awaitStart();
+        if (!poolHasRoom.get()) {
+            requireSecondConnection(opened);
+            poolHasRoom.set(true);
+        }
     }
 
     @Override
@@ -79,43 +93,41 @@ final class PostgresTransport implements MonitoredTransport {
         declared.put(queue.name(), queue);
         if (queue.declare()) {
             String[] patterns = queue.patterns().toArray(String[]::new);
-            database()
-                    .with(connection -> Sql.update(
-                            connection, BIND, queue.name(), queue.limits().maxLength(), patterns));
+            runner().outsideTransaction(connection ->
+                    Sql.update(connection, BIND, queue.name(), queue.limits().maxLength(), patterns));
         }
     }
 
     @Override
     public Source source(QueueSpec queue) {
-        return new PostgresSource(queue, database(), reserved);
+        return new PostgresSource(queue, runner(), reserved);
     }
 
     @Override
     public void send(List<Outgoing> batch) {
-        new Publisher(database(), reserved).send(batch);
+        new Publisher(runner(), reserved).send(batch);
     }
 
     @Override
     public OptionalLong backlog(QueueSpec queue) {
-        return OptionalLong.of(database()
-                .with(connection -> Sql.numbers(connection, BACKLOG, queue.name()))
+        return OptionalLong.of(runner().outsideTransaction(connection -> Sql.numbers(connection, BACKLOG, queue.name()))
                 .get(0));
     }
 
     @Override
     public DeadLetterStore deadLetters(QueueSpec queue) {
-        return new DeadLetterTable(queue, database(), reserved);
+        return new DeadLetterTable(queue, runner(), reserved);
     }
 
     @Override
     public void retire(String group, String pattern) {
         String name = group + "." + pattern;
-        database().with(connection -> Sql.update(connection, RETIRE, name, name, name));
+        runner().outsideTransaction(connection -> Sql.update(connection, RETIRE, name, name, name));
     }
 
     @Override
     public TransactionalStore store() {
-        return new PostgresStore(database(), reserved);
+        return new PostgresStore(database(), runner(), reserved);
     }
 
     @Override
@@ -128,6 +140,7 @@ final class PostgresTransport implements MonitoredTransport {
             Thread.currentThread().interrupt();
         }
         Optional.ofNullable(database).ifPresent(Database::close);
+        Optional.ofNullable(runner).ifPresent(WorkRunner::close);
         background.shutdownNow();
     }
 
@@ -135,15 +148,31 @@ final class PostgresTransport implements MonitoredTransport {
         return requireNonNull(database);
     }
 
+    private WorkRunner runner() {
+        return requireNonNull(runner);
+    }
+
+    /** The queues would run on the reserved connection alone, but the application and its inboxes would starve. */
+    private static void requireSecondConnection(Database database) {
+        try {
+            database.connection().close();
+        } catch (SQLException e) {
+            throw new TransportUnavailableException(
+                    "The datasource has no connection beside the one that Waybill keeps; raise its pool's size", e);
+        }
+    }
+
     private void deleteExpired() {
         try {
-            database().readCommitted(connection -> {
-                PostgresStore.expire(connection);
-                for (QueueSpec queue : declared.values()) {
-                    DeadLetterTable.expire(connection, queue);
-                }
-                return true;
-            });
+            // A sweep can be long, and nobody waits for it, so it stays off the reserved connection.
+            database()
+                    .with(pooled -> database().readCommitted(pooled, connection -> {
+                        PostgresStore.expire(connection);
+                        for (QueueSpec queue : declared.values()) {
+                            DeadLetterTable.expire(connection, queue);
+                        }
+                        return true;
+                    }));
         } catch (RuntimeException e) {
             LOG.log(Level.DEBUG, "Expired rows stay until the next sweep", e);
         }

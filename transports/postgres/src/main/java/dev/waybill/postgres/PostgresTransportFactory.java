@@ -7,6 +7,7 @@ import dev.waybill.spi.TransportSettings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
 
@@ -44,14 +45,16 @@ public final class PostgresTransportFactory implements TransportFactory {
                 settings.reject(
                         "datasource", "brings its own URL, credentials and TLS; remove those keys, or this one");
             }
-            return () ->
-                    new PostgresTransport(() -> Database.over(dataSource.get().get()), declare, settings.threads());
+            AtomicBoolean poolHasRoom = new AtomicBoolean();
+            return () -> new PostgresTransport(
+                    () -> Database.over(dataSource.get().get()), declare, poolHasRoom, settings.threads());
         }
         if (poolSize < 2) {
-            settings.reject("pool-size", "leaves nothing beside the connection that renews leases; use 2 or more");
+            settings.reject(
+                    "pool-size", "leaves nothing beside the connection that Waybill keeps for itself; use 2 or more");
         }
         Pool pool = new Pool(settings, url(settings), poolSize);
-        return () -> new PostgresTransport(pool::open, declare, settings.threads());
+        return () -> new PostgresTransport(pool::open, declare, new AtomicBoolean(true), settings.threads());
     }
 
     private static JdbcUrl url(TransportSettings settings) {

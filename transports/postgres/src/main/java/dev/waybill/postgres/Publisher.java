@@ -37,11 +37,11 @@ final class Publisher {
     /** The patterns that have queues, those queues, and the places of the events that a full one refused. */
     private record Written(Set<String> patterns, Set<String> queues, BitSet refused) {}
 
-    private final Database database;
+    private final WorkRunner runner;
     private final ReservedConnection reserved;
 
-    Publisher(Database database, ReservedConnection reserved) {
-        this.database = database;
+    Publisher(WorkRunner runner, ReservedConnection reserved) {
+        this.runner = runner;
         this.reserved = reserved;
     }
 
@@ -66,7 +66,7 @@ final class Publisher {
 
     private void sendPart(List<Outgoing> events) {
         try {
-            Written written = database.readCommitted(connection -> write(connection, events));
+            Written written = runner.readCommitted(connection -> write(connection, events));
             report(events, written);
             written.queues().forEach(reserved::announce);
         } catch (MessagingException e) {

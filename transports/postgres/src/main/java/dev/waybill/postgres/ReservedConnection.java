@@ -23,7 +23,7 @@ import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
 /**
- * Keeps one connection out of the pool, so that renewals never wait behind handlers. Between renewals it carries wake-ups
+ * Keeps one connection out of the pool, so that Waybill's own work never waits behind handlers. It also carries wake-ups
  * and a heartbeat. Wake-ups only cut latency: they do not cross a transaction pooler, and readers poll as well.
  */
 final class ReservedConnection {
@@ -31,6 +31,7 @@ final class ReservedConnection {
     private static final int LISTEN_MILLIS = 50;
     private static final int NETWORK_TIMEOUT_MILLIS = 10_000;
     private static final int START_SECONDS = 60;
+    private static final long BUSY_FOR = TimeUnit.SECONDS.toNanos(1);
     private static final long HEARTBEAT = TimeUnit.SECONDS.toNanos(2);
     // It names a table, so that it also fails once the tables are gone.
     private static final String WRITABLE =
@@ -40,6 +41,7 @@ final class ReservedConnection {
     private final Set<String> unannounced = ConcurrentHashMap.newKeySet();
     private final ReentrantLock lock = new ReentrantLock(true);
     private final CompletableFuture<Connection> obtained = new CompletableFuture<>();
+    private volatile long busyUntil = System.nanoTime();
     private volatile boolean closed;
 
     /** Runs until the connection fails or this is closed. */
@@ -92,6 +94,12 @@ final class ReservedConnection {
         }
     }
 
+    /** More such work is likely to follow, so for a while the connection is not blocked by listening. */
+    <T> T inPlaceOfPool(Database.Work<T> work) {
+        busyUntil = System.nanoTime() + BUSY_FOR;
+        return with(work);
+    }
+
     void subscribe(String queue, Runnable wake) {
         readers.computeIfAbsent(queue, name -> ConcurrentHashMap.newKeySet()).add(wake);
     }
@@ -120,13 +128,14 @@ final class ReservedConnection {
         obtained.complete(connection);
         long checkedAt = System.nanoTime();
         while (!closed) {
-            if (listening == null) {
+            boolean busy = System.nanoTime() - busyUntil < 0;
+            if (listening == null || busy) {
                 LockSupport.parkNanos(TimeUnit.MILLISECONDS.toNanos(LISTEN_MILLIS));
             }
             lock.lock();
             try {
                 if (listening != null) {
-                    receiveNotifications(listening);
+                    receiveNotifications(listening, busy ? 1 : LISTEN_MILLIS);
                 }
                 sendNotifications(connection);
                 if (System.nanoTime() - checkedAt > HEARTBEAT) {
@@ -159,9 +168,9 @@ final class ReservedConnection {
         }
     }
 
-    private void receiveNotifications(PGConnection listening) throws SQLException {
+    private void receiveNotifications(PGConnection listening, int waitMillis) throws SQLException {
         for (PGNotification notification :
-                requireNonNullElse(listening.getNotifications(LISTEN_MILLIS), new PGNotification[0])) {
+                requireNonNullElse(listening.getNotifications(waitMillis), new PGNotification[0])) {
             if (notification.getPID() != listening.getBackendPID()) {
                 wake(notification.getParameter());
             }

@@ -27,6 +27,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
@@ -160,8 +161,9 @@ class DatabaseIT extends BankTests {
         start(on(database.server.url())).close();
         QueueSpec.Limits limits = new QueueSpec.Limits(1000, 2500, Duration.ofMinutes(10), 5, null, null);
         QueueSpec queue = new QueueSpec(name, List.of(Bank.PATTERN), false, null, true, limits, List.of());
-        Source source = new PostgresSource(
-                queue, Database.over(new JtaDataSource.Enlisting(database.server.url())), new ReservedConnection());
+        Database own = new Database(new JtaDataSource.Enlisting(database.server.url()), Optional.of(() -> {}));
+        ReservedConnection unused = new ReservedConnection();
+        Source source = new PostgresSource(queue, new WorkRunner(own, unused, Thread::new), unused);
         String insert = "insert into waybill_message (queue, headers, body) select ?, ?, ? from generate_series(1, ?)";
         database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1], 20);
         database.execute(insert, name + "." + Bank.PATTERN, "{}", new byte[1000], 3);
