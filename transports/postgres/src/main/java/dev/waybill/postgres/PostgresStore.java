@@ -19,10 +19,11 @@ final class PostgresStore implements TransactionalStore {
 
     private static final int SWEEP_BATCH = 10_000;
     private static final Pattern PLAIN_ID = Pattern.compile("[!-~][ -~]{0,199}");
-    private static final String APPEND = "insert into waybill_message (queue, headers, body) values (?, ?, ?)";
+    private static final String APPEND =
+            "insert into waybill_message (queue, headers, body) select ?, ?, ? where " + Sql.DURABLY;
     private static final String REMEMBER = """
             insert into waybill_inbox (group_name, pattern, message_id, expires_at)
-            values (?, ?, ?, now() + ? * interval '1 millisecond') on conflict do nothing""";
+            select ?, ?, ?, now() + ? * interval '1 millisecond' where %s on conflict do nothing""".formatted(Sql.DURABLY);
     private static final String SWEEP = """
             with old as materialized (select ctid from waybill_inbox where expires_at <= now() limit ? for update skip locked)
             delete from waybill_inbox where ctid = any(array(select ctid from old))""";

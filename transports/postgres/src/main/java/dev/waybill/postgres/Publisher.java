@@ -16,7 +16,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 
-/** Writes a batch of events to every queue that takes them, in one commit. */
+/** Writes a batch of events to every queue that takes them, in one commit. An event goes to all its queues or to none. */
 final class Publisher {
     /** The table's limit for a body, and well below the gigabyte that one statement may have. */
     private static final long MAX_BYTES = 256L << 20;
@@ -30,7 +30,7 @@ final class Publisher {
             select target.queue, event.headers, event.body
             from unnest(?::text[], ?::bytea[]) with ordinality event(headers, body, place)
             join unnest(?::text[], ?::bigint[]) target(queue, place) using (place)
-            order by place""";
+            where %s order by place""".formatted(Sql.DURABLY);
 
     private record Route(String pattern, String queue, long room) {}
 
@@ -88,13 +88,16 @@ final class Publisher {
         LongStream.Builder places = LongStream.builder();
         BitSet refused = new BitSet();
         for (int i = 0; i < events.size(); i++) {
-            for (Route route : routes.getOrDefault(events.get(i).pattern(), List.of())) {
-                if (taken.merge(route.queue(), 1, Integer::sum) > route.room()) {
-                    refused.set(i);
-                } else {
-                    queues.add(route.queue());
-                    places.add(i + 1L);
-                }
+            List<Route> targets = routes.getOrDefault(events.get(i).pattern(), List.of());
+            if (!haveRoom(targets, taken)) {
+                // Its sender will try again, which would repeat the event for any group that had taken it.
+                refused.set(i);
+                continue;
+            }
+            for (Route route : targets) {
+                taken.merge(route.queue(), 1, Integer::sum);
+                queues.add(route.queue());
+                places.add(i + 1L);
             }
         }
         if (!queues.isEmpty()) {
@@ -107,6 +110,15 @@ final class Publisher {
                     places.build().toArray());
         }
         return new Written(routes.keySet(), taken.keySet(), refused);
+    }
+
+    private static boolean haveRoom(List<Route> targets, Map<String, Integer> taken) {
+        for (Route route : targets) {
+            if (taken.getOrDefault(route.queue(), 0) >= route.room()) {
+                return false;
+            }
+        }
+        return true;
     }
 
     private static void report(List<Outgoing> events, Written written) {

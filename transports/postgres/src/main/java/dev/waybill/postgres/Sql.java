@@ -15,6 +15,14 @@ final class Sql {
         T read(ResultSet row) throws SQLException;
     }
 
+    /**
+     * A condition that is always true. It makes this one transaction wait for the disk even with
+     * {@code synchronous_commit=off}, where a crash would lose an event that was confirmed or acknowledged.
+     */
+    static final String DURABLY = """
+            (select case current_setting('synchronous_commit') when 'off' then set_config('synchronous_commit', 'local', true)
+                    else '' end) is not null""";
+
     private Sql() {}
 
     static int update(Connection connection, String sql, @Nullable Object... parameters) throws SQLException {

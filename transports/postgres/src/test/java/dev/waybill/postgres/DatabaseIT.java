@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.waybill.Consumers;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
 import dev.waybill.Reasons;
@@ -38,6 +39,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class DatabaseIT extends BankTests {
     @Test
@@ -68,6 +71,47 @@ class DatabaseIT extends BankTests {
 
         database.execute("insert into " + name + ".waybill_schema values (2)");
         assertThatThrownBy(builder::start).hasStackTraceContaining("have version 2");
+    }
+
+    @Test
+    void anEventThatOneFullGroupRefusesGoesToNoOther() {
+        Application.Builder stopped = on(freshSchema()).config("waybill.queue.autostart", false);
+        start(stopped.config("waybill.group", "roomy"));
+        Transfers transfers = start(stopped.config("waybill.group", "full").config("waybill.queue.max-length", 1))
+                .get(Transfers.class);
+        transfers.made(1);
+
+        assertThatThrownBy(() -> transfers.made(2)).hasMessageContaining("max-length");
+
+        assertThat(database.numbers("select count(*) from " + name + ".waybill_message group by queue"))
+                .containsExactly(1L, 1L);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"event", "outbox", "inbox"})
+    void whatIsConfirmedOrAcknowledgedSurvivesAKillWithoutSynchronousCommits(String write) {
+        try (PostgresFixture hasty = new PostgresFixture("synchronous_commit=off", "wal_writer_delay=10s")) {
+            Application.Builder builder = switch (write) {
+                case "event" -> on(hasty.server.url());
+                case "outbox" -> bank(false).config("waybill.client.outbox", "db");
+                default -> bank(false, Bank.Handler.class).config("waybill.queue.inbox", "db");
+            };
+            Application application = start(builder.config("waybill.transport.db.url", hasty.server.url())
+                    .config("waybill.queue.autostart", false));
+            hasty.execute("checkpoint");
+
+            application.get(Transfers.class).made(1);
+            if (write.equals("inbox")) {
+                application.get(Consumers.class).create(Bank.PATTERN).drainOnce();
+            }
+            hasty.kill();
+
+            application.close();
+            hasty.restart();
+            assertThat(hasty.numbers(
+                            "select count(*) from " + (write.equals("inbox") ? "waybill_inbox" : "waybill_message")))
+                    .containsExactly(1L);
+        }
     }
 
     @Test

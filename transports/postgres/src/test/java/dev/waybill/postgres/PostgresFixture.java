@@ -13,8 +13,8 @@ import java.util.Map;
 /** A private PostgreSQL, with plain SQL for what an operator or a foreign client would do. */
 final class PostgresFixture extends ServerFixture<PostgresServer> {
 
-    PostgresFixture() {
-        super(PostgresServer.started());
+    PostgresFixture(String... settings) {
+        super(PostgresServer.started(settings));
     }
 
     Connection connect() throws SQLException {
