@@ -8,6 +8,7 @@ BROKERS='
   nats-server      /usr/sbin              nats-server      nats-server      nats-server
   redis-server     /usr/bin               redis-server     redis            redis
   initdb           /usr/lib/postgresql/*/bin postgresql    postgresql-server postgresql
+  pgbouncer        /usr/sbin              pgbouncer        pgbouncer        pgbouncer
   npm              /usr/bin               npm              nodejs-npm       node
 '
 

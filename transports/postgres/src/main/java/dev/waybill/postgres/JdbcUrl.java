@@ -2,6 +2,7 @@ package dev.waybill.postgres;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.spi.TransportSettings;
 import java.net.URLDecoder;
 import java.util.HashMap;
 import java.util.Map;
@@ -24,6 +25,18 @@ record JdbcUrl(String address, Map<String, String> parameters) {
     private static final Pattern STRAY_PASSWORD = Pattern.compile("(?i)[;?]\\w*password=");
     // The driver heeds these only in the URL.
     private static final Set<String> OF_THE_ADDRESS = Set.of("service", "host", "port", "dbname");
+
+    /** The transport's URL. A mistake in it is rejected. */
+    static JdbcUrl of(TransportSettings settings) {
+        try {
+            return parse(settings.url());
+        } catch (IllegalArgumentException e) {
+            settings.reject(
+                    "url",
+                    e.getMessage() + "; write it as jdbc:postgresql://host:5432/database?user=name&password=secret");
+            return new JdbcUrl("", Map.of());
+        }
+    }
 
     /** Throws {@link IllegalArgumentException} with a problem that quotes nothing. */
     static JdbcUrl parse(String url) {

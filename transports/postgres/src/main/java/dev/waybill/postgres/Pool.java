@@ -6,28 +6,31 @@ import com.zaxxer.hikari.pool.HikariPool;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.TransportSettings;
 import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
 /** Opens Waybill's own connection pool on a JDBC URL. */
 final class Pool {
+    private static final List<String> ROTATING = List.of("user", "password", "sslpassword");
+
     private final TransportSettings settings;
     private final String address;
     private final int size;
     private final Properties properties = new Properties();
-    private final @Nullable SSLContext tls;
+    private final boolean hasTlsStores;
+    private final boolean hasProvider;
 
     /** Parameters in the URL win over these properties. */
     Pool(TransportSettings settings, JdbcUrl url, int size) {
         this.address = url.address();
         this.settings = settings;
         this.size = size;
-        settings.username().ifPresent(user -> properties.setProperty("user", user));
-        settings.password().ifPresent(password -> properties.setProperty("password", password));
+        this.hasTlsStores = settings.hasTlsStores();
+        this.hasProvider = settings.hasCredentialsProvider();
         properties.setProperty("ApplicationName", "waybill");
         properties.setProperty("socketTimeout", "60");
         // Of several hosts, the driver would take the first that answers, even a standby.
@@ -37,8 +40,9 @@ final class Pool {
                 Long.toString(Math.max(1, settings.connectTimeout().toSeconds())));
         // The server's error details quote rows.
         properties.setProperty("logServerErrorDetail", "false");
-        tls = settings.hasTlsStores() ? settings.tls() : null;
-        if (tls != null) {
+        if (hasTlsStores) {
+            // A store that cannot be read is to fail the deployment, and not the first connection.
+            settings.tls();
             properties.setProperty("sslmode", "verify-full");
             properties.setProperty("sslfactory", StoreSocketFactory.class.getName());
             Map<String, String> inUrl = url.parameters();
@@ -49,12 +53,13 @@ final class Pool {
             }
         }
         properties.putAll(url.parameters());
+        ROTATING.forEach(properties::remove);
     }
 
     Database open() {
         HikariConfig config = new HikariConfig();
         config.setPoolName("waybill-" + settings.name());
-        config.setDataSource(new UrlDataSource(address, properties, tls));
+        config.setDataSource(new UrlDataSource(address, this::login));
         config.setMaximumPoolSize(size);
         config.setMinimumIdle(1);
         config.setConnectionTimeout(WorkRunner.PATIENCE.toMillis());
@@ -79,5 +84,17 @@ final class Pool {
                     ? Database.explain(refusal)
                     : new TransportUnavailableException("Cannot reach PostgreSQL: " + e.getMessage(), e);
         }
+    }
+
+    /** The URL's login wins over the keys, and a provider's over both. */
+    private UrlDataSource.Login login() {
+        TransportSettings current = settings.current();
+        Map<String, String> inUrl = new HashMap<>(JdbcUrl.of(current).parameters());
+        inUrl.keySet().retainAll(ROTATING);
+        Properties own = (Properties) properties.clone();
+        current.username().ifPresent(user -> own.setProperty("user", user));
+        current.password().ifPresent(password -> own.setProperty("password", password));
+        inUrl.forEach(hasProvider ? own::putIfAbsent : own::put);
+        return new UrlDataSource.Login(own, hasTlsStores ? current.tls() : null);
     }
 }

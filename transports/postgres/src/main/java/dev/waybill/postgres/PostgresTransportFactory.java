@@ -5,7 +5,6 @@ import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
@@ -41,9 +40,11 @@ public final class PostgresTransportFactory implements TransportFactory {
         if (dataSource.isPresent()) {
             if (!settings.url().isEmpty()
                     || settings.hasTlsStores()
-                    || settings.password().isPresent()) {
+                    || settings.password().isPresent()
+                    || settings.hasCredentialsProvider()) {
                 settings.reject(
-                        "datasource", "brings its own URL, credentials and TLS; remove those keys, or this one");
+                        "datasource",
+                        "brings its own URL, credentials and TLS; remove those keys and any credentials-provider, or this one");
             }
             AtomicBoolean poolHasRoom = new AtomicBoolean();
             return () -> new PostgresTransport(
@@ -53,18 +54,7 @@ public final class PostgresTransportFactory implements TransportFactory {
             settings.reject(
                     "pool-size", "leaves nothing beside the connection that Waybill keeps for itself; use 2 or more");
         }
-        Pool pool = new Pool(settings, url(settings), poolSize);
+        Pool pool = new Pool(settings, JdbcUrl.of(settings), poolSize);
         return () -> new PostgresTransport(pool::open, declare, new AtomicBoolean(true), settings.threads());
-    }
-
-    private static JdbcUrl url(TransportSettings settings) {
-        try {
-            return JdbcUrl.parse(settings.url());
-        } catch (IllegalArgumentException e) {
-            settings.reject(
-                    "url",
-                    e.getMessage() + "; write it as jdbc:postgresql://host:5432/database?user=name&password=secret");
-            return new JdbcUrl("", Map.of());
-        }
     }
 }

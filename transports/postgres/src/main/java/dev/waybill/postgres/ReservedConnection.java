@@ -19,12 +19,13 @@ import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 import org.postgresql.PGConnection;
 import org.postgresql.PGNotification;
 
 /**
  * Keeps one connection out of the pool, so that Waybill's own work never waits behind handlers. It also carries wake-ups
- * and a heartbeat. Wake-ups only cut latency: they do not cross a transaction pooler, and readers poll as well.
+ * and a heartbeat. Wake-ups only cut latency: none is received behind a pooler, and readers poll as well.
  */
 final class ReservedConnection {
     private static final Logger LOG = System.getLogger(ReservedConnection.class.getName());
@@ -50,10 +51,12 @@ final class ReservedConnection {
             database.with(connection -> {
                 int timeout = connection.getNetworkTimeout();
                 connection.setNetworkTimeout(Runnable::run, NETWORK_TIMEOUT_MILLIS);
+                PGConnection listening = null;
                 try {
-                    serve(connection);
+                    listening = listen(connection);
+                    serve(connection, listening);
                 } finally {
-                    restore(connection, timeout);
+                    restore(connection, timeout, listening != null);
                 }
                 return true;
             });
@@ -118,13 +121,18 @@ final class ReservedConnection {
         closed = true;
     }
 
-    private void serve(Connection connection) throws SQLException {
-        // A server's own copy of the driver has other classes, and cannot be asked for notifications.
-        PGConnection listening =
-                connection.isWrapperFor(PGConnection.class) ? connection.unwrap(PGConnection.class) : null;
-        if (listening != null) {
-            Sql.update(connection, "listen waybill");
+    /** Null if it cannot listen. */
+    private static @Nullable PGConnection listen(Connection connection) throws SQLException {
+        // A server's own copy of the driver has other classes, and cannot be asked for notifications. Behind a pooler,
+        // they would go to whoever has the session next.
+        if (!connection.isWrapperFor(PGConnection.class) || Poolers.isBehindOne(connection)) {
+            return null;
         }
+        Sql.update(connection, "listen waybill");
+        return connection.unwrap(PGConnection.class);
+    }
+
+    private void serve(Connection connection, @Nullable PGConnection listening) throws SQLException {
         obtained.complete(connection);
         long checkedAt = System.nanoTime();
         while (!closed) {
@@ -149,11 +157,13 @@ final class ReservedConnection {
     }
 
     /** The connection goes back to a pool that may be the application's. */
-    private void restore(Connection connection, int timeout) {
+    private void restore(Connection connection, int timeout, boolean listening) {
         lock.lock();
         try {
             closed = true;
-            Sql.update(connection, "unlisten waybill");
+            if (listening) {
+                Sql.update(connection, "unlisten waybill");
+            }
             connection.setNetworkTimeout(Runnable::run, timeout);
         } catch (SQLException broken) {
             LOG.log(Level.DEBUG, "The reserved connection is left for its pool to discard", broken);

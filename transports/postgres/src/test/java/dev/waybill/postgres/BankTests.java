@@ -4,7 +4,10 @@ import dev.waybill.internal.memory.MemoryBroker;
 import dev.waybill.postgres.Bank.Desk;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.PostgresServer;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Connection;
+import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.UUID;
@@ -87,6 +90,17 @@ abstract class BankTests {
 
     static List<Long> ledger() {
         return database.numbers("select id from ledger order by id");
+    }
+
+    /** Restarts the server with these lines as its {@code pg_hba.conf}. */
+    static void admit(PostgresServer server, String rules) throws Exception {
+        try (Connection connection = DriverManager.getConnection(server.url())) {
+            Files.writeString(
+                    Path.of(Sql.query(connection, "show hba_file", row -> row.getString(1))
+                            .get(0)),
+                    rules + "\n");
+        }
+        server.restart();
     }
 
     long outboxRows() {

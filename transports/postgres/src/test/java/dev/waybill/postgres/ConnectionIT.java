@@ -237,15 +237,4 @@ class ConnectionIT extends BankTests {
             application.close();
         }
     }
-
-    /** Restarts the server with these lines as its {@code pg_hba.conf}. */
-    private static void admit(PostgresServer server, String rules) throws Exception {
-        try (Connection connection = DriverManager.getConnection(server.url())) {
-            Files.writeString(
-                    Path.of(Sql.query(connection, "show hba_file", row -> row.getString(1))
-                            .get(0)),
-                    rules + "\n");
-        }
-        server.restart();
-    }
 }

@@ -8,7 +8,7 @@ import java.util.stream.IntStream;
 
 /** A private PostgreSQL from the system's package, whose user {@code postgres} needs no password. */
 public final class PostgresServer extends PrivateServer {
-    private static final String USER = "postgres";
+    static final String USER = "postgres";
 
     private final List<String> settings;
 
@@ -75,7 +75,7 @@ public final class PostgresServer extends PrivateServer {
         return new ProcessBuilder(command);
     }
 
-    private static boolean isRoot() {
+    static boolean isRoot() {
         return "root".equals(System.getProperty("user.name"));
     }
 }
