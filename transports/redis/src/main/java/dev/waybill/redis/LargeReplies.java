@@ -33,6 +33,10 @@ final class LargeReplies implements ReplyPacer.Publisher {
 
     private static final String RECEIPT = "waybill-receipt";
     private static final int MAX_QUEUED_RECEIPTS = 10_000;
+    // Valkey 9 keeps messages of 16 KiB or more by reference, hundreds to one block of a subscriber's buffer, and
+    // counts
+    // them all against its limit until the whole block is sent. Smaller ones are copied, so two of these end a block.
+    private static final byte[] PADDING = new byte[12 * 1024];
 
     /** Adds a reply to a pipeline, with further headers. */
     interface Stager {
@@ -77,6 +81,7 @@ final class LargeReplies implements ReplyPacer.Publisher {
         Awaited next = new Awaited(new CompletableFuture<>(), System.nanoTime());
         awaited.put(number, next);
         enqueue(reply, Map.of(PubSubTransport.REPLY_TO, inbox, RECEIPT, Long.toString(number)));
+        steps.add(sends -> pad(reply.replyTo().address(), sends));
         return next.receipt();
     }
 
@@ -143,6 +148,12 @@ final class LargeReplies implements ReplyPacer.Publisher {
             throw new TransportUnavailableException("The connection to Redis has ended");
         }
         steps.add(sends -> stager.stage(reply, headers, sends));
+    }
+
+    /** A caller ignores a message that has no correlation id. */
+    private static void pad(String callersInbox, SendBatch sends) {
+        sends.add(Command.at(PubSubTransport.PUB_SUB_KEY, PUBLISH, callersInbox, PADDING));
+        sends.add(Command.at(PubSubTransport.PUB_SUB_KEY, PUBLISH, callersInbox, PADDING));
     }
 
     private Optional<CompletableFuture<Boolean>> take(long number) {
