@@ -1,5 +1,6 @@
 # shellcheck shell=bash
-# Installs the brokers of which the tests start private copies, and the npm that fetches a gRPC peer.
+# Installs the brokers of which the tests start private copies, the npm that fetches a gRPC peer, and the C
+# compiler that gives Redis a slow disk.
 
 # One row for each broker. The directory, which may be a glob, is where a package hides the program from the PATH.
 #   program        directory              apt-get          dnf              brew
@@ -10,6 +11,7 @@ BROKERS='
   initdb           /usr/lib/postgresql/*/bin postgresql    postgresql-server postgresql
   pgbouncer        /usr/sbin              pgbouncer        pgbouncer        pgbouncer
   npm              /usr/bin               npm              nodejs-npm       node
+  cc               /usr/bin               build-essential  gcc              gcc
 '
 
 . scripts/lib/nats.sh

@@ -20,6 +20,7 @@ final class Snippet extends SimpleJavaFileObject {
             import jakarta.annotation.security.*;
             import jakarta.enterprise.inject.Produces;
             import jakarta.inject.*;
+            import jakarta.inject.Named;
             import jakarta.persistence.EntityManager;
             import jakarta.persistence.EntityManagerFactory;
             import jakarta.persistence.Persistence;

@@ -36,8 +36,7 @@ enum Target {
             case RABBITMQ_CLUSTER -> RabbitCluster.create();
             case NATS_JETSTREAM -> new Broker(List.of(new NatsServer()));
             case NATS_JETSTREAM_CLUSTER -> NatsCluster.create();
-            // With everysec, Redis answers before it writes whenever the last sync is still running.
-            case REDIS_STREAMS -> new Broker(List.of(new RedisServer("appendfsync always")));
+            case REDIS_STREAMS -> new Broker(List.of(new RedisServer()));
             case POSTGRES -> new Broker(List.of(PostgresServer.started()));
             case REDIS_SENTINEL -> RedisPair.started();
             case POSTGRES_STANDBY -> new PostgresPair(new PostgresNode(), new PostgresNode());

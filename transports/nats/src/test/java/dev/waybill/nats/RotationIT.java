@@ -11,7 +11,6 @@ import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.NatsServer;
 import dev.waybill.tck.broker.TcpProxy;
 import jakarta.enterprise.context.Dependent;
-import jakarta.enterprise.inject.spi.Extension;
 import jakarta.inject.Inject;
 import jakarta.inject.Named;
 import java.io.IOException;
@@ -19,14 +18,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.time.Instant;
-import java.util.Map;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CountDownLatch;
 import java.util.logging.Level;
-import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
-import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -69,13 +63,12 @@ class RotationIT {
         if (key != null) {
             builder.config("waybill.transport." + key, "first");
         }
-        Map<String, String> config = new ConcurrentHashMap<>(builder.properties());
-        Application shop = rig.start(builder.extension(() -> configFrom(config)));
+        Application shop = rig.start(builder);
 
         // The server drops the connections that the new secret does not admit.
         server.reconfigure("first", "second");
         Rig.eventually().until(() -> !shop.isReady());
-        config.replaceAll((name, value) -> value.replace("first", "second"));
+        builder.properties().forEach((name, value) -> shop.reconfigure(name, value.replace("first", "second")));
 
         rig.awaitFlow(shop.get(Shop.class), "after");
     }
@@ -136,32 +129,6 @@ class RotationIT {
         shop.get(Shop.class).created("after");
         rig.awaitCalls("orders.created held #1", "orders.created after #1");
         assertThat(proxy.accepted()).isEqualTo(2);
-    }
-
-    /** Gives the application that is being deployed a Config that follows the map. */
-    private static Extension configFrom(Map<String, String> values) {
-        ConfigSource source = new ConfigSource() {
-            @Override
-            public Set<String> getPropertyNames() {
-                return values.keySet();
-            }
-
-            @Override
-            public @Nullable String getValue(String name) {
-                return values.get(name);
-            }
-
-            @Override
-            public String getName() {
-                return "rotating";
-            }
-        };
-        ConfigProviderResolver resolver = ConfigProviderResolver.instance();
-        resolver.releaseConfig(resolver.getConfig());
-        resolver.registerConfig(
-                resolver.getBuilder().withSources(source).build(),
-                Thread.currentThread().getContextClassLoader());
-        return new Extension() {};
     }
 
     private Application.Builder provided(String url) {

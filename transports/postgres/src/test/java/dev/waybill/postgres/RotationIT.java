@@ -32,8 +32,6 @@ class RotationIT extends BankTests {
     private static final String DROP =
             "select count(pg_terminate_backend(pid)) from pg_stat_activity where application_name = 'waybill'";
 
-    private final LiveConfig config = new LiveConfig();
-
     @Named("vault")
     @ApplicationScoped
     static class Vault implements CredentialsProvider {
@@ -58,20 +56,20 @@ class RotationIT extends BankTests {
 
     @Test
     void aRotatedPasswordIsUsedAfterADroppedConnection() {
-        Application application = start(config.feed(on(url()).config("waybill.transport.db.password", "old")));
+        Application application = start(on(url()).config("waybill.transport.db.password", "old"));
 
         rotate(application);
-        config.put("waybill.transport.db.password", "new");
+        application.reconfigure("waybill.transport.db.password", "new");
 
         assertRecovers(application);
     }
 
     @Test
     void soIsOneInTheUrlWhoseDatabaseStaysAsDeployed() {
-        Application application = start(config.feed(on(url() + "&password=old")));
+        Application application = start(on(url() + "&password=old"));
 
         rotate(application);
-        config.put("waybill.transport.db.url", url().replace("/postgres?", "/other?") + "&password=new");
+        application.reconfigure("waybill.transport.db.url", url().replace("/postgres?", "/other?") + "&password=new");
 
         assertRecovers(application);
     }

@@ -27,8 +27,6 @@ class RotationIT {
     @RegisterExtension
     final Rig rig = new Rig();
 
-    private final LiveConfig config = new LiveConfig();
-
     @Named("vault")
     @ApplicationScoped
     static class Vault implements CredentialsProvider {
@@ -52,7 +50,7 @@ class RotationIT {
                 server.url(), "transport.type", type, "transport.username", "shop", "transport.password", "s3cret");
 
         rotate(server, shop);
-        config.put("waybill.transport.password", "n3w");
+        shop.application().reconfigure("waybill.transport.password", "n3w");
 
         assertRecovers(shop);
     }
@@ -63,7 +61,10 @@ class RotationIT {
         Shop shop = shop(server.url().replace("//", "//shop:s3cret@"));
 
         rotate(server, shop);
-        config.put("waybill.transport.url", rig.own(new RedisServer()).url().replace("//", "//shop:n3w@"));
+        shop.application()
+                .reconfigure(
+                        "waybill.transport.url",
+                        rig.own(new RedisServer()).url().replace("//", "//shop:n3w@"));
 
         assertRecovers(shop);
     }
@@ -90,7 +91,7 @@ class RotationIT {
                 server.url(), "transport.username", "shop", "transport.password", "s3cret", "queue.autostart", false);
         Jedis bare = rig.client(server);
         bare.aclSetUser("shop", "resetpass", ">n3w");
-        config.put("waybill.transport.password", "n3w");
+        shop.application().reconfigure("waybill.transport.password", "n3w");
 
         // Each of the two blocks a connection with its read.
         shop.application()
@@ -112,7 +113,7 @@ class RotationIT {
         sentinel.cli("--no-auth-warning", "-a", "old", "ACL", "SETUSER", "default", "resetpass", ">n3w");
         master.cli("CLIENT", "KILL", "TYPE", "pubsub");
         shop.awaitTrouble("WRONGPASS");
-        config.put("waybill.transport.sentinel.password", "n3w");
+        shop.application().reconfigure("waybill.transport.sentinel.password", "n3w");
 
         assertRecovers(shop);
     }
@@ -152,7 +153,7 @@ class RotationIT {
     }
 
     private Shop shop(String url, Object... keys) {
-        return rig.shop(config::feed, url, keys);
+        return rig.shop(url, keys);
     }
 
     private static void rotate(RedisServer server, Shop shop) {

@@ -1,7 +1,6 @@
 package dev.waybill.tck.app;
 
 import dev.waybill.internal.cdi.WaybillExtension;
-import io.smallrye.config.PropertiesConfigSource;
 import io.smallrye.config.SmallRyeConfigBuilder;
 import jakarta.enterprise.inject.spi.Extension;
 import jakarta.inject.Singleton;
@@ -13,9 +12,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.spi.ConfigProviderResolver;
+import org.eclipse.microprofile.config.spi.ConfigSource;
 import org.eclipse.microprofile.health.HealthCheck;
 import org.eclipse.microprofile.health.HealthCheckResponse;
 import org.eclipse.microprofile.health.Readiness;
@@ -24,6 +25,7 @@ import org.jboss.weld.config.ConfigurationKey;
 import org.jboss.weld.environment.se.ContainerLifecycleObserver;
 import org.jboss.weld.environment.se.Weld;
 import org.jboss.weld.environment.se.WeldContainer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A Weld SE container with Waybill, the given beans and the given configuration, and nothing from the class path, the
@@ -32,10 +34,12 @@ import org.jboss.weld.environment.se.WeldContainer;
 public final class Application implements AutoCloseable {
     private final ClassLoader loader;
     private final Config config;
+    private final Map<String, String> properties;
     private final WeldContainer container;
     private final HealthCheck readiness;
 
-    private Application(ClassLoader loader, Config config, WeldContainer container) {
+    private Application(ClassLoader loader, Config config, Map<String, String> properties, WeldContainer container) {
+        this.properties = properties;
         this.loader = loader;
         this.config = config;
         this.container = container;
@@ -52,6 +56,11 @@ public final class Application implements AutoCloseable {
     /** The bean or client of this type. */
     public <T> T get(Class<T> type) {
         return under(loader, () -> container.select(type).get());
+    }
+
+    /** Changes a key of the running application's Config, as a source that follows a vault would. */
+    public void reconfigure(String key, String value) {
+        properties.put(key, value);
     }
 
     /** The answer of Waybill's readiness check, whose data name what is down. */
@@ -92,6 +101,23 @@ public final class Application implements AutoCloseable {
             return work.get();
         } finally {
             thread.setContextClassLoader(before);
+        }
+    }
+
+    private record LiveSource(Map<String, String> getProperties) implements ConfigSource {
+        @Override
+        public Set<String> getPropertyNames() {
+            return getProperties.keySet();
+        }
+
+        @Override
+        public @Nullable String getValue(String key) {
+            return getProperties.get(key);
+        }
+
+        @Override
+        public String getName() {
+            return "test";
         }
     }
 
@@ -145,13 +171,13 @@ public final class Application implements AutoCloseable {
             // MicroProfile Config tells applications apart by their context class loader.
             ClassLoader loader =
                     new ClassLoader("application", Thread.currentThread().getContextClassLoader()) {};
-            Config config = new SmallRyeConfigBuilder()
-                    .withSources(new PropertiesConfigSource(Map.copyOf(properties), "test", 100))
-                    .build();
+            LiveSource source = new LiveSource(new ConcurrentHashMap<>(properties));
+            Config config = new SmallRyeConfigBuilder().withSources(source).build();
             ConfigProviderResolver.instance().registerConfig(config, loader);
             String id = UUID.randomUUID().toString();
             try {
-                return new Application(loader, config, under(loader, () -> weld(id).initialize()));
+                return new Application(
+                        loader, config, source.getProperties(), under(loader, () -> weld(id).initialize()));
             } catch (RuntimeException e) {
                 discardHalfStarted(id, e);
                 ConfigProviderResolver.instance().releaseConfig(config);
