@@ -4,11 +4,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** A private RabbitMQ node from the system's package, with the user {@code guest} and no plugins. */
+/** A private RabbitMQ node from the system's package, with the user {@code guest} and by default no plugins. */
 public final class RabbitServer extends PrivateServer {
     private static final String PACKAGE = "rabbitmq-server";
+    private static final Pattern VERSION = Pattern.compile("Starting RabbitMQ (\\d+)\\.(\\d+)");
     // Tried before the path, where Debian and Red Hat put a wrapper that switches user.
     private static final String SCRIPTS = "/usr/lib/rabbitmq/bin";
     // Without the +sbwt flags, idle schedulers spin and starve the tests on a small machine.
@@ -20,6 +23,7 @@ public final class RabbitServer extends PrivateServer {
     private final int epmdPort;
     private final int distributionPort = Loopback.freePort();
     private final List<String> config = new ArrayList<>();
+    private final List<String> plugins = new ArrayList<>();
     private boolean epmdStarted;
 
     /**
@@ -78,6 +82,21 @@ public final class RabbitServer extends PrivateServer {
                 "ssl_options.keyfile = " + certificates.serverKeyPem());
     }
 
+    /** Enables one of the broker's own plugins from the next start. */
+    public void enablePlugin(String name) {
+        plugins.add(name);
+    }
+
+    /** Whether the running node is this release or a later one. */
+    public boolean isAtLeast(int major, int minor) {
+        Matcher version = VERSION.matcher(output());
+        if (!version.find()) {
+            throw new IllegalStateException("RabbitMQ has not logged its version");
+        }
+        int found = Integer.parseInt(version.group(1));
+        return found > major || (found == major && Integer.parseInt(version.group(2)) >= minor);
+    }
+
     /** The plaintext listener, without credentials. */
     public String url() {
         return "amqp://" + Loopback.HOST + ":" + port();
@@ -92,8 +111,8 @@ public final class RabbitServer extends PrivateServer {
     }
 
     /**
-     * Writes declarations to disk. RabbitMQ 3.10 does so only every few seconds, and a {@link #kill()} before then loses
-     * a new quorum queue with its confirmed messages.
+     * Writes to disk what plain clients and {@link #ctl} have declared. The broker can take three seconds to do so, and a
+     * {@link #kill()} before then empties a new quorum queue. Waybill's own queues do not need this.
      */
     public void syncDeclarations() {
         ctl("eval", "catch mnesia:sync_log(), [dets:sync(Table) || Table <- dets:all()], ok.");
@@ -104,7 +123,7 @@ public final class RabbitServer extends PrivateServer {
         ProcessBuilder server = script("rabbitmq-server");
         Scratch.write(file("rabbitmq.conf"), String.join("\n", config) + "\n");
         Scratch.write(file("rabbitmq-env.conf"), "");
-        Scratch.write(file("enabled_plugins"), "[].\n");
+        Scratch.write(file("enabled_plugins"), plugins + ".\n");
         if (!epmdStarted) {
             String epmd = executable("epmd", PACKAGE).toString();
             startCompanion(
