@@ -204,18 +204,19 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
 
     /** Asks for a part of the spare window, so that reads come in batches and still overlap with handlers. */
     final boolean hasRoom(int window, boolean mayWait) {
-        return window - unsettled().count() >= Math.max(1, (window - sizer.slots()) / (mayWait ? 4 : 2));
+        return widened(window) - unsettled().count() >= Math.max(1, (window - sizer.slots()) / (mayWait ? 4 : 2));
     }
 
     final List<Delivery> fetch(int window, boolean mayWait) {
         UnsettledMessages unsettled = unsettled();
-        if (window != announcedWindow) {
-            unsettled.source().limit(window);
-            announcedWindow = window;
+        int limit = widened(window);
+        if (limit != announcedWindow) {
+            unsettled.source().limit(limit);
+            announcedWindow = limit;
         }
         // A read that may not wait takes several round trips on some brokers, so it asks for the whole window.
         int share = mayWait ? Math.max(sizer.slots(), window / 3) : window;
-        int max = Math.max(1, Math.min(window - unsettled.count(), share));
+        int max = Math.max(1, Math.min(limit - unsettled.count(), share));
         // Not every source can be woken, and a stop should release held messages soon.
         Duration wait = unsettled.count() > 0 ? SHORT_WAIT : LONG_WAIT;
         List<Delivery> deliveries = unsettled.source().read(max, mayWait ? wait : Duration.ZERO);
@@ -247,7 +248,20 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         UnsettledMessages unsettled = open;
         if (unsettled != null && !abandoned) {
             unsettled.renewSoon(now);
+            unsettled.watchCopies();
         }
+    }
+
+    /**
+     * A full broker takes no copies until its backlog has been consumed, so messages that wait for one must not use up
+     * the window. It grows in steps, since RabbitMQ replaces its consumer for each.
+     */
+    private int widened(int window) {
+        int heldUp = unsettled().heldUp();
+        if (heldUp == 0) {
+            return window;
+        }
+        return window + (int) Math.min(heldUp - heldUp % Math.max(1, window / 2), sizer.spare());
     }
 
     private void scheduleTick() {

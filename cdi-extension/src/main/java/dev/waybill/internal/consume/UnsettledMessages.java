@@ -41,6 +41,7 @@ final class UnsettledMessages implements Batcher.Listener {
     private final Batcher<HeldMessage> announcements;
     private final ThrottledLog lostLeases = new ThrottledLog(LOG);
     private final NodeList<HeldMessage> held = new NodeList<>();
+    private final CopyBacklog copyBacklog = new CopyBacklog();
     private long pushedBytes;
     private volatile int count;
     private volatile @Nullable Throwable failure;
@@ -51,7 +52,7 @@ final class UnsettledMessages implements Batcher.Listener {
         this.counts = counts;
         Executor internal = queue.threads().internal();
         acks = new Batcher<>(internal, this::apply, this, gathered -> coalescer.await(gathered, this::count));
-        copies = new Batcher<>(internal, this::apply, this);
+        copies = new Batcher<>(internal, this::applyCopies, this);
         renewals = new Batcher<>(internal, ticks -> renew(), this);
         announcements = new Batcher<>(queue.threads().application(), this::announce, this);
         transport = queue.connection().transport();
@@ -66,6 +67,17 @@ final class UnsettledMessages implements Batcher.Listener {
 
     int count() {
         return count;
+    }
+
+    /** How many of them only wait for a broker that has stopped taking copies. */
+    int heldUp() {
+        return copyBacklog.heldUp();
+    }
+
+    void watchCopies() {
+        if (copyBacklog.tick()) {
+            changed.wake();
+        }
     }
 
     boolean isConnected() {
@@ -119,8 +131,14 @@ final class UnsettledMessages implements Batcher.Listener {
         Settlement settlement = message.settlement();
         if (settlement == null || message.leaseLost || !source.takesAcks()) {
             forget(List.of(message));
+        } else if (settlement instanceof Settlement.Ack) {
+            acks.add(message);
         } else {
-            (settlement instanceof Settlement.Ack ? acks : copies).add(message);
+            copyBacklog.add();
+            copies.add(message);
+            if (copyBacklog.heldUp() > 0) {
+                changed.wake();
+            }
         }
     }
 
@@ -179,6 +197,14 @@ final class UnsettledMessages implements Batcher.Listener {
         HeldMessage message = new HeldMessage(delivery, now, this);
         message.node = held.add(message);
         return message;
+    }
+
+    private void applyCopies(List<HeldMessage> batch) {
+        try {
+            apply(batch);
+        } finally {
+            copyBacklog.remove(batch.size());
+        }
     }
 
     private void apply(List<HeldMessage> batch) {

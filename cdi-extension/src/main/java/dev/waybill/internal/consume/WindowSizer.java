@@ -49,6 +49,11 @@ final class WindowSizer {
         return byTime;
     }
 
+    /** How many messages fit {@code max-buffered} beside the window. */
+    synchronized long spare() {
+        return Math.max(0, limits.maxBuffered() / largest - window);
+    }
+
     synchronized void read(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
             largestLately = Math.max(largestLately, delivery.weight());
