@@ -14,13 +14,25 @@ import java.util.function.Consumer;
 final class AmqpConnection {
     private final Connection connection;
     private final AmqpSocket socket;
+    private final RefreshingLogin login;
+    private final BrokerVersion version;
     private final ReentrantLock writing = new ReentrantLock();
     private volatile boolean blocked;
 
-    AmqpConnection(Connection connection, AmqpSocket socket) {
+    AmqpConnection(Connection connection, AmqpSocket socket, RefreshingLogin login) {
         this.connection = connection;
         this.socket = socket;
+        this.login = login;
+        this.version = BrokerVersion.of(connection);
         connection.addBlockedListener(reason -> blocked = true, () -> blocked = false);
+    }
+
+    BrokerVersion version() {
+        return version;
+    }
+
+    boolean hasLapsedLogin() {
+        return login.hasLapsed();
     }
 
     Channel channel() throws IOException {

@@ -10,6 +10,7 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
@@ -20,11 +21,18 @@ final class BackgroundTasks {
 
     private final JoinableThreads threads;
     private final ExecutorService executor;
+    private final ScheduledExecutorService scheduler;
     private volatile boolean crashed;
 
     BackgroundTasks(ThreadFactory factory) {
         threads = new JoinableThreads(factory);
         executor = Executors.newCachedThreadPool(threads);
+        scheduler = Executors.newScheduledThreadPool(2, threads);
+    }
+
+    /** It starts a thread only when it is used, and has one for each connection, since an alarm can block one. */
+    ScheduledExecutorService scheduler() {
+        return scheduler;
     }
 
     ThreadFactory threads() {
@@ -63,6 +71,7 @@ final class BackgroundTasks {
     /** Waits for all threads, which end promptly once the sockets are closed. */
     void shutdown() {
         executor.shutdownNow();
+        scheduler.shutdownNow();
         threads.join();
     }
 

@@ -9,6 +9,8 @@ import java.util.Map;
 
 /** What a URL means to AMQP. */
 record BrokerUrl(boolean tls, String username, String password, List<Address> addresses, String virtualHost) {
+    static final String FIX = "; write it as amqp://user:password@host1:5672,host2/vhost";
+
     /** Throws with a problem that quotes nothing, since any part of a malformed URL may be its password. */
     static BrokerUrl parse(String url) {
         ServerUrl parsed =
@@ -25,10 +27,6 @@ record BrokerUrl(boolean tls, String username, String password, List<Address> ad
                         .map(host -> new Address(host.getHostString(), host.getPort()))
                         .toList(),
                 virtualHost);
-    }
-
-    BrokerUrl as(String otherUsername, String otherPassword) {
-        return new BrokerUrl(tls, otherUsername, otherPassword, addresses, virtualHost);
     }
 
     @Override

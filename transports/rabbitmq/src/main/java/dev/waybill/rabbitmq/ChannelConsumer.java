@@ -27,14 +27,17 @@ final class ChannelConsumer {
     private final Channel channel;
     private final String queue;
     private final QueueSpec origin;
+    private final ReturnCount returns;
     private final Consumer<MessagingException> onLoss;
     private long subscriptions;
 
     /** {@code onLoss} runs on the socket's reader when the channel closes or the broker cancels a consumer. */
-    ChannelConsumer(Channel channel, String queue, QueueSpec origin, Consumer<MessagingException> onLoss) {
+    ChannelConsumer(
+            Channel channel, String queue, QueueSpec origin, ReturnCount returns, Consumer<MessagingException> onLoss) {
         this.channel = channel;
         this.queue = queue;
         this.origin = origin;
+        this.returns = returns;
         this.onLoss = onLoss;
         channel.addShutdownListener(
                 cause -> onLoss.accept(AmqpErrors.unavailable("Lost RabbitMQ queue '" + queue + "'", cause)));
@@ -52,7 +55,7 @@ final class ChannelConsumer {
         return got == null
                 ? null
                 : new Head(
-                        new RabbitDelivery(origin, got.getEnvelope(), got.getProps(), got.getBody(), held),
+                        new RabbitDelivery(origin, got.getEnvelope(), got.getProps(), got.getBody(), held, returns),
                         got.getMessageCount());
     }
 
@@ -151,7 +154,7 @@ final class ChannelConsumer {
 
         @Override
         public void handleDelivery(String consumerTag, Envelope envelope, BasicProperties properties, byte[] body) {
-            sink.accept(new RabbitDelivery(origin, envelope, properties, body, held));
+            sink.accept(new RabbitDelivery(origin, envelope, properties, body, held, returns));
         }
 
         @Override

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.QueueSpec;
@@ -7,6 +9,8 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.Future;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 
@@ -15,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  * publishing connection, so that an alarm which blocks them holds up no acknowledgement.
  */
 final class ConfirmedPublisher {
+    private static final long POLL_NANOS = 1_000_000;
+
     private final AmqpConnection connection;
     private final ReentrantLock reopening = new ReentrantLock();
     private volatile ConfirmedChannel channel;
@@ -64,6 +70,26 @@ final class ConfirmedPublisher {
     List<RabbitDelivery> uncopyable(List<RabbitDelivery> originals) {
         SizeLimit limit = new SizeLimit(connection);
         return originals.stream().filter(each -> !limit.admits(each.body())).toList();
+    }
+
+    /** Whether the broker reads what is published. It announces an alarm only to a connection that has just published. */
+    boolean isRead(BackgroundTasks tasks) {
+        if (!isWritable()) {
+            return false;
+        }
+        // No queue has the empty name, so the broker drops it.
+        Publication probe = new Publication("", "", false, new BasicProperties(), new byte[1]);
+        Future<?> answer = tasks.start(() -> {
+            try {
+                publish(List.of(probe));
+            } catch (IOException | ShutdownSignalException e) {
+                throw AmqpErrors.unavailable("Cannot publish to RabbitMQ", e);
+            }
+        });
+        while (!answer.isDone() && isWritable() && !Thread.currentThread().isInterrupted()) {
+            LockSupport.parkNanos(POLL_NANOS);
+        }
+        return answer.isDone() && isWritable();
     }
 
     boolean isIdle() {

@@ -40,6 +40,7 @@ final class Connector {
     private final AtomicReference<@Nullable Address> lastUsed;
     private final int stepMillis;
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
+    private @Nullable Login login;
     private volatile boolean closed;
 
     /** {@code lastUsed} is the previous connection's address. It is tried last, since that node may be frozen. */
@@ -54,20 +55,22 @@ final class Connector {
         this.stepMillis = (int) Math.max(250, Math.min(MAX_STEP_MILLIS, share));
     }
 
-    /** Tries each address in turn. A second call starts with the one that answered the first. */
+    /** Tries each address in turn. A second call starts with the one that answered the first, and has the same login. */
     AmqpConnection connect(String purpose) {
+        Login current = login == null ? settings.logins().get() : login;
+        login = current;
         List<MessagingException> failures = new ArrayList<>();
         for (int i = 0; i < addresses.size(); i++) {
             Address address = addresses.get(i);
             Socket socket = settings.sockets().get();
             try {
-                AmqpConnection connection = connect(socket, address, purpose);
+                AmqpConnection connection = connect(socket, address, current, purpose);
                 Collections.rotate(addresses, -i);
                 lastUsed.set(address);
                 return connection;
             } catch (IOException | TimeoutException | ShutdownSignalException e) {
                 AmqpSocket.closeQuietly(socket);
-                failures.add(explain(address, e));
+                failures.add(explain(address, current, e));
             }
         }
         String message = failures.stream().map(Throwable::getMessage).collect(Collectors.joining("; "));
@@ -83,7 +86,7 @@ final class Connector {
         sockets.forEach(AmqpSocket::closeQuietly);
     }
 
-    private AmqpConnection connect(Socket socket, Address address, String purpose)
+    private AmqpConnection connect(Socket socket, Address address, Login first, String purpose)
             throws IOException, TimeoutException {
         sockets.add(socket);
         if (closed) {
@@ -92,16 +95,18 @@ final class Connector {
         socket.setTcpNoDelay(true);
         socket.connect(new InetSocketAddress(address.getHost(), address.getPort()), stepMillis);
         socket.setSoTimeout(stepMillis);
-        SSLContext tls = settings.tls();
+        SSLContext tls = first.tls();
         AmqpSocket amqpSocket = new AmqpSocket(
                 tls == null ? socket : TlsSockets.secure(tls, socket, address.getHost(), address.getPort()), socket);
         String name = "waybill " + settings.name() + " " + purpose;
-        Connection connection = factory(amqpSocket).newConnection(new InlineExecutor(), () -> List.of(address), name);
+        RefreshingLogin refreshing = new RefreshingLogin(first, settings.logins());
+        Connection connection =
+                factory(amqpSocket, refreshing).newConnection(new InlineExecutor(), () -> List.of(address), name);
         amqpSocket.checkOverridesCalled();
-        return new AmqpConnection(connection, amqpSocket);
+        return new AmqpConnection(connection, amqpSocket, refreshing);
     }
 
-    private ConnectionFactory factory(AmqpSocket amqpSocket) {
+    private ConnectionFactory factory(AmqpSocket amqpSocket, RefreshingLogin refreshing) {
         ConnectionFactory factory = new ConnectionFactory() {
             @Override
             protected synchronized FrameHandlerFactory createFrameHandlerFactory() {
@@ -112,8 +117,8 @@ final class Connector {
         factory.setSocketConfigurator(own -> {
             throw ClientCompatibility.unsupported("it opens a socket of its own", null);
         });
-        factory.setUsername(settings.url().username());
-        factory.setPassword(settings.url().password());
+        factory.setCredentialsProvider(refreshing);
+        factory.setCredentialsRefreshService(RefreshingLogin.service(tasks.scheduler()));
         factory.setVirtualHost(settings.url().virtualHost());
         factory.setAutomaticRecoveryEnabled(false);
         factory.setRequestedHeartbeat(settings.heartbeatSeconds());
@@ -127,13 +132,14 @@ final class Connector {
         return factory;
     }
 
-    private MessagingException explain(Address address, Exception e) {
+    private MessagingException explain(Address address, Login refused, Exception e) {
         String broker = "RabbitMQ at " + address;
         if (e instanceof AuthenticationFailureException) {
             return new MessagingException(
                     broker + " refused the credentials of user '"
-                            + settings.url().username()
-                            + "'. Correct them in the URL, or in the transport's username and password keys",
+                            + refused.username()
+                            + "'. Correct them in the URL, in the transport's username and password keys, or in its"
+                            + " credentials-provider",
                     e);
         }
         if (AmqpErrors.replyCode(e) == AMQP.NOT_ALLOWED) {

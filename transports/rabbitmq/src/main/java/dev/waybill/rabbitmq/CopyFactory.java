@@ -41,6 +41,26 @@ final class CopyFactory {
         return new Publication("", queue.name(), true, properties(letter, Map.of(), null), letter.body());
     }
 
+    /** The same letter, with the same key, that ends when its original would have. */
+    Publication renewal(DeadLetterMessage letter) {
+        AmqpMessage message = letter.message();
+        Map<String, String> added = new HashMap<>();
+        message.headers().asMap().forEach((name, value) -> {
+            String lower = name.toLowerCase(Locale.ROOT);
+            if (Wire.describesCopy(lower)) {
+                added.put(lower, value);
+            }
+        });
+        added.putAll(letter.death());
+        added.put(DeadLetterMessage.KEY, letter.key());
+        Duration retention = queue.limits().deadLetterRetention();
+        Instant died = letter.time();
+        String expiration = retention == null || died == null
+                ? null
+                : Long.toString(Topology.ttl(retention.minus(Duration.between(died, Instant.now()))));
+        return new Publication("", Names.dead(queue), true, properties(message, added, expiration), message.body());
+    }
+
     private BasicProperties properties(AmqpMessage original, Map<String, String> added, @Nullable String expiration) {
         Map<String, Object> own = new HashMap<>(added);
         String pattern = original.routedPattern();

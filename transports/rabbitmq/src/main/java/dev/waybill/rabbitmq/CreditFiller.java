@@ -26,7 +26,7 @@ final class CreditFiller {
     private static final System.Logger LOG = System.getLogger(CreditFiller.class.getName());
     private static final String FILLER_ID = "waybill-filler";
     /** Typed as a reply, so that a release that knows no fillers drops it unrun. It expires unless delivered at once. */
-    private static final BasicProperties FILLER = new BasicProperties.Builder()
+    static final BasicProperties FILLER = new BasicProperties.Builder()
             .type(Publication.REPLY_TYPE)
             .messageId(FILLER_ID)
             .expiration("0")

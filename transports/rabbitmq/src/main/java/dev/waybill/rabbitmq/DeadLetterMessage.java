@@ -19,6 +19,7 @@ import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A message in a dead queue, put there by Waybill or by the broker.
@@ -55,6 +56,13 @@ record DeadLetterMessage(String key, AmqpMessage message, Map<String, String> de
                 key != null && isKey(key) ? key : key(0, fingerprint(stored)),
                 new AmqpMessage(stored.properties(), stored.body(), null),
                 Map.of());
+    }
+
+    /** When it died, or null if it was put in the dead queue by hand. */
+    @Nullable
+    Instant time() {
+        long micros = HexFormat.fromHexDigitsToLong(key, 0, 16);
+        return micros <= 0 ? null : Instant.ofEpochMilli(micros / 1000);
     }
 
     DeadLetter toDeadLetter() {

@@ -15,11 +15,12 @@ import java.util.concurrent.locks.LockSupport;
 
 /**
  * One scan of the letters that a dead queue holds at its start, in batches of bounded size. AMQP cannot browse, so the
- * scan takes each letter without acknowledging it. Closing the channel puts them back in order.
+ * scan takes each letter without acknowledging it. Closing the scan puts them back in order.
  */
 final class DeadLetterScan implements AutoCloseable {
     private static final int FIRST_BURST = 8;
     private static final int MAX_BURST = 5000;
+    private static final int RECOUNTS = 20;
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(5);
 
@@ -39,15 +40,11 @@ final class DeadLetterScan implements AutoCloseable {
         this.queue = queue;
         this.channel = connection.channel();
         // A loss also fails the next command, which is soon enough here.
-        this.consumer = new ChannelConsumer(channel, Names.dead(queue), queue, loss -> {});
+        this.consumer = new ChannelConsumer(
+                channel, Names.dead(queue), queue, ReturnCount.of(queue, connection.version()), loss -> {});
         this.ledger = new AckLedger(channel, connection::batch);
         this.buffer = new DeliveryBuffer(queue);
-        this.left = consumer.ready();
-        ChannelConsumer.Head head = left == 0 ? consumer.first(newCount()) : null;
-        if (head != null) {
-            buffer.add(head.delivery());
-            left = head.behind() + 1L;
-        }
+        this.left = count();
     }
 
     /** How many letters the scan has not yet returned. */
@@ -80,23 +77,46 @@ final class DeadLetterScan implements AutoCloseable {
         }
         List<RabbitDelivery> letters = arrived();
         if (letters.isEmpty()) {
-            consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add)
-                    .cancel();
-            checkNotInterrupted();
+            // Letters may have expired since the last count.
+            left = Math.min(left, count());
             letters = arrived();
         }
-        if (letters.isEmpty() && queue.limits().deadLetterRetention() == null) {
-            throw new TransportUnavailableException("RabbitMQ counted " + left + " more dead letters in '"
-                    + Names.dead(queue) + "' than it delivered. Try again");
+        if (letters.isEmpty() && left > 0) {
+            ChannelConsumer.Subscription taken =
+                    consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add);
+            boolean complete = taken.isFull();
+            taken.cancel();
+            checkNotInterrupted();
+            if (!complete) {
+                // The rest may be on their way still, so not even an empty queue would prove the end.
+                throw new TransportUnavailableException("RabbitMQ counted more dead letters in '" + Names.dead(queue)
+                        + "' than it delivered. Try again");
+            }
+            letters = arrived();
         }
         ledger.track(letters);
-        left = letters.isEmpty() ? 0 : left - letters.size();
+        left -= letters.size();
         for (RabbitDelivery letter : letters) {
             largest = Math.max(largest, letter.body().length);
         }
         burst = (int) Math.max(
                 1, Math.min(Math.min(MAX_BURST, 8L * burst), queue.limits().maxBuffered() / largest));
         return letters;
+    }
+
+    /** How many letters wait. A count of 0 may come from a slow leader, so it is checked by taking the first. */
+    private long count() throws IOException {
+        int ready = consumer.ready();
+        // A letter that is taken singly returns ahead of the others, so in mid-scan that is the last resort.
+        for (int tries = 0; ready == 0 && !held.isEmpty() && tries < RECOUNTS; tries++) {
+            ready = consumer.ready();
+        }
+        ChannelConsumer.Head head = ready == 0 ? consumer.first(newCount()) : null;
+        if (head == null) {
+            return ready;
+        }
+        buffer.add(head.delivery());
+        return head.behind() + 1L;
     }
 
     /** Letters return a moment after the channel closes. Waiting for them lets the next call see them all. */
@@ -110,7 +130,12 @@ final class DeadLetterScan implements AutoCloseable {
                 return;
             }
             long expected = (long) taken + consumer.ready();
-            AmqpConnection.close(channel);
+            if (connection.version().isAtLeast(4, 3)) {
+                // Unlike a closed channel, a nack does not count against a delivery-limit policy there.
+                channel.basicNack(0, true, true);
+            } else {
+                AmqpConnection.close(channel);
+            }
             long deadline = System.nanoTime() + TIMEOUT.toNanos();
             connection.onTemporaryChannel(spare -> {
                 while (spare.messageCount(Names.dead(queue)) < expected && deadline - System.nanoTime() > 0) {

@@ -27,7 +27,7 @@ final class DeadQueueLock {
 
     <T> T withLock(String queue, Work<T> work) throws IOException {
         long deadline = System.nanoTime() + WAIT.toNanos();
-        ReentrantLock lock = local.computeIfAbsent(queue, name -> new ReentrantLock(true));
+        ReentrantLock lock = local(queue);
         try {
             if (!lock.tryLock(WAIT.toNanos(), TimeUnit.NANOSECONDS)) {
                 throw busy(queue);
@@ -43,7 +43,7 @@ final class DeadQueueLock {
                 try {
                     return work.run();
                 } finally {
-                    connection.onTemporaryChannel(channel -> channel.queueDelete(marker));
+                    release(marker);
                 }
             } finally {
                 lock.unlock();
@@ -51,6 +51,40 @@ final class DeadQueueLock {
         } catch (InterruptedException e) {
             throw AmqpErrors.interrupted("waiting for the dead letters in '" + queue + "'", e);
         }
+    }
+
+    /** Runs the action under the lock, unless that is taken. If the broker allows no lock, nobody can hold it. */
+    void ifFree(String queue, AmqpSocket.Writes action) throws IOException {
+        ReentrantLock lock = local(queue);
+        if (!lock.tryLock()) {
+            return;
+        }
+        try {
+            String marker = Names.lock(queue);
+            try {
+                if (!claim(marker)) {
+                    return;
+                }
+            } catch (IOException refused) {
+                action.run();
+                return;
+            }
+            try {
+                action.run();
+            } finally {
+                release(marker);
+            }
+        } finally {
+            lock.unlock();
+        }
+    }
+
+    private ReentrantLock local(String queue) {
+        return local.computeIfAbsent(queue, name -> new ReentrantLock(true));
+    }
+
+    private void release(String marker) throws IOException {
+        connection.onTemporaryChannel(channel -> channel.queueDelete(marker));
     }
 
     private boolean claim(String marker) throws IOException {

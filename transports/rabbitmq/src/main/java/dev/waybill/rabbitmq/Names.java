@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.spi.QueueSpec;
 import java.time.Duration;
+import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
 /** The names of queues on the broker. Those of wait and lock queues have a colon, which no group or pattern can. */
@@ -18,6 +19,7 @@ final class Names {
     private static final String DEAD = ".dead";
     private static final String LOCK = ":lock";
     private static final String WAIT = ":wait:";
+    private static final String MARKER = ":bound";
 
     private Names() {}
 
@@ -38,7 +40,16 @@ final class Names {
 
     /** Each work queue has its own: the broker stops emptying a wait queue once 32 of its retries cannot be delivered. */
     static String waitQueue(QueueSpec queue, Duration delay) {
-        return waitQueue(queue.address() == null ? queue.name() : queue.group() + ":" + queue.address(), delay);
+        return waitQueue(stem(queue), delay);
+    }
+
+    /** A new name that the permissions for wait queues cover. No delay is written with a leading zero. */
+    static String scratch(QueueSpec queue) {
+        return stem(queue) + WAIT + "0" + ThreadLocalRandom.current().nextInt(1_000_000);
+    }
+
+    static String marker(String queue) {
+        return queue + MARKER;
     }
 
     static String waitQueue(String stem, Duration delay) {
@@ -72,5 +83,9 @@ final class Names {
         // Half a surrogate pair would be changed by encoding, and a return of the message would then not match it.
         int end = MAX_BYTES / 3;
         return text.substring(0, Character.isHighSurrogate(text.charAt(end - 1)) ? end - 1 : end);
+    }
+
+    private static String stem(QueueSpec queue) {
+        return queue.address() == null ? queue.name() : queue.group() + ":" + queue.address();
     }
 }

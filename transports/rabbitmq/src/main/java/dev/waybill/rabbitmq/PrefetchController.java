@@ -185,7 +185,7 @@ final class PrefetchController {
     }
 
     private int wanted() {
-        return Math.min(Math.min(window, queue.prefetch()), fittingCount());
+        return Math.min(window, fittingCount());
     }
 
     private int fittingCount() {
@@ -195,7 +195,8 @@ final class PrefetchController {
 
     private int room() {
         endedCounts.removeIf(held -> held.get() == 0);
-        int room = Math.min(queue.prefetch(), fittingCount());
+        // The window is larger than the prefetch only by the messages whose copies are held up.
+        int room = Math.min(Math.max(window, queue.prefetch()), fittingCount());
         for (AtomicInteger held : endedCounts) {
             room -= held.get();
         }

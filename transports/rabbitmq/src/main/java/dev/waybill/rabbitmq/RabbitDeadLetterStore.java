@@ -21,26 +21,28 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     private final Topology topology;
     private final ConfirmedPublisher publisher;
     private final DeadQueueLock deadQueueLock;
+    private final BackgroundTasks tasks;
 
     RabbitDeadLetterStore(
             QueueSpec queue,
             AmqpConnection connection,
             Topology topology,
             ConfirmedPublisher publisher,
-            DeadQueueLock deadQueueLock) {
+            DeadQueueLock deadQueueLock,
+            BackgroundTasks tasks) {
         this.queue = queue;
         this.name = Names.dead(queue);
         this.connection = connection;
         this.topology = topology;
         this.publisher = publisher;
         this.deadQueueLock = deadQueueLock;
+        this.tasks = tasks;
     }
 
-    /** Takes no lock, so that it shows a replay's progress. A count of 0 may be wrong, and is checked by a scan. */
+    /** Takes the lock too, since the broker does not count the letters that a scan holds. */
     @Override
     public long count() {
-        long ready = call(() -> connection.onTemporaryChannel(channel -> channel.messageCount(name)));
-        return ready > 0 ? ready : scan(DeadLetterScan::left);
+        return scan(DeadLetterScan::left);
     }
 
     @Override
@@ -48,7 +50,11 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
         DeadLetterScans.checkCursor(cursor, DeadLetterMessage::isKey);
         return scan(scan -> {
             PageBuilder page = new PageBuilder(cursor, limit, queue.limits().maxBuffered());
-            scan.forEachBatch(letters -> letters.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored))));
+            DeadLetterRenewal renewal = renewal(scan);
+            scan.forEachBatch(letters -> {
+                letters.forEach(stored -> page.offer(DeadLetterMessage.of(queue, stored)));
+                renewal.offer(letters);
+            });
             return page.build();
         });
     }
@@ -76,6 +82,29 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
                         channel -> channel.queuePurge(name).getMessageCount())));
     }
 
+    /** Reads every letter and leaves it, which counts as a use of the queue and keeps their order. */
+    void readAll() {
+        scan(scan -> scan.forEachBatch(renewal(scan)::offer));
+    }
+
+    /** Runs the action while nobody works on the letters, or not at all. */
+    void unlessInUse(AmqpSocket.Writes action) throws IOException {
+        deadQueueLock.ifFree(name, action);
+    }
+
+    /** Sends a message that expires unless a consumer takes it at once. False if an alarm is in the way. */
+    boolean offerFiller() throws IOException {
+        boolean possible = publisher.isRead(tasks);
+        if (possible) {
+            publisher.publish(List.of(new Publication("", name, true, CreditFiller.FILLER, new byte[0])));
+        }
+        return possible;
+    }
+
+    private DeadLetterRenewal renewal(DeadLetterScan scan) {
+        return new DeadLetterRenewal(queue, connection.version(), publisher, tasks, scan.ledger());
+    }
+
     private void replay(List<RabbitDelivery> letters, AckLedger ledger) throws IOException {
         CopyFactory copies = publisher.copiesOf(queue);
         publisher.move(
@@ -91,6 +120,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
         return DeadLetterMessage.isKey(key)
                 && scan(scan -> {
                     List<RabbitDelivery> found = new ArrayList<>();
+                    DeadLetterRenewal renewal = renewal(scan);
                     scan.forEachBatch(letters -> {
                         for (RabbitDelivery stored : letters) {
                             if (found.isEmpty()
@@ -98,6 +128,9 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
                                 found.add(stored);
                             }
                         }
+                        renewal.offer(letters.stream()
+                                .filter(each -> !found.contains(each))
+                                .toList());
                     });
                     if (!found.isEmpty()) {
                         removal.apply(found, scan.ledger());

@@ -16,6 +16,7 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
 
     private final Envelope envelope;
     private final AtomicInteger heldCount;
+    private final ReturnCount returnCount;
     private final long arrivedAt;
     private byte[] body;
     private Spool.@Nullable Entry spooled;
@@ -25,11 +26,17 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
 
     /** {@code heldCount} counts the unsettled deliveries of the consumer that received this one. */
     RabbitDelivery(
-            QueueSpec queue, Envelope envelope, BasicProperties properties, byte[] body, AtomicInteger heldCount) {
+            QueueSpec queue,
+            Envelope envelope,
+            BasicProperties properties,
+            byte[] body,
+            AtomicInteger heldCount,
+            ReturnCount returnCount) {
         super(properties, ELSEWHERE, routedPattern(queue, envelope.getExchange(), envelope.getRoutingKey()));
         this.envelope = envelope;
         this.body = body;
         this.heldCount = heldCount;
+        this.returnCount = returnCount;
         this.arrivedAt = queue.request() ? System.nanoTime() : 0;
         heldCount.incrementAndGet();
     }
@@ -91,14 +98,10 @@ final class RabbitDelivery extends AmqpMessage implements Delivery {
         return value == null ? 1 : Wire.attempt(this);
     }
 
-    /** A count on a first delivery came from the sender, and is ignored. A classic queue gives only the flag. */
+    /** A count on a first delivery came from the sender, and is ignored. */
     @Override
     public int returns() {
-        if (!envelope.isRedeliver()) {
-            return 0;
-        }
-        long count = table().get("x-delivery-count") instanceof Number number ? number.longValue() : 1;
-        return (int) Math.max(1, Math.min(Integer.MAX_VALUE, count));
+        return envelope.isRedeliver() ? returnCount.read(table()) : 0;
     }
 
     @Override

@@ -3,14 +3,12 @@ package dev.waybill.rabbitmq;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.function.Supplier;
-import javax.net.ssl.SSLContext;
-import org.jspecify.annotations.Nullable;
 
-/** The checked configuration of one transport. {@code tls} is null for plaintext. */
+/** The checked configuration of one transport. The login comes from {@code logins}, and not from {@code url}. */
 record RabbitSettings(
         String name,
         BrokerUrl url,
-        @Nullable SSLContext tls,
+        Supplier<Login> logins,
         String exchange,
         String exchangeType,
         int heartbeatSeconds,

@@ -1,5 +1,6 @@
 package dev.waybill.rabbitmq;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.rabbitmq.client.AMQP;
@@ -35,6 +36,9 @@ final class RabbitSource implements Source {
     private final PrefetchController prefetch;
     private final DeliveryBuffer buffer;
     private final ReplyTargets replyTargets;
+    /** Null for a request queue, which has no copies. */
+    private final @Nullable QueueKeeper keeper;
+
     private final ThrottledLog strayReplies = new ThrottledLog(LOG);
     /** Set when the buffer exceeds {@code max-buffered}, and cleared when it has been read empty. */
     private final AtomicBoolean overflowed = new AtomicBoolean();
@@ -48,11 +52,13 @@ final class RabbitSource implements Source {
             AmqpConnection connection,
             ConfirmedPublisher publisher,
             ReplyTargets replyTargets,
+            @Nullable QueueKeeper keeper,
             BackgroundTasks tasks)
             throws IOException {
         this.queue = queue;
         this.buffer = new DeliveryBuffer(queue);
         this.replyTargets = replyTargets;
+        this.keeper = keeper;
         this.publisher = publisher;
         this.copyFactory = publisher.copiesOf(queue);
         this.tasks = tasks;
@@ -61,7 +67,8 @@ final class RabbitSource implements Source {
         this.ledger = new AckLedger(channel, connection::batch);
         this.prefetch = new PrefetchController(
                 queue,
-                new ChannelConsumer(channel, queue.name(), queue, this::fail),
+                new ChannelConsumer(
+                        channel, queue.name(), queue, ReturnCount.of(queue, connection.version()), this::fail),
                 ledger,
                 new CreditFiller(queue, publisher, tasks),
                 this::onDelivery);
@@ -123,7 +130,7 @@ final class RabbitSource implements Source {
         run(() -> {
             ledger.ack(sorted.acks());
             if (!originals.isEmpty()) {
-                move(originals, copies);
+                move(sorted, originals, copies);
             }
         });
         return List.of();
@@ -153,7 +160,14 @@ final class RabbitSource implements Source {
         }
     }
 
-    private void move(List<RabbitDelivery> originals, List<Publication> copies) throws IOException {
+    private void move(SortedBatch<RabbitDelivery> sorted, List<RabbitDelivery> originals, List<Publication> copies)
+            throws IOException {
+        QueueKeeper targets = requireNonNull(keeper);
+        sorted.retries().forEach(retry -> targets.beforeRetry(retry.delay()));
+        boolean deaths = !sorted.deaths().isEmpty();
+        if (deaths) {
+            targets.aroundDeaths();
+        }
         try {
             publisher.move(originals, copies, ledger);
         } catch (MessagingException e) {
@@ -163,6 +177,9 @@ final class RabbitSource implements Source {
                 ledger.reject(publisher.uncopyable(originals), false);
             }
             throw e;
+        }
+        if (deaths) {
+            targets.aroundDeaths();
         }
     }
 

@@ -4,7 +4,6 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
-import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -15,6 +14,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Future;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
@@ -23,7 +23,9 @@ import org.jspecify.annotations.Nullable;
 /** Two connections to one broker: an alarm blocks a connection that publishes, and consumers must go on acknowledging. */
 final class RabbitTransport implements MonitoredTransport {
     private static final System.Logger LOG = System.getLogger(RabbitTransport.class.getName());
-    private static final Duration REBIND_EVERY = Duration.ofSeconds(5);
+    private static final Duration CHECK_EVERY = Duration.ofSeconds(5);
+    /** A frozen node must not delay reading, so a slower first check goes on in the background. */
+    private static final Duration FIRST_CHECK_WAIT = Duration.ofMillis(500);
     /** Closing the socket without AMQP's handshake can lose the last acknowledgements. */
     private static final Duration MIN_CLOSE_WAIT = Duration.ofMillis(250);
 
@@ -32,19 +34,21 @@ final class RabbitTransport implements MonitoredTransport {
     private final RabbitSettings settings;
     private final BackgroundTasks tasks;
     private final Connector connector;
-    private final Map<String, List<String>> bindings;
+    private final Declarations declarations;
+    /** By the name of their event queue. */
+    private final Map<String, QueueKeeper> keepers = new ConcurrentHashMap<>();
     /** Set by the first loss or close, so that the listener hears of one loss at most. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
     private volatile @Nullable Components components;
-    private volatile @Nullable Future<?> rebinding;
+    private volatile List<Future<?>> checks = List.of();
 
     RabbitTransport(
             RabbitSettings settings,
             BackgroundTasks tasks,
             AtomicReference<@Nullable Address> lastUsed,
-            Map<String, List<String>> bindings) {
-        this.bindings = bindings;
+            Declarations declarations) {
+        this.declarations = declarations;
         this.settings = settings;
         this.tasks = tasks;
         this.connector = new Connector(settings, tasks, lastUsed);
@@ -63,14 +67,16 @@ final class RabbitTransport implements MonitoredTransport {
     private void connect(Listener listener) {
         AmqpConnection consuming = connector.connect("consuming");
         AmqpConnection publishing = connector.connect("publishing");
-        Topology topology = new Topology(consuming, settings, tasks, bindings);
-        topology.declareExchange();
+        Bindings bindings = new Bindings(consuming, settings, tasks, declarations);
+        bindings.declareExchange();
+        IdleConsumers idle = new IdleConsumers(consuming);
         try {
-            Sender sender = new Sender(publishing, topology, settings.exchange(), listener);
+            Sender sender = new Sender(publishing, bindings, settings.exchange(), listener);
             components = new Components(
                     consuming,
                     publishing,
-                    topology,
+                    new Topology(consuming, bindings, declarations, tasks),
+                    idle,
                     sender,
                     new ConfirmedPublisher(publishing),
                     new DeadQueueLock(consuming),
@@ -85,19 +91,30 @@ final class RabbitTransport implements MonitoredTransport {
                 }
             });
         }
-        rebinding = tasks.start(() -> rebindPeriodically(topology));
+        checks = List.of(
+                tasks.start(() -> repeat(() -> {
+                    if (!bindings.isEmpty()) {
+                        bindings.restore();
+                    }
+                })),
+                tasks.start(() -> repeat(() -> {
+                    idle.releaseKeptMessages();
+                    keepers.values().forEach(QueueKeeper::check);
+                })));
     }
 
     @Override
     public boolean isAlive() {
         Components open = components;
-        Future<?> loop = rebinding;
+        List<Future<?>> loops = checks;
         return open != null
-                && loop != null
+                && !loops.isEmpty()
                 && !ended.get()
                 && open.consuming().isAlive()
                 && open.publishing().isAlive()
-                && !loop.isDone()
+                && !open.consuming().hasLapsedLogin()
+                && !open.publishing().hasLapsedLogin()
+                && loops.stream().noneMatch(Future::isDone)
                 && !tasks.hasCrashed();
     }
 
@@ -106,13 +123,27 @@ final class RabbitTransport implements MonitoredTransport {
         Components open = components();
         open.replyTargets().exclude(queue.name());
         open.topology().declare(queue);
+        if (!queue.request()) {
+            boolean first = !keepers.containsKey(queue.name());
+            QueueKeeper keeper = keeper(queue);
+            keeper.forgetDeclarations();
+            if (first) {
+                tasks.runAndWait(FIRST_CHECK_WAIT, keeper::check);
+            }
+        }
     }
 
     @Override
     public Source source(QueueSpec queue) {
         Components open = components();
         try {
-            return new RabbitSource(queue, open.consuming(), open.publisher(), open.replyTargets(), tasks);
+            return new RabbitSource(
+                    queue,
+                    open.consuming(),
+                    open.publisher(),
+                    open.replyTargets(),
+                    queue.request() ? null : keeper(queue),
+                    tasks);
         } catch (IOException | ShutdownSignalException e) {
             throw AmqpErrors.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
         }
@@ -135,14 +166,18 @@ final class RabbitTransport implements MonitoredTransport {
     }
 
     @Override
-    public DeadLetterStore deadLetters(QueueSpec queue) {
+    public RabbitDeadLetterStore deadLetters(QueueSpec queue) {
         Components open = components();
         return new RabbitDeadLetterStore(
-                queue, open.consuming(), open.topology(), open.publisher(), open.deadQueueLock());
+                queue, open.consuming(), open.topology(), open.publisher(), open.deadQueueLock(), tasks);
     }
 
     @Override
     public void retire(String group, String pattern) {
+        QueueKeeper keeper = keepers.remove(Names.events(group, pattern));
+        if (keeper != null) {
+            keeper.stop();
+        }
         components().topology().retire(group, pattern);
     }
 
@@ -186,16 +221,25 @@ final class RabbitTransport implements MonitoredTransport {
         });
     }
 
-    private void rebindPeriodically(Topology topology) {
+    private QueueKeeper keeper(QueueSpec queue) {
+        Components open = components();
+        return keepers.compute(
+                queue.name(),
+                (name, known) -> known != null && known.keeps(queue)
+                        ? known
+                        : new QueueKeeper(queue, open.consuming(), open.topology(), open.idle(), deadLetters(queue)));
+    }
+
+    private void repeat(Runnable check) {
         try {
             while (!ended.get()) {
-                Thread.sleep(REBIND_EVERY.toMillis());
+                Thread.sleep(CHECK_EVERY.toMillis());
                 try {
-                    if (topology.hasBindings() && !ended.get()) {
-                        topology.rebind();
+                    if (!ended.get()) {
+                        check.run();
                     }
                 } catch (MessagingException e) {
-                    LOG.log(System.Logger.Level.DEBUG, "Cannot check the bindings; the next round tries again", e);
+                    LOG.log(System.Logger.Level.DEBUG, "Cannot check the topology; the next round tries again", e);
                 }
             }
         } catch (InterruptedException closing) {
@@ -215,6 +259,7 @@ final class RabbitTransport implements MonitoredTransport {
             AmqpConnection consuming,
             AmqpConnection publishing,
             Topology topology,
+            IdleConsumers idle,
             Sender sender,
             ConfirmedPublisher publisher,
             DeadQueueLock deadQueueLock,

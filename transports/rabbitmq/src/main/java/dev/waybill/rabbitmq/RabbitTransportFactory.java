@@ -9,9 +9,6 @@ import dev.waybill.spi.TransportSettings;
 import java.net.Socket;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
-import java.util.Optional;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -75,14 +72,14 @@ public final class RabbitTransportFactory implements TransportFactory {
         if (heartbeat > 0xFFFF) {
             settings.reject("heartbeat-seconds", "must be 65535 at most");
         }
-        Optional<String> username = settings.username();
-        Optional<String> password = settings.password();
+        // Asking says that a provider is welcome. Its login needs no check here.
+        var unused = settings.hasCredentialsProvider();
         boolean hasTlsStores = settings.hasTlsStores();
         BrokerUrl url;
         try {
             url = BrokerUrl.parse(settings.url());
         } catch (IllegalArgumentException e) {
-            settings.reject("url", e.getMessage() + "; write it as amqp://user:password@host1:5672,host2/vhost");
+            settings.reject("url", e.getMessage() + BrokerUrl.FIX);
             return () -> {
                 throw e;
             };
@@ -90,17 +87,21 @@ public final class RabbitTransportFactory implements TransportFactory {
         if (hasTlsStores && !url.tls()) {
             settings.reject("url", "is plaintext although a tls store is set; use amqps://, or remove the tls keys");
         }
+        if (url.tls()) {
+            // So that deployment reports a store that cannot be read. Each connection reads them again.
+            var unusedContext = settings.tls();
+        }
         RabbitSettings checked = new RabbitSettings(
                 settings.name(),
-                url.as(username.orElse(url.username()), password.orElse(url.password())),
-                url.tls() ? settings.tls() : null,
+                url,
+                () -> Login.current(settings, url.tls()),
                 exchange,
                 exchangeType,
                 heartbeat,
                 settings.connectTimeout(),
                 sockets);
         AtomicReference<@Nullable Address> lastUsed = new AtomicReference<>();
-        Map<String, List<String>> bindings = new ConcurrentHashMap<>();
-        return () -> new RabbitTransport(checked, new BackgroundTasks(settings.threads()), lastUsed, bindings);
+        Declarations declarations = new Declarations();
+        return () -> new RabbitTransport(checked, new BackgroundTasks(settings.threads()), lastUsed, declarations);
     }
 }

@@ -1,7 +1,9 @@
 package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.AMQP;
+import dev.waybill.spi.ThrottledLog;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,11 +14,15 @@ import java.util.concurrent.ConcurrentHashMap;
  */
 final class ReplyTargets {
     private static final int MAX_REMEMBERED = 4096;
-    private static final Set<Integer> NOT_SEEN = Set.of(AMQP.NOT_FOUND, AMQP.ACCESS_REFUSED, AMQP.RESOURCE_LOCKED);
+    private static final System.Logger LOG = System.getLogger(ReplyTargets.class.getName());
+    /** After this, a permission that has been granted meanwhile takes effect. */
+    private static final Duration REFUSAL_LASTS = Duration.ofSeconds(10);
 
     private final AmqpConnection connection;
     private final Set<String> excluded = ConcurrentHashMap.newKeySet();
     private final Map<String, Boolean> existing = new ConcurrentHashMap<>();
+    private final Map<String, Long> refusedAt = new ConcurrentHashMap<>();
+    private final ThrottledLog refusals = new ThrottledLog(LOG);
 
     ReplyTargets(AmqpConnection connection) {
         this.connection = connection;
@@ -32,30 +38,48 @@ final class ReplyTargets {
             return false;
         }
         String dead = Names.deadQueueOf(queue);
-        return dead == null || !exists(dead);
+        return dead == null || !mayExist(dead);
     }
 
-    private boolean exists(String queue) throws IOException {
+    /** Current brokers refuse to say whether a queue exists to a user who has no permission on its name. */
+    private boolean mayExist(String queue) throws IOException {
         Boolean known = existing.get(queue);
-        if (known == null) {
-            known = existsOnBroker(queue);
-            if (existing.size() >= MAX_REMEMBERED) {
-                existing.clear();
-            }
-            existing.put(queue, known);
+        if (known != null) {
+            return known;
         }
-        return known;
-    }
-
-    private boolean existsOnBroker(String queue) throws IOException {
+        Long refused = refusedAt.get(queue);
+        if (refused != null && System.nanoTime() - refused < REFUSAL_LASTS.toNanos()) {
+            return true;
+        }
         try {
             connection.onTemporaryChannel(channel -> channel.queueDeclarePassive(queue));
+            remember(existing, queue, true);
             return true;
         } catch (IOException e) {
-            if (NOT_SEEN.contains(AmqpErrors.replyCode(e))) {
-                return false;
+            switch (AmqpErrors.replyCode(e)) {
+                // No dead queue is exclusive.
+                case AMQP.NOT_FOUND, AMQP.RESOURCE_LOCKED -> {
+                    remember(existing, queue, false);
+                    return false;
+                }
+                case AMQP.ACCESS_REFUSED -> {
+                    remember(refusedAt, queue, System.nanoTime());
+                    refusals.warn(() -> "A request gets no reply, because its reply_to may be another group's event"
+                            + " queue, and this user may not look for the dead queue '"
+                            + queue.replaceAll("\\p{C}", "?")
+                            + "' that would show it. Grant read permission on that name, or have the caller use "
+                            + Names.DIRECT_REPLY_TO + " or a name without a dot");
+                    return true;
+                }
+                default -> throw e;
             }
-            throw e;
         }
+    }
+
+    private static <T> void remember(Map<String, T> answers, String queue, T answer) {
+        if (answers.size() >= MAX_REMEMBERED) {
+            answers.clear();
+        }
+        answers.put(queue, answer);
     }
 }

@@ -29,7 +29,7 @@ final class Sender {
     private static final int REPLY_OVERHEAD = 256;
 
     private final AmqpConnection connection;
-    private final Topology topology;
+    private final Bindings bindings;
     private final String exchange;
     private final Transport.Listener listener;
     private final SizeLimit sizeLimit;
@@ -47,10 +47,10 @@ final class Sender {
         }
     }
 
-    Sender(AmqpConnection connection, Topology topology, String exchange, Transport.Listener listener)
+    Sender(AmqpConnection connection, Bindings bindings, String exchange, Transport.Listener listener)
             throws IOException {
         this.connection = connection;
-        this.topology = topology;
+        this.bindings = bindings;
         this.exchange = exchange;
         this.listener = listener;
         this.sizeLimit = new SizeLimit(connection);
@@ -125,7 +125,7 @@ final class Sender {
         if (channel == null || !channel.isOpen()) {
             if (key.exchange() == null) {
                 // A deleted exchange is the usual reason for a closed channel.
-                topology.rebind();
+                bindings.restore();
             }
             channel = open(key);
         }

@@ -104,7 +104,8 @@ class AckLedgerPropertiesTest {
 
         private RabbitDelivery next() {
             Envelope envelope = new Envelope(delivered.size() + 1L, false, "", "");
-            RabbitDelivery delivery = new RabbitDelivery(QUEUE, envelope, new BasicProperties(), new byte[0], held);
+            RabbitDelivery delivery =
+                    new RabbitDelivery(QUEUE, envelope, new BasicProperties(), new byte[0], held, Rig.RETURNS);
             delivered.add(delivery);
             unsettled.add(delivery.tag());
             return delivery;

@@ -70,6 +70,11 @@ class AckLedgerTest {
 
     private RabbitDelivery delivery(int tag) {
         return new RabbitDelivery(
-                new Rig().queue(), new Envelope(tag, false, "", ""), new BasicProperties(), new byte[0], held);
+                new Rig().queue(),
+                new Envelope(tag, false, "", ""),
+                new BasicProperties(),
+                new byte[0],
+                held,
+                Rig.RETURNS);
     }
 }

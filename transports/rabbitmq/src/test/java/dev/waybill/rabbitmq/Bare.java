@@ -67,6 +67,17 @@ final class Bare implements AutoCloseable {
                         () -> assertThat(channel.messageCount(queue)).as(queue).isEqualTo(count));
     }
 
+    boolean exists(String queue) throws IOException {
+        Channel spare = connection.createChannel();
+        try {
+            spare.queueDeclarePassive(queue);
+            spare.abort();
+            return true;
+        } catch (IOException missing) {
+            return false;
+        }
+    }
+
     GetResponse take(String queue) {
         return Rig.eventually().until(() -> channel.basicGet(queue, true), Objects::nonNull);
     }

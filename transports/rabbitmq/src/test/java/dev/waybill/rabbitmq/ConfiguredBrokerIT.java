@@ -15,9 +15,13 @@ import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.Certificates;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RabbitServer;
+import dev.waybill.tck.broker.TcpProxy;
 import dev.waybill.tck.stub.Message;
 import jakarta.enterprise.context.ApplicationScoped;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -84,6 +88,30 @@ class ConfiguredBrokerIT {
                 .config("waybill.transport.tls.key-store-password", Certificates.PASSWORD);
 
         Rig.eventually().until(rig.start(application)::isReady);
+    }
+
+    @Test
+    void aReplacedTrustStoreIsReadForTheNextConnection(@TempDir Path directory) throws IOException {
+        Path trusted = Files.copy(certificates.trustStore(), directory.resolve("trust.p12"));
+        try (TcpProxy proxy = TcpProxy.to(TLS_PORT)) {
+            Application application = rig.start(rig.application(Slow.class)
+                    .instance(Runs.class, new Runs())
+                    .config("waybill.transport.url", "amqps://localhost:" + proxy.port())
+                    .config("waybill.transport.tls.trust-store", trusted)
+                    .config("waybill.transport.tls.trust-store-password", Certificates.PASSWORD)
+                    .config("waybill.transport.tls.key-store", certificates.keyStore())
+                    .config("waybill.transport.tls.key-store-password", Certificates.PASSWORD));
+            Rig.eventually().until(application::isReady);
+
+            Files.copy(certificates.untrustedStore(), trusted, StandardCopyOption.REPLACE_EXISTING);
+            proxy.disconnect();
+            Rig.eventually()
+                    .until(() ->
+                            String.valueOf(application.readiness().getData()).contains("TLS with"));
+
+            Files.copy(certificates.trustStore(), trusted, StandardCopyOption.REPLACE_EXISTING);
+            Rig.eventually().until(application::isReady);
+        }
     }
 
     @Test
@@ -154,7 +182,9 @@ class ConfiguredBrokerIT {
 
         try (Bare bare = new Bare(server.port())) {
             bare.publish(rig.exchange, "slow", "1");
-            Rig.eventually().until(() -> server.output().substring(logged).contains("timed out"));
+            Rig.eventually().until(() -> !runs.started.isEmpty());
+            // 3.10 closes the channel, while 4.3 only cancels the consumer and logs nothing. Both take the event back.
+            bare.awaitReady(rig.group + ".slow", 1);
             runs.gate.complete(null);
             bare.publish(rig.exchange, "slow", "2");
 

@@ -67,6 +67,24 @@ class ConnectionIT {
     }
 
     @Test
+    void aRotatedPasswordIsReadForTheNextConnection() {
+        rig.server.ctl("add_user", rig.group, "first");
+        rig.server.ctl("set_permissions", rig.group, ".*", ".*", ".*");
+        Settings settings =
+                new Settings(rig.server.url()).with("username", rig.group).with("password", "first");
+        Supplier<Transport> connector = rig.configure(settings);
+        rig.open(connector);
+
+        rig.server.ctl("change_password", rig.group, "second");
+        rig.server.ctl("close_all_user_connections", rig.group, "rotated");
+        assertThat(rig.lost).succeedsWithin(Rig.PATIENCE);
+        assertThatThrownBy(() -> rig.open(connector)).hasMessageContaining("refused the credentials");
+        settings.with("password", "second");
+
+        assertCarries(rig.open(connector));
+    }
+
+    @Test
     void aMissingVirtualHostIsPermanent() {
         assertThatThrownBy(() -> rig.open(new Settings(rig.server.url() + "/nowhere")))
                 .isExactlyInstanceOf(MessagingException.class)

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
@@ -22,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -145,6 +147,51 @@ class DeadLetterStoreIT {
         Rig.settle(source, Rig.read(source, 1), Rig.DEAD);
 
         rig.bare.awaitReady(rig.dead, 0);
+    }
+
+    @Test
+    void aCountWaitsForAScanThatHoldsSomeOfTheLetters() throws Exception {
+        DeadLetterStore store = storeOf(100);
+        DeadLetterStore other = rig.open().deadLetters(rig.queue());
+
+        CompletableFuture<?> listing = CompletableFuture.runAsync(
+                () -> IntStream.range(0, 10).forEach(pass -> store.list(null, 1)), task -> new Thread(task).start());
+
+        do {
+            assertThat(other.count()).isEqualTo(100);
+            Thread.sleep(20);
+        } while (!listing.isDone());
+        assertThat(listing).isCompleted();
+    }
+
+    @Test
+    void aScanThatTheBrokerLeavesWaitingFailsAlthoughLettersCanExpire() throws Exception {
+        QueueSpec queue =
+                rig.queue(new QueueSpec.Limits(10, 1 << 20, Duration.ofSeconds(30), 5, null, Duration.ofDays(1)));
+        rig.open().deadLetters(queue).count();
+        rig.bare.fill(rig.dead, 20);
+        AmqpConnection connection = rig.connect();
+        // Another consumer takes the letters between the count and the read, which looks the same as a stall.
+        rig.sockets
+                .get(0)
+                .beforeWriteOf("waybill-0", () -> IntStream.range(0, 15).forEach(i -> rig.bare.take(rig.dead)));
+
+        try (DeadLetterScan scan = new DeadLetterScan(connection, queue)) {
+            assertThatThrownBy(() -> scan.forEachBatch(letters -> {}))
+                    .isInstanceOf(TransportUnavailableException.class)
+                    .hasMessageContaining("more dead letters");
+        }
+    }
+
+    @Test
+    void lettersThatGoDuringAScanDoNotFailIt() throws Exception {
+        rig.open().deadLetters(rig.queue()).count();
+        rig.bare.fill(rig.dead, 20);
+
+        try (DeadLetterScan scan = new DeadLetterScan(rig.connect(), rig.queue())) {
+            assertThat(scan.forEachBatch(letters -> rig.bare.channel().queuePurge(rig.dead)))
+                    .isEqualTo(8);
+        }
     }
 
     private DeadLetterStore storeOf(int count) throws Exception {

@@ -89,7 +89,8 @@ class DeliveryBufferTest {
     private byte[] add(int number, int size) {
         byte[] body = body(number, size);
         Envelope envelope = new Envelope(number + 1L, false, "", "");
-        arrivals.add(new RabbitDelivery(queue, envelope, new BasicProperties(), body, new AtomicInteger()));
+        arrivals.add(
+                new RabbitDelivery(queue, envelope, new BasicProperties(), body, new AtomicInteger(), Rig.RETURNS));
         return body;
     }
 

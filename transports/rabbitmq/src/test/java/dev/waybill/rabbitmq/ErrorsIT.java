@@ -74,15 +74,16 @@ class ErrorsIT {
     }
 
     @Test
-    void theEndOfTheRebindingLoopIsNoticed() {
+    void theEndOfAPeriodicCheckIsNoticed() {
         Rig.eventually()
                 .until(
                         () -> settings.threads.stream()
                                 .filter(thread ->
-                                        Arrays.toString(thread.getStackTrace()).contains("rebindPeriodically"))
+                                        Arrays.toString(thread.getStackTrace()).contains("RabbitTransport.repeat"))
                                 .toList(),
                         found -> !found.isEmpty())
-                .forEach(Thread::interrupt);
+                .get(0)
+                .interrupt();
 
         awaitDeath();
     }
@@ -90,6 +91,8 @@ class ErrorsIT {
     @Test
     void anErrorInADeliveryCallbackFailsTheSourceAndLosesNoMessage() throws Exception {
         QueueSpec queue = rig.queue(Rig.limits(100, 10));
+        // One that has declared nothing has no idle thread to use.
+        transport = rig.openFaulty(settings);
         Source source = transport.source(queue);
         assertThat(source.read(1, Duration.ofMillis(1))).isEmpty();
         // A full buffer makes the callback start a thread.

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.io.FilterInputStream;
 import java.io.FilterOutputStream;
 import java.io.IOException;
@@ -14,6 +16,15 @@ final class FaultySocket extends Socket {
     final AtomicReference<Throwable> nextRead = new AtomicReference<>();
     final AtomicReference<Throwable> nextWrite = new AtomicReference<>();
     final AtomicInteger writes = new AtomicInteger();
+
+    private volatile String trigger = "";
+    private final AtomicReference<Runnable> triggered = new AtomicReference<>();
+
+    /** Runs the action once, before the first write that holds the text. */
+    void beforeWriteOf(String text, Runnable action) {
+        trigger = text;
+        triggered.set(action);
+    }
 
     @Override
     public InputStream getInputStream() throws IOException {
@@ -33,6 +44,9 @@ final class FaultySocket extends Socket {
             public void write(byte[] bytes, int offset, int length) throws IOException {
                 writes.incrementAndGet();
                 throwIfSet(nextWrite);
+                if (triggered.get() != null && new String(bytes, offset, length, UTF_8).contains(trigger)) {
+                    triggered.getAndSet(null).run();
+                }
                 out.write(bytes, offset, length);
             }
         };

@@ -55,10 +55,4 @@ final class RabbitFixture extends ServerFixture<RabbitServer> {
             throw new UncheckedIOException(e);
         }
     }
-
-    @Override
-    public void kill() {
-        server.syncDeclarations();
-        server.kill();
-    }
 }

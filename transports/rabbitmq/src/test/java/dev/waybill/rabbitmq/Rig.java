@@ -38,6 +38,8 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
     static final Duration RETRY_DELAY = Duration.ofMillis(50);
     static final Settlement.Dead DEAD = new Settlement.Dead(Reasons.PERMANENT_FAILURE, "no account");
 
+    static final ReturnCount RETURNS = ReturnCount.of(new Rig().queue(), new BrokerVersion(3, 10));
+
     final String group = "g" + UUID.randomUUID().toString().substring(0, 8);
     final String exchange = group + "-exchange";
     final String pattern = group + "-orders.created";
@@ -118,6 +120,23 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         return new QueueSpec(group, List.of(pattern), false, null, true, limits, List.of(RETRY_DELAY));
     }
 
+    QueueSpec retryingAfter(Duration delay) {
+        return new QueueSpec(group, List.of(pattern), false, null, true, limits(100, 64 << 20), List.of(delay));
+    }
+
+    /** Gives this test's queues whose names end so a policy. */
+    void setPolicy(String suffix, String definition) {
+        server.ctl("set_policy", "--apply-to", "queues", group, "^" + group + ".*" + suffix + "$", definition);
+    }
+
+    /** The names of this test's queues. */
+    List<String> queues() {
+        return server.ctl("list_queues", "name")
+                .lines()
+                .filter(name -> name.startsWith(group))
+                .toList();
+    }
+
     QueueSpec requestQueue() {
         return new QueueSpec(group, List.of(pattern), true, null, true, limits(100, 64 << 20), List.of());
     }
@@ -151,8 +170,9 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
 
     /** A connection of its own on one of {@link #sockets}, with no heartbeat to disturb a count of writes. */
     AmqpConnection connect() {
+        Login guest = new Login("guest", "guest", null, null);
         RabbitSettings settings = new RabbitSettings(
-                "test", BrokerUrl.parse(server.url()), null, exchange, "topic", 600, PATIENCE, this::newSocket);
+                "test", BrokerUrl.parse(server.url()), () -> guest, exchange, "topic", 600, PATIENCE, this::newSocket);
         Connector connector = new Connector(settings, new BackgroundTasks(Thread::new), new AtomicReference<>());
         opened.add(connector::closeSockets);
         return connector.connect("test");

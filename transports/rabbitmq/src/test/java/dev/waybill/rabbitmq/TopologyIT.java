@@ -2,6 +2,7 @@ package dev.waybill.rabbitmq;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.waybill.MessagingException;
 import dev.waybill.NoRouteException;
@@ -15,8 +16,11 @@ import dev.waybill.tck.stub.Message;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -149,10 +153,15 @@ class TopologyIT {
         Transport transport = rig.open(rig.queue());
         send(transport).awaitConfirm();
         Source source = transport.source(rig.queue());
+        send(transport).awaitConfirm();
+        Settlement retry = new Settlement.Retry(Rig.RETRY_DELAY);
+        List<Delivery> first = Rig.read(source, 2);
+        // From here on the transport takes both queues for granted.
+        Rig.settle(source, first.subList(0, 1), Rig.DEAD);
+        Rig.settle(source, first.subList(1, 2), retry);
         List<Delivery> read = Rig.read(source, 1);
         rig.bare.channel().queueDelete(rig.dead);
         rig.bare.channel().queueDelete(rig.work + ":wait:50");
-        Settlement retry = new Settlement.Retry(Rig.RETRY_DELAY);
 
         assertThatThrownBy(() -> Rig.settle(source, read, Rig.DEAD)).hasMessageContaining(rig.dead);
         assertThatThrownBy(() -> Rig.settle(source, read, retry)).hasMessageContaining(":wait:50");
@@ -161,13 +170,17 @@ class TopologyIT {
         transport.declare(rig.queue());
         Source next = transport.source(rig.queue());
         Rig.settle(next, Rig.read(next, 1), retry);
-        assertThat(Rig.read(next, 1).get(0).attempt()).isEqualTo(2);
+        assertThat(Rig.read(next, 1).get(0).attempt()).isEqualTo(3);
     }
 
     @Test
     void aRetiredQueueTakesNothingMoreAndItsLettersAreGone() {
         Transport transport = rig.open(rig.queue());
         rig.bare.publish("", rig.dead, "old");
+        send(transport).awaitConfirm();
+        Source source = transport.source(rig.queue());
+        Rig.settle(source, Rig.read(source, 1), new Settlement.Retry(Rig.RETRY_DELAY));
+        source.close();
 
         transport.retire(rig.group, rig.pattern);
         transport.retire(rig.group, rig.pattern);
@@ -196,6 +209,111 @@ class TopologyIT {
         Rig.settle(healthy, Rig.read(healthy, 1), retry);
 
         assertThat(Rig.read(healthy, 1).get(0).attempt()).isEqualTo(2);
+    }
+
+    @Test
+    void aWaitQueueIsMadeByItsFirstRetry() {
+        Transport transport = rig.open(rig.queue());
+        send(transport).awaitConfirm();
+        assertThat(rig.queues()).containsExactlyInAnyOrder(rig.work, rig.dead);
+        Source source = transport.source(rig.queue());
+
+        Rig.settle(source, Rig.read(source, 1), new Settlement.Retry(Rig.RETRY_DELAY));
+
+        assertThat(Rig.read(source, 1).get(0).attempt()).isEqualTo(2);
+        assertThat(rig.queues()).containsExactlyInAnyOrder(rig.work, rig.dead, rig.work + ":wait:50");
+    }
+
+    @Test
+    @Tag("extended")
+    void theLimitOnQueuesIsNamedAndCostsNoEvent() {
+        rig.server.ctl("add_vhost", rig.group);
+        rig.server.ctl("set_permissions", "-p", rig.group, "guest", ".*", ".*", ".*");
+        rig.server.ctl("set_vhost_limits", "-p", rig.group, "{\"max-queues\": 2}");
+        Transport transport = rig.open(new Settings(rig.server.url() + "/" + rig.group));
+        transport.declare(rig.queue());
+        send(transport).awaitConfirm();
+        Source source = transport.source(rig.queue());
+        List<Delivery> read = Rig.read(source, 1);
+
+        assertThatThrownBy(() -> transport.declare(retrying("second", Rig.RETRY_DELAY)))
+                .isExactlyInstanceOf(MessagingException.class)
+                .hasMessageContainingAll("limit on queues", "(2)", "max-queues")
+                .hasMessageNotContaining("delete");
+        assertThatThrownBy(() -> Rig.settle(source, read, new Settlement.Retry(Rig.RETRY_DELAY)))
+                .hasMessageContainingAll(":wait:50", "limit on queues");
+        source.close();
+        assertThat(Rig.texts(Rig.read(transport.source(rig.queue()), 1))).containsExactly("hello");
+    }
+
+    @Test
+    void anEventQueueWithoutTheDisconnectedTimeoutOpensWhole() throws IOException {
+        Map<String, Object> arguments = Map.of(
+                "x-queue-type", "quorum",
+                "x-delivery-limit", Integer.MAX_VALUE,
+                "x-overflow", "reject-publish",
+                "x-dead-letter-exchange", "",
+                "x-dead-letter-routing-key", rig.dead,
+                "x-dead-letter-strategy", "at-least-once");
+        rig.bare.channel().queueDeclare(rig.work, true, false, false, arguments);
+        rig.bare.publish("", rig.work, "stored");
+
+        Transport transport = rig.open(rig.queue(), rig.queue());
+
+        assertThat(Rig.texts(Rig.read(transport.source(rig.queue()), 1))).containsExactly("stored");
+        rig.bare.channel().queueDeclare(rig.work, true, false, false, arguments);
+    }
+
+    @Test
+    void aConsumerRestoresABindingThatWasRemoved() throws IOException {
+        Transport transport = rig.open(rig.queue());
+        rig.bare.channel().queueUnbind(rig.work, rig.exchange, rig.pattern);
+
+        Rig.eventually().untilAsserted(() -> send(transport).awaitConfirm());
+    }
+
+    @Test
+    @Tag("extended")
+    void anIdleReplicaWritesLittleYetRestoresAllBindingsAtOnce() throws Exception {
+        assumeTrue(rig.server.isAtLeast(4, 2), "only from 4.2 are bindings in a Raft log by default");
+        List<QueueSpec> queues = IntStream.range(0, 50)
+                .mapToObj(i -> retrying(rig.pattern + i, Rig.RETRY_DELAY))
+                .toList();
+        Transport transport = rig.open(queues.toArray(QueueSpec[]::new));
+        for (QueueSpec queue : rig.server.isAtLeast(4, 3) ? queues : List.<QueueSpec>of()) {
+            // Each dead queue gets its consumer once.
+            Rig.eventually().until(() -> rig.bare.channel().consumerCount(Names.dead(queue)) > 0);
+        }
+        long before = raftEntries();
+        long start = System.nanoTime();
+
+        Rig.eventually()
+                .until(() -> System.nanoTime() - start > Duration.ofSeconds(12).toNanos());
+
+        // Binding every queue in two rounds would take 100.
+        long entries = raftEntries() - before;
+        long rounds = Duration.ofNanos(System.nanoTime() - start).toSeconds() / 5;
+        assertThat(entries).isLessThanOrEqualTo(15 + rounds);
+        rig.bare.channel().exchangeDelete(rig.exchange);
+        rig.bare.channel().exchangeDeclare(rig.exchange, "topic", true);
+        // One binding in each round would take four minutes.
+        Rig.eventually()
+                .untilAsserted(() -> queues.forEach(queue -> {
+                    Message message = Message.event(queue.pattern(), "hello");
+                    transport.send(List.of(message));
+                    message.awaitConfirm();
+                }));
+        queues.forEach(queue -> transport.retire(rig.group, queue.pattern()));
+        assertThat(rig.server.ctl("list_exchanges", "name")).doesNotContain(rig.work);
+    }
+
+    /** The entries in the logs of the metadata store and of this test's queues. */
+    private long raftEntries() {
+        return Long.parseLong(rig.server.ctl("eval", """
+                lists:sum([maps:get(last_index, ra:key_metrics({Name, node()})) || {Name, _} <- ets:tab2list(ra_state)
+                    ++ [{N, x} || {N, _, _} <- ets:tab2list(ra_state)],
+                    Name =:= rabbitmq_metadata orelse string:find(atom_to_list(Name), "%s") =/= nomatch]).
+                """.formatted(rig.group)).strip());
     }
 
     private QueueSpec retrying(String pattern, Duration delay) {

@@ -240,6 +240,30 @@ class WireIT {
                 .containsExactly(null, null, null, null, null, null, new ReplyAddress("my.replies", null));
     }
 
+    @Test
+    void aUserWhoCannotLookForADeadQueueStillRepliesToNoEventQueue() {
+        String user = "u" + rig.group;
+        String own = "^(waybill[.]" + rig.pattern + "|" + rig.exchange + "|amq[.]default|allowed[.].*)$";
+        rig.server.ctl("add_user", user, "test-only");
+        rig.server.ctl("set_permissions", user, own, own, own);
+        rig.open(rig.queue());
+        Transport server =
+                rig.open(new Settings(rig.server.url()).with("username", user).with("password", "test-only"));
+        server.declare(rig.requestQueue());
+        List<String> targets = List.of(rig.work, rig.work, "allowed.replies", "replies");
+
+        targets.forEach(target -> rig.bare.publish(
+                "",
+                rig.requestQueue().name(),
+                new BasicProperties.Builder().replyTo(target).build(),
+                new byte[0]));
+
+        assertThat(Rig.read(server.source(rig.requestQueue()), targets.size()))
+                .extracting(Delivery::replyTo)
+                .containsExactly(
+                        null, null, new ReplyAddress("allowed.replies", null), new ReplyAddress("replies", null));
+    }
+
     private static BasicProperties padded(int size) {
         return new BasicProperties.Builder()
                 .headers(Map.of("tenant", "acme", "padding", "x".repeat(size)))
