@@ -103,7 +103,9 @@ final class EventReader extends QueueReader {
 
     /**
      * Releases the suspect along with its neighbours. Where a release counts as a return, it then gains two for each
-     * crash and they gain one, so it reaches the limit well before them.
+     * crash and they gain one, so it reaches the limit well before them. But RabbitMQ 3.10 puts what is released behind
+     * what a crash returned, so the cause could stay just outside the window, and gain no more than they do. To break that
+     * cycle, the first message runs instead at every second return.
      */
     private void isolate(List<HeldMessage> justRead) {
         UnsettledMessages unsettled = unsettled();
@@ -111,11 +113,9 @@ final class EventReader extends QueueReader {
         unstarted.addAll(justRead);
         unstarted.addAll(stopPush(unsettled));
         crashLoops.isolate(unstarted.size());
-        if (unsettled.count() == 1) {
-            workers.add(unstarted);
-        } else {
-            unsettled.release(unstarted);
-        }
+        int kept = unsettled.count() == 1 || unstarted.get(0).delivery().returns() % 2 == 0 ? 1 : 0;
+        unsettled.release(unstarted.subList(kept, unstarted.size()));
+        workers.add(unstarted.subList(0, kept));
     }
 
     /**
