@@ -83,6 +83,19 @@ final class Bindings {
         return patterns.isEmpty();
     }
 
+    /** Changes nothing, but needs a majority of the cluster. */
+    void repeatOne(AmqpConnection through) {
+        patterns.entrySet().stream()
+                .findFirst()
+                .ifPresent(bound -> new TopologyCommands(through)
+                        .onQueue(
+                                bound.getKey(),
+                                channel -> channel.queueBind(
+                                        bound.getKey(),
+                                        exchange,
+                                        bound.getValue().get(0))));
+    }
+
     /** One round of restoring the exchange and the bindings. */
     void restore() {
         declareExchange();

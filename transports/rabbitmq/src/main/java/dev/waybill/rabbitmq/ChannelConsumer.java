@@ -1,5 +1,6 @@
 package dev.waybill.rabbitmq;
 
+import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.DefaultConsumer;
@@ -23,6 +24,8 @@ final class ChannelConsumer {
 
     private static final long IDLE_TIMEOUT_NANOS = Duration.ofMillis(250).toNanos();
     private static final long POLL_NANOS = 100_000;
+    private static final long SILENT_LEADER_NANOS = Duration.ofMillis(150).toNanos();
+    private static final long ELECTION_NANOS = Duration.ofSeconds(30).toNanos();
 
     private final Channel channel;
     private final String queue;
@@ -73,9 +76,33 @@ final class ChannelConsumer {
 
     /** Starts a consumer. The sink runs on the socket's reader. */
     Subscription subscribe(int credit, Consumer<RabbitDelivery> sink) throws IOException {
+        if (subscriptions == 0) {
+            awaitLeader();
+        }
         Subscription subscription = new Subscription(credit, new AtomicInteger(), sink);
         subscription.start();
         return subscription;
+    }
+
+    /**
+     * A node passes a new consumer to the leader that it knows, and waits a minute for a silent one, even if another is
+     * elected meanwhile. A count gives up on that leader after 250 ms, and then reads as an unused, empty queue.
+     */
+    private void awaitLeader() throws IOException {
+        long deadline = System.nanoTime() + ELECTION_NANOS;
+        while (System.nanoTime() - deadline < 0) {
+            long start = System.nanoTime();
+            AMQP.Queue.DeclareOk counts = channel.queueDeclarePassive(queue);
+            long counted = System.nanoTime();
+            if (counts.getMessageCount() + counts.getConsumerCount() > 0 || counted - start < SILENT_LEADER_NANOS) {
+                return;
+            }
+            // The node answers this alone, so it measures the network.
+            channel.basicQos(1);
+            if ((counted - start) - (System.nanoTime() - counted) < SILENT_LEADER_NANOS) {
+                return;
+            }
+        }
     }
 
     /** The first message, and how many wait behind it. */

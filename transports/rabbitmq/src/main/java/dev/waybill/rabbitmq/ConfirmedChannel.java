@@ -15,11 +15,17 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
 
 /** A channel in confirm mode, which reports the outcome of each publish. When it closes, its owner opens another. */
 final class ConfirmedChannel {
+    /** A full queue refuses sends too, and must not cost a new channel for each. */
+    private static final long SHORTEST_LIFE_NANOS = Duration.ofSeconds(1).toNanos();
+
+    private static final long LONGEST_DRAIN_NANOS = Duration.ofSeconds(10).toNanos();
+
     private final AmqpConnection connection;
     private final Channel channel;
     private final ReentrantLock writing = new ReentrantLock();
@@ -28,13 +34,18 @@ final class ConfirmedChannel {
     /** Those that the reader has removed and is reporting on, so that {@link #failAll} finds them if it dies. */
     private volatile List<Pending> reporting = List.of();
 
+    private final long openedAt = System.nanoTime();
+    private volatile boolean refused;
+
     ConfirmedChannel(AmqpConnection connection) throws IOException {
         this.connection = connection;
         this.channel = connection.channel();
         channel.addReturnListener(this::returned);
         channel.addConfirmListener(
-                (sequence, multiple) -> report(sequence, multiple, Pending::confirmed),
-                (sequence, multiple) -> report(sequence, multiple, Pending::refused));
+                (sequence, multiple) -> report(sequence, multiple, Pending::confirmed), (sequence, multiple) -> {
+                    refused = true;
+                    report(sequence, multiple, Pending::refused);
+                });
         channel.addShutdownListener(this::failAll);
         channel.confirmSelect();
     }
@@ -56,10 +67,34 @@ final class ConfirmedChannel {
         return channel.isOpen();
     }
 
+    boolean hasRefused() {
+        return refused;
+    }
+
+    /**
+     * Closes the channel if the broker has refused a message on it, once it has answered all others. On RabbitMQ 3.10, a channel
+     * that first used a queue while its leader was down refuses every message for it until that node returns.
+     */
+    void closeIfRefusing() {
+        if (refused && System.nanoTime() - openedAt > SHORTEST_LIFE_NANOS) {
+            // Messages on a new channel could overtake those that are still unanswered.
+            awaitConfirms(System.nanoTime() + LONGEST_DRAIN_NANOS);
+            if (isIdle()) {
+                AmqpConnection.close(channel);
+            }
+        }
+    }
+
     /** Whether the broker has read and answered all that was written. */
     boolean isIdle() {
         synchronized (unconfirmed) {
             return unconfirmed.isEmpty() && isOpen();
+        }
+    }
+
+    Optional<Pending> oldestUnconfirmed() {
+        synchronized (unconfirmed) {
+            return unconfirmed.values().stream().findFirst();
         }
     }
 

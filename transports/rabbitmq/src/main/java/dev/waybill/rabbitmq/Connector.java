@@ -42,6 +42,7 @@ final class Connector {
     private final List<Socket> sockets = new CopyOnWriteArrayList<>();
     private @Nullable Login login;
     private volatile boolean closed;
+    private volatile @Nullable Connector next;
 
     /** {@code lastUsed} is the previous connection's address. It is tried last, since that node may be frozen. */
     Connector(RabbitSettings settings, BackgroundTasks tasks, AtomicReference<@Nullable Address> lastUsed) {
@@ -80,10 +81,21 @@ final class Connector {
                 : new MessagingException(message, cause);
     }
 
+    /** A connector that starts with the node that would replace this one's. Closing this one's sockets closes its too. */
+    Connector toNextNode() {
+        Connector other = new Connector(settings, tasks, new AtomicReference<>(lastUsed.get()));
+        next = other;
+        if (closed) {
+            other.closeSockets();
+        }
+        return other;
+    }
+
     /** Closes every socket, present and future, which unblocks whoever uses one. */
     void closeSockets() {
         closed = true;
         sockets.forEach(AmqpSocket::closeQuietly);
+        Optional.ofNullable(next).ifPresent(Connector::closeSockets);
     }
 
     private AmqpConnection connect(Socket socket, Address address, Login first, String purpose)

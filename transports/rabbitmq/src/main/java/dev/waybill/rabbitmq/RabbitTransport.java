@@ -101,6 +101,24 @@ final class RabbitTransport implements MonitoredTransport {
                     idle.releaseKeptMessages();
                     keepers.values().forEach(QueueKeeper::check);
                 })));
+        // While a node of 3.10 is out of reach, no other takes on a new client of its queues, so moving would only
+        // harm.
+        if (settings.url().addresses().size() > 1 && consuming.version().isAtLeast(4, 0)) {
+            IsolationCheck check = new IsolationCheck(
+                    consuming, publishing, components().sender(), bindings, connector::toNextNode, tasks);
+            var unused = tasks.start(() -> leaveIfIsolated(check, listener));
+        }
+    }
+
+    private void leaveIfIsolated(IsolationCheck check, Listener listener) {
+        try {
+            check.awaitIsolation();
+            if (ended.compareAndSet(false, true)) {
+                listener.lost(new TransportUnavailableException("The RabbitMQ node seems cut off from its cluster"));
+            }
+        } catch (InterruptedException closing) {
+            Thread.currentThread().interrupt();
+        }
     }
 
     @Override

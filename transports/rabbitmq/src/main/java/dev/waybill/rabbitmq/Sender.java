@@ -96,6 +96,15 @@ final class Sender {
                 });
     }
 
+    /** A message that has waited longest on its channel, if any waits. */
+    @Nullable
+    Object oldestUnconfirmed() {
+        return channels.values().stream()
+                .flatMap(channel -> channel.oldestUnconfirmed().stream())
+                .findFirst()
+                .orElse(null);
+    }
+
     void awaitConfirms(long deadline) {
         for (ConfirmedChannel channel : channels.values()) {
             channel.awaitConfirms(deadline);
@@ -113,7 +122,9 @@ final class Sender {
                 return false;
             }
         }
-        return message.exchange() == null || channels.containsKey(ChannelKey.of(message));
+        ConfirmedChannel own = channels.get(ChannelKey.of(message));
+        // Replacing a channel can block.
+        return own == null ? message.exchange() == null : message.kind() != Outgoing.Kind.EVENT || !own.hasRefused();
     }
 
     private void write(ChannelKey key, List<Sent> run) throws IOException {
@@ -122,8 +133,13 @@ final class Sender {
             return;
         }
         ConfirmedChannel channel = channels.get(key);
+        boolean wasOpen = channel != null && channel.isOpen();
+        // A channel for requests stays, since their replies come back on it.
+        if (channel != null && key.kind() == Outgoing.Kind.EVENT) {
+            channel.closeIfRefusing();
+        }
         if (channel == null || !channel.isOpen()) {
-            if (key.exchange() == null) {
+            if (!wasOpen && key.exchange() == null) {
                 // A deleted exchange is the usual reason for a closed channel.
                 bindings.restore();
             }
