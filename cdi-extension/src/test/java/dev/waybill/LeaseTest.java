@@ -133,7 +133,8 @@ class LeaseTest {
         assertThat(rivalDrains()).isEqualTo(new DrainSummary(5, 5, 0, true));
         assertThat(rival.script.seen(Run.class)).allMatch(run -> run.attempt() == 2);
         try (Logs logs = new Logs()) {
-            time.advance(Duration.ZERO);
+            // The supervisor may have set the overdue timer again, for its next millisecond.
+            time.advance(Duration.ofMillis(1));
             await().until(() -> logs.lines().stream()
                     .anyMatch(line -> line.contains("5 messages of billing.orders.created outlived their lease")));
         }

@@ -39,7 +39,7 @@ public record QueueSpec(
         return address != null ? address : (request ? "waybill" : group) + "." + pattern();
     }
 
-    /** The most unsettled messages that one source may hold. */
+    /** The most unsettled messages that one source may hold, beside those whose copies the broker holds up. */
     public int prefetch() {
         return limits.prefetch();
     }

@@ -93,7 +93,6 @@ class StandardsIT {
 
     @Test
     void withABrokerThatIsNotRequiredItDeploysUnreadyAndFillsItsOutbox() throws Exception {
-        broker.syncDeclarations();
         broker.kill();
         try {
             deployments.deploy(withOutbox(

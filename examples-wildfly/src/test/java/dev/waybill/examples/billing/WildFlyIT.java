@@ -103,7 +103,6 @@ class WildFlyIT {
             server.get("/leaks/quick/5");
         }
         assertThat(leftovers()).as("what a live deployment has").contains("thread", "class loader");
-        broker.syncDeclarations();
         broker.kill();
         try {
             AppServer.patiently().until(() -> server.readiness().statusCode() == 503);

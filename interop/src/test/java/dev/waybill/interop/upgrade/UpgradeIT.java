@@ -147,6 +147,14 @@ class UpgradeIT {
             settings.put(
                     "consume",
                     Shop.ORDERS + (requests ? ",catalog." + release.name().toLowerCase(Locale.ROOT) : ""));
+            if (release == Release.FIRST
+                    && maker == Release.TODAY
+                    && broker instanceof RabbitServer rabbit
+                    && rabbit.isAtLeast(4, 3)) {
+                // The changelog's step for a rollback: there a new queue has an argument that the first release
+                // refuses.
+                settings.put("queue." + Shop.ORDERS + ".declare", "false");
+            }
             both.put(release, start(release));
         }
         Replica leaving = both.get(maker);

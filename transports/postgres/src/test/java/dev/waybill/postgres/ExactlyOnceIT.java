@@ -124,9 +124,6 @@ class ExactlyOnceIT {
                 awaitApplied((long) kill * share + share / 5);
                 String victim = List.of("producer", "consumer", "broker").get(kill % 3);
                 if (victim.equals("broker")) {
-                    if (kill < 3) {
-                        broker.syncDeclarations();
-                    }
                     broker.restart();
                 } else {
                     running.get(victim).close();
