@@ -166,7 +166,7 @@ class UpgradeIT {
         assertThat(both.values())
                 .allSatisfy(replica ->
                         assertThat(replica.lines("handled")).isNotEmpty().allMatch(line -> line.endsWith("attempt 2")));
-        await().atMost(Duration.ofSeconds(60))
+        await().atMost(Duration.ofMinutes(1))
                 .until(() -> numbers("failed", leaving, staying).size() == 220);
 
         if (requests) {
@@ -188,7 +188,7 @@ class UpgradeIT {
     /** Each once, and whole. */
     private static void awaitHandled(IntStream wanted, Replica... by) {
         List<Integer> all = wanted.boxed().toList();
-        await().atMost(Duration.ofSeconds(120))
+        await().atMost(Duration.ofMinutes(2))
                 .untilAsserted(() -> assertThat(numbers("handled", by)).containsAll(all));
         assertThat(numbers("handled", by)).containsExactlyInAnyOrderElementsOf(all);
         assertThat(by)

@@ -6,6 +6,7 @@ import io.grpc.NameResolver;
 import io.grpc.NameResolverProvider;
 import io.grpc.NameResolverRegistry;
 import io.grpc.StatusOr;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.util.List;
@@ -43,7 +44,8 @@ final class Replicas extends NameResolverProvider implements AutoCloseable {
             @Override
             public void refresh() {
                 List<EquivalentAddressGroup> addresses = ports.stream()
-                        .map(port -> new EquivalentAddressGroup(new InetSocketAddress(Loopback.HOST, port)))
+                        .map(port -> new EquivalentAddressGroup(
+                                new InetSocketAddress(InetAddress.getLoopbackAddress(), port)))
                         .toList();
                 listener.onResult(ResolutionResult.newBuilder()
                         .setAddressesOrError(StatusOr.fromValue(addresses))

@@ -11,6 +11,7 @@ import dev.waybill.tck.broker.TcpProxy;
 import io.grpc.Server;
 import io.grpc.netty.shaded.io.grpc.netty.NettyServerBuilder;
 import io.grpc.stub.StreamObserver;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.time.Duration;
 import java.util.List;
@@ -85,7 +86,8 @@ class ReplicasTest {
     @Test
     @Tag("extended")
     void aLongQuietCallSurvivesOnAServerThatRefusesFrequentPings() throws Exception {
-        Server stock = NettyServerBuilder.forAddress(new InetSocketAddress(Loopback.HOST, Loopback.freePort()))
+        Server stock = NettyServerBuilder.forAddress(
+                        new InetSocketAddress(InetAddress.getLoopbackAddress(), Loopback.freePort()))
                 .addService(new CounterGrpc.CounterImplBase() {
                     @Override
                     public void one(Item item, StreamObserver<Item> answer) {
