@@ -65,5 +65,12 @@ public record QueueSpec(
             Duration lease,
             int maxAttempts,
             @Nullable Integer maxLength,
-            @Nullable Duration deadLetterRetention) {}
+            @Nullable Duration deadLetterRetention) {
+        private static final int CRASH_LOOP_MARGIN = 20;
+
+        /** How many unsettled returns make an event a dead letter. */
+        public long crashLoopReturns() {
+            return (long) maxAttempts + CRASH_LOOP_MARGIN;
+        }
+    }
 }

@@ -17,9 +17,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Takes the deliveries of one queue to their settlements. Thread-safe; it never throws. */
 public final class HandlerDispatcher implements Dispatcher {
-    /** How many unsettled returns beyond {@code max-attempts} make a crash loop. */
-    private static final int CRASH_LOOP_MARGIN = 20;
-
     private final QueuePlan plan;
     private final Router router;
     private final Supplier<DeliveryScope> scopes;
@@ -137,7 +134,7 @@ public final class HandlerDispatcher implements Dispatcher {
             return true;
         }
         if (!plan.spec().request()) {
-            if (delivery.returns() < (long) plan.spec().limits().maxAttempts() + CRASH_LOOP_MARGIN) {
+            if (delivery.returns() < plan.spec().limits().crashLoopReturns()) {
                 return false;
             }
             handlerTimeout.end();

@@ -16,14 +16,12 @@ record ReturnCount(String header, int lastChance, long crashLoop) {
     /** From 4.0 a quorum queue drops a message after 20 returns by default, and one crash can cost two. */
     private static final int BEFORE_DEFAULT_LIMIT = 17;
 
-    private static final int CRASH_LOOP_MARGIN = 20;
-
     /** A queue that Waybill has not declared may have the default limit, so a message there must die before that. */
     static ReturnCount of(QueueSpec queue, BrokerVersion version) {
         return new ReturnCount(
                 version.isAtLeast(4, 3) ? ACQUISITIONS : DELIVERIES,
                 !queue.declare() && version.isAtLeast(4, 0) ? BEFORE_DEFAULT_LIMIT : Integer.MAX_VALUE,
-                (long) queue.limits().maxAttempts() + CRASH_LOOP_MARGIN);
+                queue.limits().crashLoopReturns());
     }
 
     /** A classic queue has no count, and gives only the flag. */
