@@ -1,6 +1,5 @@
 package dev.waybill.rabbitmq;
 
-import com.rabbitmq.client.AMQP;
 import dev.waybill.TransportUnavailableException;
 import java.io.IOException;
 import java.time.Duration;
@@ -9,20 +8,18 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
 
-/**
- * Lets one caller at a time work on a dead queue, since each would miss the letters that another holds. Between
- * processes the lock is an exclusive queue, which the broker frees if its holder dies.
- */
+/** Lets one caller at a time work on a dead queue, since each would miss the letters that another holds. */
 final class DeadQueueLock {
     private static final Duration WAIT = Duration.ofSeconds(60);
+    private static final Duration SUSPICIOUS_AFTER = Duration.ofSeconds(5);
     private static final Duration POLL = Duration.ofMillis(200);
 
-    private final AmqpConnection connection;
+    private final LockQueues locks;
     /** The lock within this process, since an exclusive queue excludes only other connections. */
     private final Map<String, ReentrantLock> local = new ConcurrentHashMap<>();
 
-    DeadQueueLock(AmqpConnection connection) {
-        this.connection = connection;
+    DeadQueueLock(LockQueues locks) {
+        this.locks = locks;
     }
 
     <T> T withLock(String queue, Work<T> work) throws IOException {
@@ -33,17 +30,11 @@ final class DeadQueueLock {
                 throw busy(queue);
             }
             try {
-                String marker = Names.lock(queue);
-                while (!claim(marker)) {
-                    if (deadline - System.nanoTime() < 0) {
-                        throw busy(queue);
-                    }
-                    Thread.sleep(POLL.toMillis());
-                }
+                String marker = claim(queue, deadline);
                 try {
                     return work.run();
                 } finally {
-                    release(marker);
+                    locks.release(marker);
                 }
             } finally {
                 lock.unlock();
@@ -60,19 +51,20 @@ final class DeadQueueLock {
             return;
         }
         try {
-            String marker = Names.lock(queue);
+            String marker;
             try {
-                if (!claim(marker)) {
-                    return;
-                }
+                marker = locks.tryClaim(Names.lock(queue), true);
             } catch (IOException refused) {
                 action.run();
+                return;
+            }
+            if (marker == null) {
                 return;
             }
             try {
                 action.run();
             } finally {
-                release(marker);
+                locks.release(marker);
             }
         } finally {
             lock.unlock();
@@ -83,20 +75,17 @@ final class DeadQueueLock {
         return local.computeIfAbsent(queue, name -> new ReentrantLock(true));
     }
 
-    private void release(String marker) throws IOException {
-        connection.onTemporaryChannel(channel -> channel.queueDelete(marker));
-    }
-
-    private boolean claim(String marker) throws IOException {
-        try {
-            connection.onTemporaryChannel(
-                    channel -> channel.queueDeclare(marker, false, true, false, Map.of("x-queue-type", "classic")));
-            return true;
-        } catch (IOException e) {
-            if (AmqpErrors.replyCode(e) == AMQP.RESOURCE_LOCKED) {
-                return false;
+    private String claim(String queue, long deadline) throws IOException, InterruptedException {
+        long suspiciousFrom = System.nanoTime() + SUSPICIOUS_AFTER.toNanos();
+        while (true) {
+            String marker = locks.tryClaim(Names.lock(queue), System.nanoTime() - suspiciousFrom > 0);
+            if (marker != null) {
+                return marker;
             }
-            throw e;
+            if (deadline - System.nanoTime() < 0) {
+                throw busy(queue);
+            }
+            Thread.sleep(POLL.toMillis());
         }
     }
 

@@ -72,14 +72,15 @@ final class RabbitTransport implements MonitoredTransport {
         IdleConsumers idle = new IdleConsumers(consuming);
         try {
             Sender sender = new Sender(publishing, bindings, settings.exchange(), listener);
+            ConfirmedPublisher publisher = new ConfirmedPublisher(publishing);
             components = new Components(
                     consuming,
                     publishing,
                     new Topology(consuming, bindings, declarations, tasks),
                     idle,
                     sender,
-                    new ConfirmedPublisher(publishing),
-                    new DeadQueueLock(consuming),
+                    publisher,
+                    new DeadQueueLock(new LockQueues(consuming, publisher, tasks)),
                     new ReplyTargets(consuming));
         } catch (IOException | ShutdownSignalException e) {
             throw AmqpErrors.unavailable("Cannot open a channel to RabbitMQ", e);

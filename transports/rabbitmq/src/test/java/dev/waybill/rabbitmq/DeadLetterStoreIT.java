@@ -165,6 +165,25 @@ class DeadLetterStoreIT {
     }
 
     @Test
+    void aLockThatOutlivedItsHolderIsPassedOverButALiveOneIsNot() throws Exception {
+        DeadLetterStore store = storeOf(3);
+        String lock = Names.lock(rig.dead);
+        assertThat(rig.locks().tryClaim(lock, false)).isEqualTo(lock);
+        assertThat(rig.locks().tryClaim(lock, true)).isNull();
+
+        // A partition can keep the broker from removing the record of a queue that has ended.
+        rig.server.ctl("eval", """
+         {ok, Q} = rabbit_amqqueue:lookup(rabbit_misc:r(<<"/">>, queue, <<"%s">>)),
+         rabbit_amqqueue:delete(Q, false, false, <<"test">>),
+         rabbit_amqqueue:internal_declare(amqqueue:set_state(Q, live), false), ok.""".formatted(lock));
+
+        assertThat(rig.locks().tryClaim(lock, false)).isNull();
+        assertThat(texts(store.list(null, 10).letters())).containsExactly("0", "1", "2");
+        assertThat(rig.locks().tryClaim(lock, true)).isEqualTo(lock + ":1");
+        assertThat(rig.locks().tryClaim(lock, true)).isNull();
+    }
+
+    @Test
     void aScanThatTheBrokerLeavesWaitingFailsAlthoughLettersCanExpire() throws Exception {
         QueueSpec queue =
                 rig.queue(new QueueSpec.Limits(10, 1 << 20, Duration.ofSeconds(30), 5, null, Duration.ofDays(1)));

@@ -16,6 +16,7 @@ import dev.waybill.spi.Transport;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.broker.RabbitServer;
 import dev.waybill.tck.stub.LossListener;
+import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -176,6 +177,13 @@ final class Rig implements BeforeEachCallback, AfterEachCallback {
         Connector connector = new Connector(settings, new BackgroundTasks(Thread::new), new AtomicReference<>());
         opened.add(connector::closeSockets);
         return connector.connect("test");
+    }
+
+    LockQueues locks() throws IOException {
+        AmqpConnection connection = connect();
+        BackgroundTasks tasks = new BackgroundTasks(Thread::new);
+        opened.add(tasks::shutdown);
+        return new LockQueues(connection, new ConfirmedPublisher(connection), tasks);
     }
 
     private FaultySocket newSocket() {

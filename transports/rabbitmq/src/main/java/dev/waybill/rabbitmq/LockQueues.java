@@ -1,0 +1,100 @@
+package dev.waybill.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.AMQP.BasicProperties;
+import com.rabbitmq.client.ShutdownSignalException;
+import dev.waybill.MessagingException;
+import dev.waybill.spi.PartlyStoredException;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Locks between processes. Each is an exclusive queue, which the broker frees if its holder's connection ends.
+ *
+ * <p>A node that is cut off at that moment can leave the queue's record behind, and no client may delete it. Such an orphan
+ * is passed over for the next of a series of names.
+ */
+final class LockQueues {
+    private static final Map<String, Object> CLASSIC = Map.of("x-queue-type", "classic");
+    private static final BasicProperties EXPIRES_AT_ONCE =
+            new BasicProperties.Builder().expiration("0").build();
+    private static final Duration PROBE_WAIT = Duration.ofSeconds(1);
+
+    private final AmqpConnection connection;
+    private final ConfirmedPublisher publisher;
+    private final BackgroundTasks tasks;
+    private final Set<String> orphans = ConcurrentHashMap.newKeySet();
+
+    LockQueues(AmqpConnection connection, ConfirmedPublisher publisher, BackgroundTasks tasks) {
+        this.connection = connection;
+        this.publisher = publisher;
+        this.tasks = tasks;
+    }
+
+    /**
+     * Returns the queue to release, or null if another connection has the lock.
+     *
+     * @param suspicious whether the lock has been taken for so long that it is worth testing for an orphan
+     */
+    @Nullable
+    String tryClaim(String lock, boolean suspicious) throws IOException {
+        for (int passed = 0; ; passed++) {
+            String queue = passed == 0 ? lock : lock + ":" + passed;
+            if (declare(queue)) {
+                orphans.remove(queue);
+                return queue;
+            }
+            // A lock that is just being released also refuses, but not twice.
+            if (!(suspicious || orphans.contains(queue)) || !refuses(queue) || !refuses(queue)) {
+                orphans.remove(queue);
+                return null;
+            }
+            orphans.add(queue);
+        }
+    }
+
+    void release(String queue) throws IOException {
+        try {
+            connection.onTemporaryChannel(channel -> channel.queueDelete(queue));
+        } catch (IOException | RuntimeException e) {
+            // Only the end of the connection frees the lock now.
+            connection.fail(e);
+            throw e;
+        }
+    }
+
+    private boolean declare(String queue) throws IOException {
+        try {
+            connection.onTemporaryChannel(channel -> channel.queueDeclare(queue, false, true, false, CLASSIC));
+            return true;
+        } catch (IOException e) {
+            if (AmqpErrors.replyCode(e) == AMQP.RESOURCE_LOCKED) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    /** The broker refuses a message for a queue whose process has ended. */
+    private boolean refuses(String queue) {
+        AtomicBoolean refused = new AtomicBoolean();
+        if (publisher.isWritable()) {
+            tasks.runAndWait(PROBE_WAIT, () -> {
+                try {
+                    publisher.publish(List.of(new Publication("", queue, true, EXPIRES_AT_ONCE, new byte[0])));
+                } catch (PartlyStoredException e) {
+                    refused.set(true);
+                } catch (IOException | ShutdownSignalException | MessagingException ignored) {
+                    // The lock is gone or out of reach, and so no orphan.
+                }
+            });
+        }
+        return refused.get();
+    }
+}
