@@ -63,7 +63,7 @@ final class ConnectionSwitch {
         lossCheck = check;
         var unused = attach(connector -> {
             connector.connection().addConnectionListener((ignored, event) -> check.run());
-            return connector.repeat(CHECK_EVERY, () -> switchIfEnding(connector));
+            return connector.threads().repeat(CHECK_EVERY, () -> switchIfEnding(connector));
         });
         check.run();
     }
@@ -142,7 +142,7 @@ final class ConnectionSwitch {
 
     private void switchIfEnding(Connector old) {
         if (old.equals(current) && (old.isLameDuck() || old.expiresSoon()) && switching.compareAndSet(false, true)) {
-            old.inBackground(() -> {
+            old.threads().inBackground(() -> {
                 try {
                     replace(old);
                 } catch (RuntimeException e) {
@@ -180,7 +180,7 @@ final class ConnectionSwitch {
             ServerCalls.pause(OVERLAP);
             left.forEach(ConnectionSwitch::detachQuietly);
         }
-        next.inBackground(() -> {
+        next.threads().inBackground(() -> {
             // Answers to what was sent on the old connection still come there.
             ServerCalls.pause(ServerCalls.TIMEOUT);
             discard(old);

@@ -6,16 +6,12 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Failures;
-import dev.waybill.spi.JoinableThreads;
 import dev.waybill.spi.Text;
 import io.nats.client.AuthenticationException;
 import io.nats.client.Connection;
-import io.nats.client.Dispatcher;
 import io.nats.client.ErrorListener;
-import io.nats.client.MessageHandler;
 import io.nats.client.Nats;
 import io.nats.client.Options;
-import io.nats.client.Subscription;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -31,43 +27,32 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.ExecutionException;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.ScheduledExecutorService;
-import java.util.concurrent.SynchronousQueue;
-import java.util.concurrent.ThreadPoolExecutor;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
-import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Makes one connection, and owns its socket and every thread of the client, so that closing can end them all. */
+/** Makes one connection, and owns its socket and threads. */
 final class Connector implements ErrorListener {
     private static final Logger LOG = System.getLogger(Connector.class.getName());
     private static final Duration LONGEST_ATTEMPT = Duration.ofSeconds(5);
-    private static final Duration LONGEST_DRAIN = Duration.ofSeconds(1);
+
     private static final Duration RENEWAL_MARGIN = Duration.ofSeconds(30);
 
     private final NatsSettings settings;
     private final Login login;
     private final @Nullable Instant renewAt;
     private final AtomicInteger first;
-    private final List<Future<?>> timers = new CopyOnWriteArrayList<>();
+
     private volatile @Nullable Connection connection;
-    private final JoinableThreads threads;
+    private final ClientThreads threads;
     private final Set<String> logged = ConcurrentHashMap.newKeySet();
-    private final ExecutorService workers;
-    private final ExecutorService callbacks;
-    private final ScheduledExecutorService timer;
+
     private final Set<Consumer<String>> errorListeners = ConcurrentHashMap.newKeySet();
     private final ClientHooks hooks = new ClientHooks();
-    private volatile boolean threadFailed;
+
     private volatile String host = "";
     private volatile @Nullable Throwable fault;
     private Runnable dropSocket = () -> {};
@@ -79,10 +64,7 @@ final class Connector implements ErrorListener {
         this.login = login;
         renewAt = login.expires() == null ? null : renewalBefore(login.expires());
         this.first = first;
-        threads = new JoinableThreads(settings.threads());
-        workers = new WatchedPool();
-        callbacks = Executors.newSingleThreadExecutor(threads);
-        timer = Executors.newSingleThreadScheduledExecutor(threads);
+        threads = new ClientThreads(settings.threads());
     }
 
     /**
@@ -101,8 +83,7 @@ final class Connector implements ErrorListener {
             fault = null;
             try {
                 connection = Nats.connect(options(address(forUri(host), server.getPort())));
-                // An attempt on an earlier server may have failed in the same pool.
-                threadFailed = false;
+                threads.forgetFailure();
                 hooks.verify(login.tls() != null);
                 first.set((i + 1) % servers.size());
                 return;
@@ -135,11 +116,12 @@ final class Connector implements ErrorListener {
         return connection().getStatus() == Connection.Status.CONNECTED;
     }
 
-    /** Also false if an error has ended the client's reader, its writer or a dispatcher, which it does not notice. */
     boolean isAlive() {
-        return isConnected()
-                && !threadFailed
-                && timers.stream().noneMatch(task -> task.isDone() && !task.isCancelled());
+        return isConnected() && threads.areAlive();
+    }
+
+    ClientThreads threads() {
+        return threads;
     }
 
     /** Whether the server has said that it is shutting down. */
@@ -158,8 +140,9 @@ final class Connector implements ErrorListener {
 
     /** Why the connection ended, as far as the client has said. */
     TransportUnavailableException loss() {
+        Throwable cause = threads.failure() != null ? threads.failure() : fault;
         return new TransportUnavailableException(
-                "The connection to NATS at " + host + " ended" + (fault == null ? "" : ": " + fault));
+                "The connection to NATS at " + host + " ended" + (cause == null ? "" : ": " + cause));
     }
 
     ClientHooks hooks() {
@@ -169,79 +152,6 @@ final class Connector implements ErrorListener {
     /** The listeners of the server's {@code -ERR} lines. */
     Set<Consumer<String>> errorListeners() {
         return errorListeners;
-    }
-
-    /**
-     * Subscribes on a thread of its own, and returns what unsubscribes. That thread's queue is unbounded, since no handler
-     * blocks and a drop would be silent. A refusal is thrown, and a later revocation goes to {@code onRevoked}.
-     */
-    Runnable subscribe(
-            List<String> subjects,
-            @Nullable String group,
-            MessageHandler handler,
-            Consumer<MessagingException> onRevoked) {
-        SubscriptionErrors errors = new SubscriptionErrors(subjects);
-        Dispatcher dispatcher = ServerCalls.call("subscribe to " + subjects, () -> {
-            Dispatcher started = connection().createDispatcher(handler);
-            try {
-                started.setPendingLimits(0, 0);
-                errorListeners.add(errors);
-                for (String subject : subjects) {
-                    var unused = group == null ? started.subscribe(subject) : started.subscribe(subject, group);
-                }
-                confirm(errors, onRevoked);
-                return started;
-            } catch (Exception | Error e) {
-                errorListeners.remove(errors);
-                connection().closeDispatcher(started);
-                throw e;
-            }
-        });
-        return () -> {
-            errorListeners.remove(errors);
-            // Unlike a plain unsubscribe, a drain still delivers what the server had already sent.
-            ServerCalls.call(
-                    "unsubscribe",
-                    () -> dispatcher.drain(LONGEST_DRAIN).get(LONGEST_DRAIN.toMillis(), TimeUnit.MILLISECONDS));
-        };
-    }
-
-    /** The same, but with no thread, and for as long as the connection lasts. */
-    Subscription subscribe(String subject, Consumer<MessagingException> onRevoked) {
-        SubscriptionErrors errors = new SubscriptionErrors(List.of(subject));
-        errorListeners.add(errors);
-        return ServerCalls.call("subscribe to " + subject, () -> {
-            Subscription subscription = connection().subscribe(subject);
-            subscription.setPendingLimits(0, 0);
-            confirm(errors, onRevoked);
-            return subscription;
-        });
-    }
-
-    private void confirm(SubscriptionErrors errors, Consumer<MessagingException> onRevoked)
-            throws InterruptedException, ExecutionException, TimeoutException {
-        connection().flush(ServerCalls.TIMEOUT);
-        awaitCallbacks();
-        errors.confirm(onRevoked);
-    }
-
-    /** Returns once the client's callbacks so far have run. */
-    private void awaitCallbacks() throws InterruptedException, ExecutionException, TimeoutException {
-        callbacks.submit(() -> {}).get(ServerCalls.TIMEOUT.toSeconds(), TimeUnit.SECONDS);
-    }
-
-    /** Runs a task that may block. If it throws, the connection counts as lost. */
-    void inBackground(Runnable task) {
-        var unused = workers.submit(task);
-    }
-
-    /** Runs a task that does not block, and returns what stops that. */
-    Runnable repeat(Duration pause, Runnable task) {
-        Future<?> repeating = ServerCalls.call(
-                "start a timer",
-                () -> timer.scheduleWithFixedDelay(task, pause.toNanos(), pause.toNanos(), TimeUnit.NANOSECONDS));
-        timers.add(repeating);
-        return () -> repeating.cancel(false);
     }
 
     synchronized void own(Runnable drop) {
@@ -280,8 +190,7 @@ final class Connector implements ErrorListener {
             closed = true;
             dropSocket.run();
         }
-        Stream.of(workers, callbacks, timer).forEach(ExecutorService::shutdownNow);
-        threads.join();
+        threads.end();
     }
 
     @Override
@@ -346,14 +255,9 @@ final class Connector implements ErrorListener {
                 .requestCleanupInterval(Duration.ofSeconds(1))
                 .dataPortType(Sockets.Port.class.getName())
                 .errorListener(this)
-                .executor(workers)
-                .connectExecutor(workers)
-                .readerExecutor(workers)
-                .writerExecutor(workers)
-                .callbackExecutor(callbacks)
-                .scheduledExecutor(timer)
                 .inboxPrefix(settings.replies().inboxPrefix())
                 .sslContext(login.tls());
+        threads.lendTo(options);
         login.credentials().accept(options);
         return options.build();
     }
@@ -361,7 +265,7 @@ final class Connector implements ErrorListener {
     /** The client throws one exception for every failure, and tells the reason only to a callback. */
     private Throwable reason(Exception vague) {
         try {
-            awaitCallbacks();
+            threads.awaitCallbacks();
         } catch (InterruptedException e) {
             Thread.currentThread().interrupt();
         } catch (ExecutionException | TimeoutException | RejectedExecutionException e) {
@@ -372,26 +276,5 @@ final class Connector implements ErrorListener {
 
     private static boolean isBadCertificate(@Nullable Throwable failure) {
         return failure != null && (failure instanceof CertificateException || isBadCertificate(failure.getCause()));
-    }
-
-    /** The client submits its loops, so whatever ends one stays in a future that nobody reads. */
-    private final class WatchedPool extends ThreadPoolExecutor {
-        WatchedPool() {
-            super(0, Integer.MAX_VALUE, 1, TimeUnit.MINUTES, new SynchronousQueue<>(), threads);
-        }
-
-        @Override
-        protected void afterExecute(Runnable task, @Nullable Throwable thrown) {
-            try {
-                if (task instanceof Future<?> ended && ended.isDone() && !ended.isCancelled()) {
-                    ended.get();
-                }
-            } catch (ExecutionException | Error e) {
-                threadFailed = true;
-                fault = requireNonNullElse(e.getCause(), e);
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-            }
-        }
     }
 }

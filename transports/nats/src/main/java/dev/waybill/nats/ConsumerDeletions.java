@@ -34,7 +34,7 @@ final class ConsumerDeletions {
         var unused = client.attach(connector -> {
             Subscription subscription;
             try {
-                subscription = connector.subscribe(SUBJECT, revoked -> refused = true);
+                subscription = new Subscriber(connector).subscribe(SUBJECT, revoked -> refused = true);
             } catch (TransportUnavailableException e) {
                 throw e;
             } catch (MessagingException e) {

@@ -35,7 +35,7 @@ final class IsolationCheck {
         if (client.hasOtherServers()) {
             // Closing a connection interrupts its check.
             var unused = client.attach(connector -> {
-                connector.inBackground(() -> run(connector, listener));
+                connector.threads().inBackground(() -> run(connector, listener));
                 return () -> {};
             });
         }

@@ -104,19 +104,19 @@ final class NatsClient {
                 .thenApply(ack -> ServerCalls.call("store to " + subject, () -> new PublishAck(ack).getSeqno()));
     }
 
-    /** See {@link Connector#subscribe(List, String, MessageHandler, Consumer)}. */
+    /** See {@link Subscriber#subscribe(List, String, MessageHandler, Consumer)}. */
     Runnable subscribe(
             List<String> subjects,
             @Nullable String group,
             MessageHandler handler,
             Consumer<MessagingException> onRevoked) {
-        return attach(connector -> connector.subscribe(subjects, group, handler, onRevoked));
+        return attach(connector -> new Subscriber(connector).subscribe(subjects, group, handler, onRevoked));
     }
 
     /** Runs a task that may block. It throws once the client is closed. */
     void inBackground(Runnable task) {
         ServerCalls.call("start a task", () -> {
-            connections.current().inBackground(task);
+            connections.current().threads().inBackground(task);
             return this;
         });
     }
@@ -157,7 +157,7 @@ final class NatsClient {
 
     /** Runs a task that does not block, until the client is closed. */
     void repeat(Duration pause, Runnable task) {
-        var unused = attach(connector -> connector.repeat(pause, task));
+        var unused = attach(connector -> connector.threads().repeat(pause, task));
     }
 
     void close(Duration grace) {

@@ -66,7 +66,7 @@ final class RequestBalancer {
     }
 
     void start() {
-        stopTimer = client.attach(connector -> connector.repeat(BEHIND, this::tick));
+        stopTimer = client.attach(connector -> connector.threads().repeat(BEHIND, this::tick));
     }
 
     /** A queue takes part from its first request, since a server may limit subscriptions. */
