@@ -3,7 +3,6 @@ package dev.waybill.spi;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.stream.Stream;
 
 /** Reads exceptions from code that Waybill does not own. */
 public final class Failures {
@@ -31,10 +30,16 @@ public final class Failures {
 
     /** One line, with the root cause if that adds anything. */
     public static String summary(Throwable failure) {
-        Throwable root = chain(failure).reduce((outer, inner) -> inner).orElse(failure);
+        Throwable root = root(failure);
         String outer = named(failure);
         boolean repeats = root.equals(failure) || outer.contains(String.valueOf(root.getMessage()));
         return Text.line(repeats ? outer : outer + "; caused by " + named(root));
+    }
+
+    /** The innermost cause, or the failure itself. */
+    public static Throwable root(Throwable failure) {
+        List<Throwable> causes = causes(failure);
+        return causes.get(causes.size() - 1);
     }
 
     private static String named(Throwable failure) {
@@ -43,11 +48,6 @@ public final class Failures {
     }
 
     /** The failure and its causes, outermost first. */
-    public static Stream<Throwable> chain(Throwable failure) {
-        return causes(failure).stream();
-    }
-
-    /** The same as a list. */
     public static List<Throwable> causes(Throwable failure) {
         List<Throwable> causes = new ArrayList<>(2);
         for (Throwable cause = failure; cause != null && causes.size() < MAX_CAUSES; cause = cause.getCause()) {

@@ -21,7 +21,7 @@ public enum StackTraces {
 
     /** Equal for failures that were thrown at the same place. Messages are left out, since they often hold an id. */
     public static List<Object> kind(Throwable failure) {
-        return Failures.chain(failure)
+        return Failures.causes(failure).stream()
                 .<Object>map(cause -> List.of(cause.getClass().getName(), ownFrames(cause)))
                 .toList();
     }

@@ -39,7 +39,7 @@ final class AmqpErrors {
         if (reason instanceof AMQP.Connection.Close close) {
             return close.getReplyCode() == AMQP.REPLY_SUCCESS ? "the connection is closed" : close.getReplyText();
         }
-        return Failures.chain(failure).reduce(failure, (outer, inner) -> inner).toString();
+        return Failures.root(failure).toString();
     }
 
     private static @Nullable Object reason(Throwable failure) {

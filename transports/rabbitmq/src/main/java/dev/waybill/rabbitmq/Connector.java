@@ -162,7 +162,7 @@ final class Connector {
                     e);
         }
         // A restarting broker cuts the handshake short, which is no fault of the TLS settings.
-        boolean cutShort = Failures.chain(e)
+        boolean cutShort = Failures.causes(e).stream()
                 .anyMatch(cause -> cause instanceof EOFException
                         || cause instanceof SocketException
                         || cause instanceof SocketTimeoutException);

@@ -38,7 +38,7 @@ class ConnectionIT {
         assertThatThrownBy(() -> rig.open(settings))
                 .isExactlyInstanceOf(MessagingException.class)
                 .hasMessageContaining("refused the credentials of user 'guest'")
-                .satisfies(failure -> assertThat(Failures.chain(failure))
+                .satisfies(failure -> assertThat(Failures.causes(failure))
                         .noneMatch(cause -> cause.toString().contains("s3cret")));
     }
 
