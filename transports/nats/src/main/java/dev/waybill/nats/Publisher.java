@@ -28,7 +28,9 @@ final class Publisher {
     /** Their stream has confirmed them, but may have dropped them. */
     private final WaitingEvents doubted = new WaitingEvents();
 
-    Publisher(NatsClient client) {
+    private volatile boolean closed;
+
+Publisher(NatsClient client) {
         this.client = client;
     }
 
@@ -45,16 +47,17 @@ final class Publisher {
             publish(event, trusted);
         } else {
             long lookUp = trusted == null && event.requiresConsumer() ? route.lookUp() : 0;
-            unsent.add(event, route, () -> tryPublish(event, route, lookUp));
-        }
-    }
+            unsent.add(event, route, () -> tryPublish(event, route, lookUp)); }
+if (closed) {
+// Its caller had this connection just before it was closed, and no tick is left to end the event.
+failUnconfirmed(); } }
 
     void awaitConfirms(Duration limit) {
         unconfirmed.awaitNone(limit);
     }
 
     /** Called once the connection is closed. */
-    void failUnconfirmed() {
+    void failUnconfirmed() { closed = true;
         for (Outgoing event : unconfirmed.all()) {
             if (unsent.remove(event)) {
                 handBack(event, new NotSentException());
