@@ -24,4 +24,10 @@ public @interface EventPattern {
 
     /** {@code json}, {@code text}, {@code binary}, or the token of a {@link PayloadCodec} bean. */
     String content() default "json";
+
+    /**
+     * The topic on which it travels with other patterns, in one queue and one order. It is written like a pattern. A handler
+     * whose pattern is the topic itself gets the events that have no other.
+     */
+    String topic() default "";
 }

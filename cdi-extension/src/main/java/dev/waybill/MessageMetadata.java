@@ -14,6 +14,14 @@ public interface MessageMetadata extends WithHeaders {
     @Nullable
     String id();
 
+    /**
+     * What it is ordered by: the sender's {@link OrderingKey}, else a CloudEvent's {@code partitionkey}, else that of the
+     * decoded payload, or else null.
+     */
+    default @Nullable String key() {
+        return header("waybill-key");
+    }
+
     /** 1 at first; one more after each failure and each lapsed lease. */
     int attempt();
 

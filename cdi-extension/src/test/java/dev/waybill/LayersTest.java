@@ -29,7 +29,7 @@ class LayersTest {
             internal("connection"),
             internal("dispatch"),
             internal("consume", "client"),
-            internal("deadletter"),
+            internal("deadletter", "control"),
             internal("runtime"),
             internal("health", "server"),
             internal("cdi"));

@@ -20,7 +20,10 @@ class SortedBatchTest {
                 .containsExactlyInAnyOrder(Settlement.class.getPermittedSubclasses());
 
         SortedBatch<Delivery> sorted = SortedBatch.of(
-                kinds.stream().map(kind -> new Settled(null, kind)).toList(), Delivery.class);
+                kinds.stream()
+                        .map(kind -> new Settled(null, kind, 1, null, null))
+                        .toList(),
+                Delivery.class);
 
         assertThat(sorted.acks()).hasSize(1);
         assertThat(sorted.retries()).extracting(SortedBatch.Retry::delay).containsExactly(Duration.ofSeconds(1));

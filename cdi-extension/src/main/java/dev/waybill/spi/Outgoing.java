@@ -20,7 +20,7 @@ public interface Outgoing {
     /** What this one is. */
     Kind kind();
 
-    /** The pattern; for a reply, that of its request. */
+    /** Where it goes: its topic, or without one its pattern. For a reply, the pattern of its request. */
     String pattern();
 
     /** The exchange that its client names, or null for the transport's own. See {@link TransportFactory#hasExchanges()}. */

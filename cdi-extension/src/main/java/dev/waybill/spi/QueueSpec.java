@@ -14,6 +14,8 @@ import org.jspecify.annotations.Nullable;
  * @param declare false if the queue itself must be left alone; what retries and dead letters need is still made
  * @param limits its bounds
  * @param retryDelays every delay that a retry from this queue can have, ascending, in whole milliseconds
+ * @param topic whether its one pattern is a topic, so that a message's own {@link Wire#PATTERN} counts
+ *
  */
 public record QueueSpec(
         String group,
@@ -22,11 +24,24 @@ public record QueueSpec(
         @Nullable String address,
         boolean declare,
         Limits limits,
-        List<Duration> retryDelays) {
+        List<Duration> retryDelays,
+        boolean topic) {
 
     public QueueSpec {
         patterns = List.copyOf(patterns);
         retryDelays = List.copyOf(retryDelays);
+    }
+
+    /** A queue that is no topic's. */
+    public QueueSpec(
+            String group,
+            List<String> patterns,
+            boolean request,
+            @Nullable String address,
+            boolean declare,
+            Limits limits,
+            List<Duration> retryDelays) {
+        this(group, patterns, request, address, declare, limits, retryDelays, false);
     }
 
     /** The first pattern, which is the only one unless there is an address. */

@@ -31,8 +31,10 @@ public record SortedBatch<D extends Delivery>(List<D> acks, List<Retry<D>> retri
      * @param <D> the transport's kind of delivery
      * @param delivery what the source gave
      * @param cause its reason and error
+     * @param attempt the attempt that it died on
+     *
      */
-    public record Death<D>(D delivery, Settlement.Dead cause) {}
+    public record Death<D>(D delivery, Settlement.Dead cause, int attempt) {}
 
     /** Sorts a batch. A kind of settlement that has no list here is refused, so that none passes for an acknowledgement. */
     public static <D extends Delivery> SortedBatch<D> of(List<Settled> batch, Class<D> type) {
@@ -44,7 +46,7 @@ public record SortedBatch<D extends Delivery>(List<D> acks, List<Retry<D>> retri
             } else if (settled.settlement() instanceof Settlement.Retry retry) {
                 sorted.retries.add(new Retry<>(delivery, retry.delay(), settled));
             } else if (settled.settlement() instanceof Settlement.Dead dead) {
-                sorted.deaths.add(new Death<>(delivery, dead));
+                sorted.deaths.add(new Death<>(delivery, dead, settled.attempt()));
             } else {
                 throw new TransportUnsupportedException("This transport cannot apply " + settled.settlement());
             }

@@ -5,6 +5,7 @@ import dev.waybill.TransportUnsupportedException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection to a broker. After a loss the core closes it and opens a new one, so it never reconnects by itself.
@@ -22,6 +23,31 @@ public interface Transport {
 
     /** Opens a reader of a declared queue. If the broker keeps no queue for it, it is subscribed on return. */
     Source source(QueueSpec queue);
+
+    /**
+     * Makes the caller the owner of a declared event queue, or returns null while another is. A replica that stands by calls
+     * it four times a second. Called only with {@link Feature#ORDER}.
+     *
+     * @param owner names the caller across connections. It has closed its last source, so a hold in its name may be taken over
+     */
+    default @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
+        throw new TransportUnsupportedException("This transport keeps no order");
+    }
+
+    /**
+     * Opens a reader of all events of the queue's patterns from now on, whatever the groups get. The queue is not declared. The
+     * source counts as a consumer, throws if it may have missed an event, and leaves nothing behind two minutes after its
+     * process has died. The core acknowledges each event as it reads it, and keeps an {@link ExclusiveSource} alive. Called only
+     * with {@link Feature#BROADCAST}.
+     */
+    default Source listen(QueueSpec queue) {
+        throw new TransportUnsupportedException("This transport has no broadcasts");
+    }
+
+    /** Whether the broker has this event queue. It declares nothing. Called only with {@link Feature#LOOK_UP}. */
+    default boolean exists(QueueSpec queue) {
+        throw new TransportUnsupportedException("This transport cannot look a queue up");
+    }
 
     /**
      * Writes the messages in order, and ends each with {@link Outgoing#confirm()} or {@link Outgoing#fail}, now or later,

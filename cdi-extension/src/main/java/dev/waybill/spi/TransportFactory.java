@@ -2,6 +2,7 @@ package dev.waybill.spi;
 
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** One type of transport, found through {@link ServiceLoader} or as a CDI bean. A bean wins over a service. */
@@ -14,6 +15,11 @@ public interface TransportFactory {
 
     /** What transports of this type can do. */
     Capabilities capabilities();
+
+    /** What they offer beyond that. */
+    default Set<Feature> features() {
+        return Set.of();
+    }
 
     /** Whether it has a {@link TransactionalStore}, and so can carry an outbox and an inbox. */
     default boolean isDatabase() {

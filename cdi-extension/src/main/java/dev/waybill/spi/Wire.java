@@ -14,6 +14,12 @@ public final class Wire {
     public static final String ID = "waybill-id";
     /** The pattern. A transport supplies it where the broker names it otherwise, as by an adopted queue's routing key. */
     public static final String PATTERN = "waybill-pattern";
+    /** What an event is ordered by. */
+    public static final String KEY = "waybill-key";
+    /** When an event is due, in milliseconds since 1970. */
+    public static final String NOT_BEFORE = "waybill-not-before";
+    /** The topic of an event in an outbox. Never sent. */
+    public static final String TOPIC = "waybill-topic";
     /** The contract's version. */
     public static final String VERSION = "waybill-version";
     /** The body's media type. */

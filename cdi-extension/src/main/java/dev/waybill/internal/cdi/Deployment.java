@@ -8,11 +8,11 @@ import dev.waybill.PayloadCodec;
 import dev.waybill.Undeliverable;
 import dev.waybill.internal.client.ClientRoute;
 import dev.waybill.internal.codec.Codecs;
+import dev.waybill.internal.codec.JsonLibrary;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.config.Values;
 import dev.waybill.internal.contract.ClientMethod;
-import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.Contracts;
 import dev.waybill.internal.contract.HandlerMethod;
 import dev.waybill.internal.dispatch.DeliveryScope;
@@ -37,7 +37,7 @@ import dev.waybill.spi.TransportFactory;
 import java.lang.reflect.Type;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.ServiceLoader;
@@ -96,24 +96,24 @@ final class Deployment {
                         WildFlyState.find(context.engine(), time).stream(),
                         beans.instances(AddOn.class).stream().flatMap(addOn -> addOn.deploy(context).stream()))
                 .toList();
-        Plan plan = new Planner(settings, factories(time), threads.platform("broker"), beans::named, problems)
-                .plan(contracts, observers.observes(Undeliverable.class));
-
-        codecs = new Codecs(
-                plan.json(),
+        Codecs made = new Codecs(
+                settings.root().get("json", Values.keyword(JsonLibrary.class)).orElse(JsonLibrary.JACKSON),
                 beans.instances(JsonCustomizer.class),
                 beans.instances(PayloadCodec.class),
                 beans::instance,
                 problems);
-        Routes routes = new Routes(beans, codecs, !plan.propagatedHeaders().isEmpty(), problems);
-        Map<Contract, Route> handlers = new HashMap<>();
+        codecs = made;
+        Plan plan = new Planner(settings, factories(time), threads.platform("broker"), beans::named, problems)
+                .plan(contracts, made::isKeyed, observers.observes(Undeliverable.class));
+        Routes routes = new Routes(beans, made, !plan.propagatedHeaders().isEmpty(), problems);
+        IdentityHashMap<HandlerMethod, Route> handlers = new IdentityHashMap<>();
         Set<HandlerMethod> behindInbox = plan.queues().stream()
                 .filter(queue -> queue.policy().transactional())
                 .flatMap(queue -> queue.handlers().stream())
                 .collect(Collectors.toSet());
         for (HandlerDiscovery.Handler handler : found) {
             HandlerMethod method = handler.method();
-            handlers.put(method.contract(), routes.of(method, handler.owner(), behindInbox.contains(method)));
+            handlers.put(method, routes.of(method, handler.owner(), behindInbox.contains(method)));
         }
         Map<Class<?>, List<ClientMethod>> byClient = contracts.clients().stream()
                 .collect(Collectors.groupingBy(method -> method.operation().owner()));
@@ -121,7 +121,8 @@ final class Deployment {
         List<ClientRoute> clients = contracts.clients().stream().map(routes::of).toList();
         if (problems.isEmpty()) {
             Wiring wiring = new Wiring(
-                    handlers,
+                    handlers::get,
+                    made,
                     clients,
                     beans.instances(ClientFilter.class),
                     scopes,

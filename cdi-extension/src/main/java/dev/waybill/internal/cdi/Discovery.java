@@ -1,6 +1,8 @@
 package dev.waybill.internal.cdi;
 
+import dev.waybill.MessageBus;
 import dev.waybill.MessageClient;
+import dev.waybill.Queues;
 import dev.waybill.internal.contract.Annotations;
 import dev.waybill.internal.contract.ClientMethod;
 import dev.waybill.internal.contract.Contracts;
@@ -68,6 +70,9 @@ final class Discovery {
     void injectionPoint(Type required) {
         if (Types.injected(required) instanceof Class<?> type && type.isAnnotationPresent(MessageClient.class)) {
             clients.add(type);
+            injectedClients.add(type);
+        } else if (Types.injected(required) instanceof Class<?> type
+                && (type == MessageBus.class || type == Queues.class)) {
             injectedClients.add(type);
         }
     }

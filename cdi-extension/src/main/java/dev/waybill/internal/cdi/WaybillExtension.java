@@ -6,7 +6,9 @@ import dev.waybill.Consumers;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventsEnqueued;
 import dev.waybill.Inbox;
+import dev.waybill.MessageBus;
 import dev.waybill.Outbox;
+import dev.waybill.Queues;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.HandlerDeclaration;
 import dev.waybill.internal.health.ReadinessCheck;
@@ -102,6 +104,12 @@ public class WaybillExtension implements Extension {
         }
         add(event, Consumers.class, ApplicationScoped.class, () -> engine().consumers());
         add(event, DeadLetters.class, ApplicationScoped.class, () -> engine().deadLetters());
+        add(event, Queues.class, ApplicationScoped.class, () -> engine().queueAdmin());
+        add(
+                event,
+                MessageBus.class,
+                ApplicationScoped.class,
+                () -> engine().clients().bus());
         add(event, Outbox.class, ApplicationScoped.class, () -> engine().transactions());
         add(event, Inbox.class, ApplicationScoped.class, () -> engine().transactions());
         Supplier<Status> status = () -> engine == null ? Status.notReady("starting") : engine().status();

@@ -3,9 +3,12 @@ package dev.waybill.internal.client;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.ClientFilter;
+import dev.waybill.MessageBus;
+import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.plan.ClientPlan;
+import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
 import dev.waybill.internal.time.Timekeeper;
@@ -19,6 +22,7 @@ import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 
 /** Holds the sending side of every client interface. */
@@ -43,31 +47,19 @@ public final class Clients {
 
     private final Map<Class<?>, Map<Method, MethodInvoker>> methods = new HashMap<>();
 
+    private final MessageBus bus;
+
     public Clients(
             List<ClientRoute> routes,
-            Map<String, ClientPlan> plans,
+            Plan plan,
+            Codecs codecs,
             Map<String, ReconnectingTransport> connections,
             Context context) {
+        Function<ClientPlan, Optional<PatternSender>> make = client -> senderOf(client, connections, context);
         Map<String, PatternSender> senders = new HashMap<>();
-        plans.forEach((pattern, plan) -> {
-            if (plan.transport() != null) {
-                QueuePlan outbox = plan.outbox();
-                OutboxWriter writer = outbox == null
-                        ? null
-                        : new OutboxWriter(
-                                outbox.spec(),
-                                requireNonNull(
-                                        connections.get(outbox.activeTransport().name())),
-                                context);
-                senders.put(
-                        pattern,
-                        new PatternSender(
-                                plan,
-                                requireNonNull(connections.get(plan.transport().name())),
-                                writer,
-                                context));
-            }
-        });
+        plan.clients()
+                .forEach((pattern, client) -> make.apply(client).ifPresent(sender -> senders.put(pattern, sender)));
+        bus = new Bus(plan, senders, make, codecs, context);
         for (ClientRoute route : routes) {
             Operation operation = route.method().operation();
             methods.computeIfAbsent(operation.owner(), type -> new HashMap<>())
@@ -79,6 +71,27 @@ public final class Clients {
     public static <T> T proxy(Class<T> type, Supplier<Clients> clients) {
         return type.cast(
                 Proxy.newProxyInstance(type.getClassLoader(), new Class<?>[] {type}, new ClientProxy(type, clients)));
+    }
+
+    public MessageBus bus() {
+        return bus;
+    }
+
+    private static Optional<PatternSender> senderOf(
+            ClientPlan plan, Map<String, ReconnectingTransport> connections, Context context) {
+        QueuePlan outbox = plan.outbox();
+        return Optional.ofNullable(plan.transport())
+                .map(transport -> new PatternSender(
+                        plan,
+                        requireNonNull(connections.get(transport.name())),
+                        outbox == null
+                                ? null
+                                : new OutboxWriter(
+                                        outbox.spec(),
+                                        requireNonNull(connections.get(
+                                                outbox.activeTransport().name())),
+                                        context),
+                        context));
     }
 
     MethodInvoker of(Class<?> type, Method method) {

@@ -1,5 +1,6 @@
 package dev.waybill.internal.client;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Headers;
@@ -13,8 +14,11 @@ import dev.waybill.internal.connection.OutgoingMessage;
 import dev.waybill.internal.content.Body;
 import dev.waybill.internal.content.CloudEventWriter;
 import dev.waybill.internal.content.ContentEncoding;
+import dev.waybill.internal.contract.ClientMethod;
+import dev.waybill.internal.contract.DueTimes;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Operation;
+import dev.waybill.internal.contract.OrderingKeys;
 import dev.waybill.internal.threads.PropagatedHeaders;
 import dev.waybill.spi.Wire;
 import java.util.HashMap;
@@ -36,6 +40,7 @@ final class MethodInvoker {
     private final String contentType;
     private final Map<String, String> ownHeaders;
     private final boolean fixedHeaders;
+    private final boolean keyedPayload;
 
     MethodInvoker(ClientRoute route, @Nullable PatternSender sender, Clients.Context context) {
         this.route = route;
@@ -52,6 +57,9 @@ final class MethodInvoker {
                 operation.pattern(),
                 Wire.VERSION,
                 Integer.toString(operation.contract().version()));
+        keyedPayload = !operation.request()
+                && route.payload() != null
+                && route.payload().mayHaveKey();
         fixedHeaders = !operation.request()
                 && operation.headers().isEmpty()
                 && route.method().headersIndex() < 0
@@ -90,8 +98,8 @@ final class MethodInvoker {
 
     private @Nullable Object make(
             PatternSender to, String id, byte @Nullable [] payload, @Nullable Object[] arguments) {
-        OutgoingMessage.Content content =
-                contentOf(id, payload, arguments, to.plan().cloudEvents());
+        OutgoingMessage.Content content = contentOf(
+                id, payload, arguments, operation.request() ? null : to.plan().cloudEvents());
         return tracer == null ? call(to, content) : TracedCall.make(tracer, content, traced -> call(to, traced));
     }
 
@@ -100,14 +108,16 @@ final class MethodInvoker {
             byte @Nullable [] payload,
             @Nullable Object[] arguments,
             @Nullable CloudEventWriter cloudEvents) {
-        Map<String, String> headers = fixedHeaders ? ownHeaders : headers(arguments, cloudEvents);
+        Map<String, String> own = withKeyAndDelay(arguments);
+        Map<String, String> headers =
+                fixedHeaders ? own : headers(arguments, cloudEvents).seal(own);
         if (cloudEvents == null) {
             return new OutgoingMessage.Content(
-                    id, operation.pattern(), contentType, headers, requireNonNullElse(payload, NO_BODY));
+                    id, operation.destination(), contentType, headers, requireNonNullElse(payload, NO_BODY));
         }
         Map<String, String> rest = new HashMap<>(headers);
         Body body = cloudEvents.write(operation.contract(), id, context.time().now(), rest, payload);
-        return new OutgoingMessage.Content(id, operation.pattern(), body.mediaType(), rest, body.bytes());
+        return new OutgoingMessage.Content(id, operation.destination(), body.mediaType(), rest, body.bytes());
     }
 
     private @Nullable Object call(PatternSender to, OutgoingMessage.Content content) {
@@ -135,7 +145,31 @@ final class MethodInvoker {
         }
     }
 
-    private Map<String, String> headers(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
+    private Map<String, String> withKeyAndDelay(@Nullable Object[] arguments) {
+        ClientMethod method = route.method();
+        if (!keyedPayload && method.keyIndex() < 0 && method.delayIndex() < 0) {
+            return ownHeaders;
+        }
+        Map<String, String> headers = new HashMap<>(ownHeaders);
+        if (method.keyIndex() >= 0) {
+            headers.put(Wire.KEY, OrderingKeys.toSend(arguments[method.keyIndex()], operation.pattern()));
+        } else if (keyedPayload) {
+            Codec codec = requireNonNull(route.payload());
+            Object payload = requireNonNull(arguments[method.payloadIndex()]);
+            if (codec.hasKey(payload)) {
+                headers.put(Wire.KEY, OrderingKeys.toSend(codec.keyOf(payload), operation.pattern()));
+            }
+        }
+        String due = method.delayIndex() < 0
+                ? null
+                : DueTimes.write(arguments[method.delayIndex()], context.time().now(), operation.pattern());
+        if (due != null) {
+            headers.put(Wire.NOT_BEFORE, due);
+        }
+        return headers;
+    }
+
+    private OutboundHeaders headers(@Nullable Object[] arguments, @Nullable CloudEventWriter cloudEvents) {
         OutboundHeaders outbound = new OutboundHeaders(operation.contract());
         PropagatedHeaders.current().forEach(outbound::setChecked);
         int headersIndex = route.method().headersIndex();
@@ -158,6 +192,6 @@ final class MethodInvoker {
                     "The header content-encoding would make handlers misread this body, which is"
                             + " plain UTF-8; leave it out, or send the encoded bytes as binary content");
         }
-        return outbound.seal(ownHeaders);
+        return outbound;
     }
 }

@@ -11,7 +11,10 @@ import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.internal.transaction.Enlistment;
 import dev.waybill.internal.transaction.Transactions;
 import dev.waybill.spi.Text;
+import dev.waybill.spi.Wire;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +28,30 @@ final class PatternSender {
 
     PatternSender(
             ClientPlan plan, ReconnectingTransport connection, @Nullable OutboxWriter outbox, Clients.Context context) {
+        this(
+                plan,
+                connection,
+                outbox,
+                context,
+                connection.newWindow(plan.maxInFlight(), plan.maxBuffered(), context.time()));
+    }
+
+    private PatternSender(
+            ClientPlan plan,
+            ReconnectingTransport connection,
+            @Nullable OutboxWriter outbox,
+            Clients.Context context,
+            SendWindow window) {
         this.outbox = outbox;
         this.plan = plan;
         this.connection = connection;
         this.context = context;
-        this.window = connection.newWindow(plan.maxInFlight(), plan.maxBuffered(), context.time());
+        this.window = window;
+    }
+
+    /** A sender of another name, with the same settings and within the same window. */
+    PatternSender renamed(String pattern, @Nullable String topic) {
+        return new PatternSender(plan.renamed(pattern, topic), connection, outbox, context, window);
     }
 
     ClientPlan plan() {
@@ -45,14 +67,18 @@ final class PatternSender {
         if (outbox != null) {
             checkSize("The payload has ", event.body().length);
             outbox.write(new PendingCall(
-                    this, false, event, context.time(), context.time().nanoTime()));
+                    this,
+                    false,
+                    withTopic(event),
+                    context.time(),
+                    context.time().nanoTime()));
             return true;
         }
         Enlistment transaction = context.transactions().managed().current();
         if (transaction == null) {
             return false;
         }
-        transaction.weigh(this, event.body().length, sum -> checkSize("This transaction's events have ", sum));
+        transaction.weigh(window, event.body().length, sum -> checkSize("This transaction's events have ", sum));
         transaction.hold(() -> publish.apply(event));
         return true;
     }
@@ -68,6 +94,16 @@ final class PatternSender {
         } catch (MessagingException ignored) {
             // It is rolling back already.
         }
+    }
+
+    /** A row must name its topic itself, since it may be relayed by a release that does not know it. */
+    private OutgoingMessage.Content withTopic(OutgoingMessage.Content event) {
+        if (plan.topic() == null) {
+            return event;
+        }
+        Map<String, String> headers = new HashMap<>(event.headers());
+        headers.put(Wire.TOPIC, plan.destination());
+        return new OutgoingMessage.Content(event.id(), event.pattern(), event.contentType(), headers, event.body());
     }
 
     private void checkSize(String subject, long size) {
@@ -112,6 +148,6 @@ final class PatternSender {
     }
 
     void confirmed() {
-        context.onConfirm().accept(plan.pattern());
+        context.onConfirm().accept(plan.destination());
     }
 }

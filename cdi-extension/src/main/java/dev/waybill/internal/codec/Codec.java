@@ -11,7 +11,8 @@ public final class Codec {
     private final String description;
     private final Format format;
     private final Consumer<Object> validation;
-    private final @Nullable PayloadIds ids;
+    private final @Nullable MarkedProperty ids;
+    private final @Nullable MarkedProperty keys;
     private final boolean text;
     private final boolean json;
     private final Type type;
@@ -22,10 +23,12 @@ public final class Codec {
             Type type,
             Format format,
             Consumer<Object> validation,
-            @Nullable PayloadIds ids,
+            @Nullable MarkedProperty ids,
+            @Nullable MarkedProperty keys,
             EnvelopeTypes envelopes) {
         this.type = type;
         this.ids = ids;
+        this.keys = keys;
         this.envelopes = envelopes;
         this.text = ContentTypes.isText(content);
         this.json = content.equals(ContentTypes.JSON);
@@ -55,7 +58,22 @@ public final class Codec {
 
     /** The value of the payload's {@code @MessageId} property, if it has one. */
     public @Nullable String idOf(Object payload) {
-        return ids == null ? null : ids.read(payload);
+        Object id = ids == null ? null : ids.read(payload);
+        return id == null ? null : id.toString();
+    }
+
+    /** Whether payloads of this type may have an {@code @OrderingKey} property. */
+    public boolean mayHaveKey() {
+        return keys != null;
+    }
+
+    public boolean hasKey(Object payload) {
+        return keys != null && keys.isOn(payload.getClass());
+    }
+
+    /** The value of the payload's {@code @OrderingKey} property, if it has one. */
+    public @Nullable Object keyOf(Object payload) {
+        return keys == null ? null : keys.read(payload);
     }
 
     public byte[] encode(@Nullable Object value) {
@@ -68,15 +86,18 @@ public final class Codec {
     }
 
     public Object decode(byte[] bytes, @Nullable String mediaType) {
-        Object value;
+        return validated(parse(bytes, mediaType));
+    }
+
+    /** Reads a payload without validating it, so that no constraint runs outside a delivery's scope. */
+    public @Nullable Object parse(byte[] bytes, @Nullable String mediaType) {
         try {
-            value = format.read(bytes, mediaType);
+            return format.read(bytes, mediaType);
         } catch (InvalidMessageException e) {
             throw e;
         } catch (Exception e) {
             throw new InvalidMessageException("Not valid " + description + ": " + Failures.summary(e), e);
         }
-        return validated(value);
     }
 
     private Object validated(@Nullable Object value) {

@@ -5,6 +5,7 @@ import dev.waybill.JsonCustomizer;
 import dev.waybill.PayloadCodec;
 import dev.waybill.internal.config.Libraries;
 import dev.waybill.internal.contract.Names;
+import dev.waybill.internal.contract.Types;
 import dev.waybill.internal.json.PayloadMapper;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.spi.Text;
@@ -51,7 +52,8 @@ public final class Codecs {
     }
 
     /** Null if there is no type, or no codec, which is reported. */
-    public @Nullable Codec codec(String content, @Nullable Type type, boolean reads, Consumer<String> problems) {
+    public synchronized @Nullable Codec codec(
+            String content, @Nullable Type type, boolean reads, Consumer<String> problems) {
         Format format = format(content, type, reads, problems);
         if (format == null || type == null) {
             return null;
@@ -62,8 +64,19 @@ public final class Codecs {
                 type,
                 format,
                 constraints.validation(graph, problems),
-                PayloadIds.of(graph, problems),
+                MarkedProperty.id(graph, problems),
+                MarkedProperty.key(graph, problems),
                 envelopes);
+    }
+
+    /** Whether the type itself, or a subtype, has an {@code @OrderingKey}. That of a nested value orders nothing. */
+    public synchronized boolean isKeyed(Type type) {
+        TypeGraph graph = graphOf(type);
+        MarkedProperty key = MarkedProperty.key(graph, reportedWithItsCodec -> {});
+        return key != null
+                && graph.classes().stream()
+                        .filter(Types.raw(type)::isAssignableFrom)
+                        .anyMatch(key::isOn);
     }
 
     /** The mapper whose rules name the properties of JSON payloads. */
@@ -72,7 +85,7 @@ public final class Codecs {
     }
 
     /** The application's classes that its contracts reach. */
-    public Set<Class<?>> payloadClasses() {
+    public synchronized Set<Class<?>> payloadClasses() {
         return graphs.values().stream()
                 .flatMap(graph -> graph.classes().stream())
                 .collect(Collectors.toSet());

@@ -2,6 +2,7 @@ package dev.waybill.internal.codec;
 
 import com.fasterxml.jackson.annotation.JsonSubTypes;
 import dev.waybill.MessageId;
+import dev.waybill.OrderingKey;
 import java.lang.annotation.Annotation;
 import java.lang.reflect.AnnotatedArrayType;
 import java.lang.reflect.AnnotatedElement;
@@ -91,6 +92,7 @@ final class TypeGraph {
         return plain
                 && found.keySet().stream()
                         .allMatch(annotation -> annotation == MessageId.class
+                                || annotation == OrderingKey.class
                                 || annotation.getPackageName().equals("jakarta.validation.constraints"));
     }
 

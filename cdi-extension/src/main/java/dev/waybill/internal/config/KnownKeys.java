@@ -63,6 +63,21 @@ final class KnownKeys {
                 .getKey();
     }
 
+    /** As {@link #nameIn}, but also in an environment variable. */
+    Optional<String> nameInAnySpelling(String key, String prefix) {
+        String variable = variable(key);
+        String start = variable(prefix) + "_";
+        if (!variable.startsWith(start) || hasVariable(variable)) {
+            return Optional.empty();
+        }
+        for (int at = variable.indexOf('_', start.length() + 1); at > 0; at = variable.indexOf('_', at + 1)) {
+            if (hasVariable(start + variable.substring(at + 1))) {
+                return Optional.of(key.substring(start.length(), at));
+            }
+        }
+        return Optional.empty();
+    }
+
     /** Whether {@code <prefix>.<key>} is known, which makes {@code <prefix>.<name>.<key>} a key of a missing name. */
     Optional<String> nameIn(String key, String prefix) {
         if (!key.startsWith(prefix + ".")) {

@@ -11,8 +11,15 @@ public final class Section {
     private final String prefix;
     private final List<String> names;
     private final boolean useUnnamed;
+    /** Whether the first name that has a key wins, and the names need not agree. */
+    private final boolean layered;
 
     Section(Settings settings, String prefix, List<String> names, boolean useUnnamed) {
+        this(settings, prefix, names, useUnnamed, false);
+    }
+
+    Section(Settings settings, String prefix, List<String> names, boolean useUnnamed, boolean layered) {
+        this.layered = layered;
         this.settings = settings;
         this.prefix = prefix;
         this.names = names;
@@ -29,7 +36,7 @@ public final class Section {
             if (found == null) {
                 found = value;
                 foundAt = named;
-            } else if (value != null && !value.equals(found)) {
+            } else if (!layered && value != null && !value.equals(found)) {
                 settings.reject(named, "differs from " + foundAt + ", whose address it shares; set both alike, or one");
             }
         }
@@ -39,7 +46,7 @@ public final class Section {
 
     /** These keys with today's credentials and stores. A mistake in those is thrown. */
     public Section reread() {
-        return new Section(settings.reread(), prefix, names, useUnnamed);
+        return new Section(settings.reread(), prefix, names, useUnnamed, layered);
     }
 
     public boolean isSet(String key) {

@@ -3,6 +3,7 @@ package dev.waybill.internal.config;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.report.Problems;
 import dev.waybill.spi.Text;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -13,6 +14,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.eclipse.microprofile.config.Config;
 import org.eclipse.microprofile.config.ConfigValue;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +62,29 @@ public final class Settings {
     /** The keys that these names share, falling back to those for all names. */
     public Section inheriting(String prefix, List<String> names) {
         return new Section(this, prefix, names, true);
+    }
+
+    /** The keys of a pattern, falling back to those of its topic, and then to those for all names. */
+    public Section ofPattern(String prefix, String pattern, String topic) {
+        return new Section(this, prefix, Stream.of(pattern, topic).distinct().toList(), true, true);
+    }
+
+    /**
+     * The names that have a key under the prefix, which must be one that was read for all names. Those that are equal as
+     * environment variables are one, under that spelling.
+     */
+    public Map<String, String> namesUnder(String prefix) {
+        Map<String, String> names = new HashMap<>();
+        for (String key : config.getPropertyNames()) {
+            known.nameInAnySpelling(key, prefix)
+                    .ifPresent(name -> names.merge(variable(name), name, (a, b) -> a.equals(variable(a)) ? b : a));
+        }
+        return names;
+    }
+
+    /** A name as it is spelled in an environment variable. */
+    public static String variable(String name) {
+        return KnownKeys.variable(name);
     }
 
     /** Gives a key this value, whatever the configuration says. */

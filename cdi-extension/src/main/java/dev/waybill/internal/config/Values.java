@@ -94,6 +94,18 @@ public final class Values {
         return Integer.parseInt(text);
     }
 
+    /** {@code unlimited} is the largest int. */
+    public static int countOrUnlimited(String value) {
+        if (text(value).equalsIgnoreCase("unlimited")) {
+            return Integer.MAX_VALUE;
+        }
+        try {
+            return count(value);
+        } catch (IllegalArgumentException e) {
+            throw new IllegalArgumentException(e.getMessage() + ", or unlimited", e);
+        }
+    }
+
     public static String uri(String value) {
         try {
             return new URI(text(value)).toString();

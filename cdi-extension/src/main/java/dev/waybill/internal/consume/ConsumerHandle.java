@@ -36,7 +36,7 @@ final class ConsumerHandle implements EventConsumer {
         }
         queues.forEach(queue -> queue.connection().open());
         List<QueueLoop> loops = queues.stream()
-                .map(queue -> new QueueLoop(queue, registry::wake))
+                .map(queue -> new QueueLoop(queue, true, registry::wake))
                 .toList();
         synchronized (this) {
             if (!mayStart() || !begin(State.STARTED, loops)) {
@@ -51,7 +51,14 @@ final class ConsumerHandle implements EventConsumer {
         if (budget.isNegative()) {
             throw new IllegalArgumentException("A drain's budget cannot be negative: " + budget);
         }
-        for (ActiveQueue queue : queues) {
+        // A broadcast has no backlog, and is left out unless there is nothing else.
+        List<ActiveQueue> kept =
+                queues.stream().filter(queue -> !queue.plan().isBroadcast()).toList();
+        if (kept.isEmpty() && !queues.isEmpty()) {
+            throw new TransportUnsupportedException("A broadcast is not kept, so '"
+                    + queues.get(0).plan().spec().pattern() + "' cannot be drained; use start()");
+        }
+        for (ActiveQueue queue : kept) {
             if (!queue.canRelease()) {
                 throw new TransportUnsupportedException("The "
                         + queue.connection().plan() + " keeps no queue, so '"
@@ -59,7 +66,7 @@ final class ConsumerHandle implements EventConsumer {
             }
         }
         checkIdle();
-        Drain drain = new Drain(queues, budget, time);
+        Drain drain = new Drain(kept, budget, time);
         queues.forEach(queue -> queue.connection().open());
         try {
             synchronized (this) {

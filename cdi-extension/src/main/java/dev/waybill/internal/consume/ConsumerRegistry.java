@@ -11,9 +11,11 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.stream.Stream;
 
 /** Makes consumer handles, and runs their tasks, so that readiness, pauses, supervision and shutdown reach each. */
 public final class ConsumerRegistry implements Consumers, Supervisor.Supervised {
@@ -39,7 +41,10 @@ public final class ConsumerRegistry implements Consumers, Supervisor.Supervised 
         return handle(
                 patterns.length == 0
                         ? queues.events()
-                        : Arrays.stream(patterns).map(queues::event).distinct().toList());
+                        : Arrays.stream(patterns)
+                                .flatMap(name -> queues.events(name).stream())
+                                .distinct()
+                                .toList());
     }
 
     /** Requests start first, since an event's handler may send one. */
@@ -55,6 +60,33 @@ public final class ConsumerRegistry implements Consumers, Supervisor.Supervised 
             running.forEach(task -> task.follow(next));
         }
         changed.wake();
+    }
+
+    /** Sets or lifts the operator's pause. It does not wait. */
+    public synchronized void setPaused(List<ActiveQueue> chosen, boolean paused) {
+        chosen.forEach(queue -> queue.pausedByOperator().set(paused));
+        running.forEach(task -> task.follow(pause));
+    }
+
+    /** Reads a queue of Waybill's own, which no pause reaches. */
+    public void startInternal(ActiveQueue queue) {
+        QueueLoop loop = new QueueLoop(queue, false, this::wake);
+        if (start(List.of(loop))) {
+            loop.awaitFirstAttempt();
+        }
+    }
+
+    /** Gives an ordered queue to a replica that stands by. Returns false unless this one owns it. */
+    public boolean handOver(ActiveQueue queue) {
+        return loops().anyMatch(loop -> loop.handOver(queue));
+    }
+
+    /** What each loop waits for, or empty while any has work. */
+    public Optional<List<Rest>> rest() {
+        List<Optional<Rest>> all = loops().map(QueueLoop::rest).toList();
+        return all.stream().allMatch(Optional::isPresent)
+                ? Optional.of(all.stream().flatMap(Optional::stream).toList())
+                : Optional.empty();
     }
 
     public Pause pause() {
@@ -121,6 +153,10 @@ public final class ConsumerRegistry implements Consumers, Supervisor.Supervised 
 
     void wake() {
         changed.wake();
+    }
+
+    private Stream<QueueLoop> loops() {
+        return running.stream().filter(QueueLoop.class::isInstance).map(QueueLoop.class::cast);
     }
 
     private void run(ConsumerTask task) {

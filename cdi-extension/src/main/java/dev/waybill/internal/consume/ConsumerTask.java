@@ -6,7 +6,7 @@ import java.util.Optional;
 
 /** What one reading thread does: a queue's endless loop, or a drain. All but {@link #run} may be called from any thread. */
 sealed interface ConsumerTask extends Runnable, Supervisor.Supervised permits QueueLoop, Drain {
-    /** Follows the server's pause. It does not wait. */
+    /** Follows the server's pause, and the operator's. It does not wait. */
     void follow(Pause pause);
 
     /** Whether it is paused, with no handler still running. */

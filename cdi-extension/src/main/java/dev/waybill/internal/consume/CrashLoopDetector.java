@@ -14,11 +14,15 @@ final class CrashLoopDetector {
 
     static boolean anySuspect(List<Delivery> deliveries) {
         for (Delivery delivery : deliveries) {
-            if (delivery.returns() >= SUSPICIOUS_RETURNS) {
+            if (isSuspect(delivery)) {
                 return true;
             }
         }
         return false;
+    }
+
+    static boolean isSuspect(Delivery delivery) {
+        return delivery.returns() >= SUSPICIOUS_RETURNS;
     }
 
     /** Whether one more return would make it a suspect, or it is one. */

@@ -14,13 +14,14 @@ final class Drain implements ConsumerTask {
     private enum Turn {
         EMPTY,
         WORKED,
+        /** It has failed, is paused, has another owner or is held up, and gets no further turn. */
         FAILED
     }
 
     private final Timekeeper time;
     private final long deadline;
     private final SettlementCounts counts = new SettlementCounts();
-    private final List<EventReader> readers;
+    private final List<QueueReader> readers;
     private final Runnable closing = this::closeReaders;
     private volatile boolean stopped;
     private volatile boolean empty;
@@ -29,7 +30,8 @@ final class Drain implements ConsumerTask {
         this.time = time;
         deadline = time.nanoTime() + Math.min(TimeUnit.NANOSECONDS.convert(budget), Long.MAX_VALUE / 4);
         readers = queues.stream()
-                .map(queue -> new EventReader(queue, counts, this::isActive))
+                .map(queue -> queue.newReader(
+                        counts, () -> isActive() && !queue.pausedByOperator().get()))
                 .toList();
     }
 
@@ -57,6 +59,8 @@ final class Drain implements ConsumerTask {
     public void follow(Pause pause) {
         if (pause == Pause.ALL) {
             stop();
+        } else {
+            readers.forEach(QueueReader::interruptRead);
         }
     }
 
@@ -88,12 +92,12 @@ final class Drain implements ConsumerTask {
 
     /** Goes on until a whole round finds nothing, since a handler may publish to a queue that has had its turn. */
     private boolean takeTurns() {
-        List<EventReader> working = new ArrayList<>(readers);
+        List<QueueReader> working = new ArrayList<>(readers);
         boolean worked = true;
         while (worked && isActive()) {
             worked = false;
             long share = (deadline - time.nanoTime()) / Math.max(1, working.size());
-            for (EventReader reader : List.copyOf(working)) {
+            for (QueueReader reader : List.copyOf(working)) {
                 Turn turn = turn(reader, time.nanoTime() + share);
                 worked |= turn == Turn.WORKED;
                 if (turn == Turn.FAILED) {
@@ -105,18 +109,27 @@ final class Drain implements ConsumerTask {
     }
 
     /** Reads until nothing is due or the turn has ended, and waits until what it read has settled. */
-    private Turn turn(EventReader reader, long endsAt) {
+    private Turn turn(QueueReader reader, long endsAt) {
         if (!isActive()) {
             return Turn.WORKED;
         }
         try {
-            reader.open();
+            if (reader.current() == null && reader.queue.isGone()) {
+                return Turn.EMPTY;
+            }
+            if (reader.queue.pausedByOperator().get() || !reader.open()) {
+                reader.close();
+                return Turn.FAILED;
+            }
             boolean worked = false;
-            while (isActive() && !(worked && time.nanoTime() - endsAt >= 0) && reader.read(false)) {
+            while (reader.wanted.getAsBoolean() && !(worked && time.nanoTime() - endsAt >= 0) && reader.read(false)) {
                 worked = true;
             }
             reader.awaitSettled();
-            return worked || !isActive() ? Turn.WORKED : Turn.EMPTY;
+            if (worked || !reader.wanted.getAsBoolean()) {
+                return Turn.WORKED;
+            }
+            return reader.isHeldUp() ? Turn.FAILED : Turn.EMPTY;
         } catch (RuntimeException | Error e) {
             reader.discardSource(e);
             return Turn.FAILED;
@@ -124,7 +137,7 @@ final class Drain implements ConsumerTask {
     }
 
     private void closeReaders() {
-        for (EventReader reader : readers) {
+        for (QueueReader reader : readers) {
             try {
                 reader.close();
             } catch (RuntimeException | Error e) {

@@ -1,23 +1,30 @@
 package dev.waybill.internal.consume;
 
+import dev.waybill.internal.time.DeadlineTimer;
 import dev.waybill.spi.Delivery;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
-/** Reads events. Those that have not started go back to the broker, or to the observers if it keeps no queue. */
+/** Reads events in competition with other replicas. Those that have not started go back to the broker, or to the observers if it keeps no queue. */
 final class EventReader extends QueueReader {
     private static final long LONGEST_WAIT_NANOS = TimeUnit.MINUTES.toNanos(1);
 
     private final OverflowReporter overflow;
     private CrashLoopDetector crashLoops = new CrashLoopDetector();
     private volatile boolean stalled;
+    private final DeadlineTimer nextTry;
+    /** Whether it has released its window for a tripped breaker. */
+    private volatile boolean tripped;
 
     EventReader(ActiveQueue queue, SettlementCounts counts, BooleanSupplier wanted) {
         super(queue, new FifoScheduler(queue.dispatcher()), counts, wanted);
         overflow = new OverflowReporter(queue, changed::wake);
+        nextTry = new DeadlineTimer(queue.time(), Duration.ofNanos(1), changed::wake);
     }
 
     @Override
@@ -28,9 +35,18 @@ final class EventReader extends QueueReader {
 
     @Override
     boolean read(boolean mayWait) {
-        awaitOrThrow(() -> hasRoom(window(), mayWait) || stalled);
+        awaitOrThrow(() -> (tripped ? mayTry(mayWait) : hasRoom(window(), mayWait))
+                || stalled
+                || tripped != queue.breaker().isTripped());
         if (!wanted.getAsBoolean()) {
             return true;
+        }
+        if (tripped != queue.breaker().isTripped()) {
+            followBreaker();
+            return true;
+        }
+        if (isHeldUp()) {
+            return false;
         }
         if (stalled) {
             // Another replica may be free to run what waits here.
@@ -44,9 +60,14 @@ final class EventReader extends QueueReader {
         return !deliveries.isEmpty();
     }
 
-    /** Waits until every message that was read has settled. */
-    void awaitSettled() {
-        awaitOrThrow(() -> unsettled().count() == 0);
+    @Override
+    boolean isHeldUp() {
+        return queue.breaker().isTripped() && !queue.breaker().mayTry();
+    }
+
+    @Override
+    OptionalLong nextWake() {
+        return isHeldUp() ? OptionalLong.of(queue.breaker().nextTry()) : OptionalLong.empty();
     }
 
     @Override
@@ -71,7 +92,7 @@ final class EventReader extends QueueReader {
 
     @Override
     public boolean mayStart() {
-        return wanted.getAsBoolean();
+        return wanted.getAsBoolean() && (tripped || !queue.breaker().isTripped());
     }
 
     @Override
@@ -90,11 +111,31 @@ final class EventReader extends QueueReader {
         }
     }
 
+    private void followBreaker() {
+        if (!tripped) {
+            sizer.reset();
+            stopIntake(unsettled());
+        }
+        tripped = !tripped;
+    }
+
+    /** A drain does not wait for the next try. */
+    private boolean mayTry(boolean mayWait) {
+        if (unsettled().count() > 0) {
+            return false;
+        }
+        if (mayWait && isHeldUp()) {
+            nextTry.runBy(queue.breaker().nextTry());
+            return false;
+        }
+        return true;
+    }
+
     private void schedule(List<Delivery> deliveries, boolean waited) {
-        List<HeldMessage> messages = unsettled().hold(deliveries);
+        List<HeldMessage> messages = withoutEarly(unsettled().hold(deliveries));
         if (crashLoops.isIsolating()) {
             crashLoops.afterIsolatedRead(deliveries, waited);
-        } else if (queue.canRelease() && CrashLoopDetector.anySuspect(deliveries)) {
+        } else if (queue.canRelease() && !messages.isEmpty() && CrashLoopDetector.anySuspect(deliveries)) {
             isolate(messages);
             return;
         }
@@ -136,6 +177,6 @@ final class EventReader extends QueueReader {
     }
 
     private int window() {
-        return crashLoops.isIsolating() ? 1 : sizer.window();
+        return crashLoops.isIsolating() || tripped ? 1 : sizer.window();
     }
 }

@@ -5,5 +5,9 @@ public enum Pause {
     NONE,
     /** While it boots. Requests and drains go on, since the application's own start-up may wait for them. */
     EVENT_LOOPS,
-    ALL
+    ALL;
+
+    public boolean appliesTo(ActiveQueue queue) {
+        return this == ALL || (this == EVENT_LOOPS && !queue.plan().spec().request());
+    }
 }

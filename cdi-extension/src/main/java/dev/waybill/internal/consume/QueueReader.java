@@ -2,17 +2,22 @@ package dev.waybill.internal.consume;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.QueueInfo;
 import dev.waybill.internal.dispatch.HandlerTimeout;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.internal.time.DeadlineTimer;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Failures;
+import dev.waybill.spi.Source;
 import dev.waybill.spi.ThrottledLog;
+import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -21,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * Moves one queue's messages from a source to its workers, as fast as they can start. One thread opens, reads and closes,
  * and may open again afterwards. Any thread may wake, abandon, repair or inspect it.
  */
-abstract sealed class QueueReader implements WorkerPool.Owner permits EventReader, RequestReader {
+abstract sealed class QueueReader implements WorkerPool.Owner permits EventReader, InPlaceReader, RequestReader {
     private static final Logger LOG = System.getLogger(QueueReader.class.getName());
     private static final Duration SHORT_WAIT = Duration.ofMillis(100);
     private static final Duration LONG_WAIT = Duration.ofSeconds(1);
@@ -34,10 +39,11 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     final WorkerPool workers;
     final BooleanSupplier wanted;
 
-    private final SettlementCounts counts;
+    final SettlementCounts counts;
     private final DeadlineTimer timer;
     private final ThrottledLog failures = new ThrottledLog(LOG);
     private int announcedWindow;
+    private @Nullable Transport declaredOn;
     private volatile @Nullable UnsettledMessages open;
     private volatile boolean abandoned;
 
@@ -61,19 +67,90 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     /** Stops the broker's push, and deals with all that has not started. */
     abstract void stopIntake(@Nullable UnsettledMessages unsettled);
 
+    /** Opening or reading has failed. */
+    void failedToRead() {}
+
     /** Deals with the messages of a failed source that have not started. It may be called again. */
     abstract void salvage(UnsettledMessages broken);
 
-    /** Opens a source, unless one is open. */
-    final void open() {
-        if (open == null) {
-            scheduleTick();
-            announcedWindow = 0;
-            UnsettledMessages unsettled = new UnsettledMessages(
-                    queue, new AckCoalescer(sizer::window, sizer.slots(), queue.time()), changed, counts);
-            open = unsettled;
-            opened(unsettled);
+    /** Opens a source, unless one is open. Returns false while another replica owns the queue. */
+    final boolean open() {
+        if (open != null) {
+            return true;
         }
+        scheduleTick();
+        announcedWindow = 0;
+        Transport transport = queue.connection().transport();
+        Source source = openSource(transport);
+        if (source == null) {
+            return false;
+        }
+        declaredOn = null;
+        UnsettledMessages unsettled;
+        try {
+            unsettled = new UnsettledMessages(
+                    queue,
+                    transport,
+                    source,
+                    new AckCoalescer(sizer::window, sizer.slots(), queue.time()),
+                    changed,
+                    counts);
+            unsettled.keepAlive();
+        } catch (RuntimeException | Error e) {
+            source.close();
+            throw e;
+        }
+        open = unsettled;
+        opened(unsettled);
+        return true;
+    }
+
+    /** Null while another replica owns the queue. */
+    @Nullable
+    Source openSource(Transport transport) {
+        declare(transport);
+        return transport.source(queue.plan().spec());
+    }
+
+    /** Once for each source, and not for each try of a replica that stands by. */
+    final void declare(Transport transport) {
+        if (!transport.equals(declaredOn)) {
+            transport.declare(queue.plan().spec());
+            declaredOn = transport;
+        }
+    }
+
+    /** Waits until every message that was read has settled, or can only wait for a time to come. */
+    final void awaitSettled() {
+        awaitOrThrow(() -> unsettled().count() <= resting());
+    }
+
+    /** How many of the messages in hand can only wait for a time to come. */
+    int resting() {
+        return 0;
+    }
+
+    /** Whether it reads nothing now, although events may be due. */
+    boolean isHeldUp() {
+        return false;
+    }
+
+    /** When it next does something by itself, if it waits for a time to come. */
+    OptionalLong nextWake() {
+        return OptionalLong.empty();
+    }
+
+    /** Empty while any message is on its way. */
+    final Optional<Rest> rest() {
+        UnsettledMessages unsettled = open;
+        if (unsettled == null) {
+            return Optional.of(new Rest(queue.plan().name(), 0, false, OptionalLong.empty()));
+        }
+        int held = unsettled.count();
+        return held <= resting() && isFlushed()
+                ? Optional.of(
+                        new Rest(queue.plan().name(), queue.plan().isBroadcast() ? 0 : held, isHeldUp(), nextWake()))
+                : Optional.empty();
     }
 
     /** Closes the source after a failure. The broker brings back what it held, and running handlers go on. */
@@ -82,6 +159,8 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         if (queue.connection().trouble().isEmpty() && wanted.getAsBoolean()) {
             failures.warn(() -> "Reading " + queue.plan().name() + " failed: " + Failures.summary(cause));
         }
+        declaredOn = null;
+        failedToRead();
         UnsettledMessages broken = open;
         if (broken != null) {
             broken.failed(cause);
@@ -133,16 +212,20 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     }
 
     /** {@code trouble} is the owner's, or null. */
-    final QueueStatus status(@Nullable String trouble) {
+    final QueueStatus status(QueueInfo.State state, @Nullable String trouble) {
         UnsettledMessages unsettled = open;
         // The reading thread may not have noticed a failure yet, while the connection is already back.
         Throwable failure = unsettled == null || !wanted.getAsBoolean() ? null : unsettled.failure();
         Throwable cause = failure != null ? failure : workers.starvation();
         List<String> stuck = describeWorkers(Worker::stuck);
         String worst = cause == null ? trouble : Failures.summary(cause);
+        if (stuck.size() >= queue.plan().policy().concurrency()) {
+            worst = "every handler is stuck";
+        }
         return new QueueStatus(
                 queue,
-                stuck.size() >= queue.plan().policy().concurrency() ? "every handler is stuck" : worst,
+                worst == null ? state : QueueInfo.State.FAILING,
+                worst,
                 stuck,
                 unsettled == null ? 0 : unsettled.count());
     }
@@ -165,8 +248,13 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     public final void finished(List<HeldMessage> batch, long nanos) {
         sizer.finished(batch.size(), nanos);
         for (HeldMessage message : batch) {
-            message.holder.settle(message);
+            conclude(message);
         }
+    }
+
+    /** Deals with the outcome of a callback, on its worker's thread. */
+    void conclude(HeldMessage message) {
+        message.holder.settle(message);
     }
 
     @Override
@@ -184,6 +272,31 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
 
     final UnsettledMessages unsettled() {
         return requireNonNull(open);
+    }
+
+    /** Null while it has no source. Any thread may ask. */
+    final @Nullable UnsettledMessages current() {
+        return open;
+    }
+
+    final boolean isAbandoned() {
+        return abandoned;
+    }
+
+    /** Hands the events that are not yet due back to the broker, and returns the rest. */
+    final List<HeldMessage> withoutEarly(List<HeldMessage> read) {
+        List<HeldMessage> due = new ArrayList<>(read.size());
+        for (HeldMessage message : read) {
+            if (queue.dispatcher().postponeIfEarly(message)) {
+                message.holder.settle(message);
+            } else {
+                due.add(message);
+            }
+        }
+        if (due.size() < read.size()) {
+            sizer.passed(read.size() - due.size());
+        }
+        return due;
     }
 
     /** Whether nothing is on its way to the broker or to an observer. */
@@ -208,11 +321,16 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     }
 
     final List<Delivery> fetch(int window, boolean mayWait) {
-        UnsettledMessages unsettled = unsettled();
         int limit = widened(window);
-        if (limit != announcedWindow) {
-            unsettled.source().limit(limit);
-            announcedWindow = limit;
+        return fetch(window, limit, limit, mayWait);
+    }
+
+    /** {@code limit} bounds the messages in hand, and {@code announced} those that the broker may push. */
+    final List<Delivery> fetch(int window, int limit, int announced, boolean mayWait) {
+        UnsettledMessages unsettled = unsettled();
+        if (announced != announcedWindow) {
+            unsettled.source().limit(announced);
+            announcedWindow = announced;
         }
         // A read that may not wait takes several round trips on some brokers, so it asks for the whole window.
         int share = mayWait ? Math.max(sizer.slots(), window / 3) : window;
@@ -270,7 +388,7 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         timer.runBy(queue.time().nanoTime() + Math.min(LONGEST_TICK.toNanos(), shortest.toNanos() / 4));
     }
 
-    private List<String> describeWorkers(Function<Worker, Optional<String>> description) {
+    final List<String> describeWorkers(Function<Worker, Optional<String>> description) {
         return workers.workers().stream()
                 .map(description)
                 .flatMap(Optional::stream)

@@ -1,5 +1,6 @@
 package dev.waybill.internal.consume;
 
+import dev.waybill.QueueInfo;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -10,4 +11,5 @@ import org.jspecify.annotations.Nullable;
  * @param stuck the handlers that ignore their timeout
  * @param held how many messages it has read and not yet settled
  */
-public record QueueStatus(ActiveQueue queue, @Nullable String trouble, List<String> stuck, int held) {}
+public record QueueStatus(
+        ActiveQueue queue, QueueInfo.State state, @Nullable String trouble, List<String> stuck, int held) {}

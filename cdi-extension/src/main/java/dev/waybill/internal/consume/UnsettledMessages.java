@@ -3,10 +3,12 @@ package dev.waybill.internal.consume;
 import static java.util.Objects.requireNonNull;
 
 import dev.waybill.Settlement;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.threads.Batcher;
 import dev.waybill.internal.threads.NodeList;
 import dev.waybill.internal.threads.Signal;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.Failures;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.Source;
@@ -44,9 +46,16 @@ final class UnsettledMessages implements Batcher.Listener {
     private final CopyBacklog copyBacklog = new CopyBacklog();
     private long pushedBytes;
     private volatile int count;
+    private volatile long ownedUntil;
     private volatile @Nullable Throwable failure;
 
-    UnsettledMessages(ActiveQueue queue, AckCoalescer coalescer, Signal changed, SettlementCounts counts) {
+    UnsettledMessages(
+            ActiveQueue queue,
+            Transport transport,
+            Source source,
+            AckCoalescer coalescer,
+            Signal changed,
+            SettlementCounts counts) {
         this.queue = queue;
         this.changed = changed;
         this.counts = counts;
@@ -55,10 +64,8 @@ final class UnsettledMessages implements Batcher.Listener {
         copies = new Batcher<>(internal, this::applyCopies, this);
         renewals = new Batcher<>(internal, ticks -> renew(), this);
         announcements = new Batcher<>(queue.threads().application(), this::announce, this);
-        transport = queue.connection().transport();
-        transport.declare(queue.plan().spec());
-        // Last, so that no failure here can leave a source open.
-        source = transport.source(queue.plan().spec());
+        this.transport = transport;
+        this.source = source;
     }
 
     Source source() {
@@ -91,6 +98,20 @@ final class UnsettledMessages implements Batcher.Listener {
             failure = queue.connection().unavailable();
         }
         return failure;
+    }
+
+    /** Extends an exclusive source's hold on its queue. A tenth is left for clocks that run at different speeds. */
+    void keepAlive() {
+        if (source instanceof ExclusiveSource exclusive) {
+            long asked = queue.time().nanoTime();
+            ownedUntil = asked + exclusive.keepAlive().toNanos() / 10 * 9;
+        }
+    }
+
+    /** Whether it is certain that no other replica has the queue. */
+    boolean isOwned() {
+        return failure() == null
+                && (!(source instanceof ExclusiveSource) || queue.time().nanoTime() - ownedUntil < 0);
     }
 
     boolean isFlushed() {
@@ -159,7 +180,7 @@ final class UnsettledMessages implements Batcher.Listener {
     }
 
     void renewSoon(long now) {
-        if (count > 0 && source.takesAcks()) {
+        if (source instanceof ExclusiveSource || (count > 0 && renewsLeases())) {
             renewals.add(now);
         }
     }
@@ -213,14 +234,17 @@ final class UnsettledMessages implements Batcher.Listener {
         }
         List<Settled> settled = new ArrayList<>(batch.size());
         for (HeldMessage message : batch) {
-            settled.add(
-                    new Settled(message.delivery(), requireNonNull(message.settlement()), message.postponedSince()));
+            settled.add(message.outcome());
         }
         markLost(batch, source.settle(settled), message -> true);
         int applied = 0;
         for (HeldMessage message : batch) {
             if (!message.leaseLost) {
                 applied++;
+                Runnable after = message.afterSettlement;
+                if (after != null) {
+                    after.run();
+                }
                 if (message.settlement() instanceof Settlement.Retry) {
                     counts.retried.incrementAndGet();
                 } else if (message.settlement() instanceof Settlement.Dead) {
@@ -249,7 +273,18 @@ final class UnsettledMessages implements Batcher.Listener {
         }
     }
 
+    /** A broadcast is acknowledged as it is read. */
+    private boolean renewsLeases() {
+        return source.takesAcks() && !queue.plan().isBroadcast();
+    }
+
     private void renew() {
+        if (failure == null) {
+            keepAlive();
+        }
+        if (!renewsLeases()) {
+            return;
+        }
         long now = queue.time().nanoTime();
         long age = queue.plan().spec().lease().toNanos() / 4;
         List<HeldMessage> due = new ArrayList<>();
@@ -284,6 +319,11 @@ final class UnsettledMessages implements Batcher.Listener {
             return;
         }
         lost.forEach(message -> message.leaseLost = true);
+        if (queue.plan().retriesInPlace()) {
+            // They would come back behind their followers.
+            failed(new TransportUnavailableException(lost.size() + " events are no longer this replica's"));
+            return;
+        }
         lostLeases.warn(() -> lost.size() + " messages of " + queue.plan().name()
                 + " outlived their lease and will be delivered again; if this recurs, raise the lease");
     }

@@ -81,6 +81,11 @@ final class WindowSizer {
         }
     }
 
+    /** Messages were postponed as they were read. That took no worker's time, so it lets the window grow. */
+    void passed(int messages) {
+        finished(messages, 0);
+    }
+
     /** Starts over, after handlers have stalled. */
     synchronized void reset() {
         byTime = slots;

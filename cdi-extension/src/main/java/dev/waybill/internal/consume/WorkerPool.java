@@ -6,6 +6,7 @@ import dev.waybill.internal.time.Timekeeper;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,15 +51,23 @@ final class WorkerPool {
     }
 
     void add(List<HeldMessage> messages) {
+        update(() -> messages.forEach(scheduler::add));
+    }
+
+    /** Changes the scheduler under its lock, and starts a worker if that lets a message start. */
+    void update(Runnable change) {
         synchronized (this) {
-            for (HeldMessage message : messages) {
-                scheduler.add(message);
-            }
+            change.run();
             if (!reserveStart()) {
                 return;
             }
         }
         startWorker();
+    }
+
+    /** Reads the scheduler under its lock. */
+    synchronized <T> T inspect(Supplier<T> reading) {
+        return reading.get();
     }
 
     /** Starts a worker if messages wait for one, even if an earlier start was lost. */

@@ -6,6 +6,7 @@ import dev.waybill.InvalidMessageException;
 import dev.waybill.internal.codec.ContentTypes;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.spi.CloudEventsBinding;
+import dev.waybill.spi.Wire;
 import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -39,6 +40,10 @@ public record CloudEventWriter(Mode mode, String source, CloudEventsBinding bind
         attributes.put("source", source);
         attributes.put("type", contract.pattern());
         attributes.put("time", time.toString());
+        String key = headers.get(Wire.KEY);
+        if (key != null) {
+            attributes.put("partitionkey", key);
+        }
         for (String name : List.copyOf(headers.keySet())) {
             if (BinaryCloudEvent.isAttribute(name)) {
                 attributes.put(attribute(name), headers.remove(name));

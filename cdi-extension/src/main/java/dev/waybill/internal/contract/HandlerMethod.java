@@ -1,5 +1,6 @@
 package dev.waybill.internal.contract;
 
+import dev.waybill.Broadcast;
 import dev.waybill.DeliveryGuard;
 import dev.waybill.DeliveryMiddleware;
 import java.lang.reflect.Method;
@@ -32,6 +33,10 @@ public record HandlerMethod(
 
     public Method implementation() {
         return declaration.implementation();
+    }
+
+    public boolean isBroadcast() {
+        return declaration.methods().stream().anyMatch(method -> method.isAnnotationPresent(Broadcast.class));
     }
 
     public Contract contract() {

@@ -1,9 +1,11 @@
 package dev.waybill.internal.contract;
 
 import dev.waybill.Batch;
+import dev.waybill.Delay;
 import dev.waybill.Guard;
 import dev.waybill.MessageContext;
 import dev.waybill.Middleware;
+import dev.waybill.OrderingKey;
 import dev.waybill.internal.contract.HandlerMethod.Shape;
 import dev.waybill.internal.report.Problems;
 import java.lang.annotation.Annotation;
@@ -40,6 +42,13 @@ public final class HandlerReader {
         Operation operation = Operation.read(owner, method, report);
         operation.headers().forEach(header -> Names.checkHeader(header.name()).ifPresent(report));
 
+        if (!operation.parametersWith(OrderingKey.class).isEmpty()) {
+            report.accept(
+                    "has @OrderingKey on a parameter, which only clients do; mark a property of the payload, or set the queue's ordered=true");
+        }
+        if (!operation.parametersWith(Delay.class).isEmpty()) {
+            report.accept("has @Delay, which only clients do; to put an event off, throw RetryLater");
+        }
         Shape shape = shapeOf(operation);
         if (shape == Shape.BATCH && operation.request()) {
             report.accept("takes a Batch of requests; only events come in batches");
@@ -57,7 +66,7 @@ public final class HandlerReader {
                 .boxed()
                 .toList();
         List<AnnotatedElement> places = places(owner, declaration, producer);
-        return new HandlerMethod(
+        HandlerMethod handler = new HandlerMethod(
                 operation,
                 declaration,
                 shape,
@@ -65,6 +74,10 @@ public final class HandlerReader {
                 beans,
                 declared(places, Middleware.class, Middleware::value),
                 declared(places, Guard.class, Guard::value));
+        if (operation.request() && handler.isBroadcast()) {
+            report.accept("has @Broadcast on a request, which one replica answers; remove it, or use @EventPattern");
+        }
+        return handler;
     }
 
     private Shape shapeOf(Operation operation) {

@@ -9,6 +9,9 @@ import java.util.regex.Pattern;
 
 /** The rules for patterns, groups and header names. Each check returns what is wrong, if anything is. */
 public final class Names {
+    /** With a group after it, the pattern on which that group's replicas talk to each other. */
+    public static final String CONTROL = "waybill-control.";
+
     private static final int MAX_LENGTH = 128;
     private static final int MAX_GROUP_LENGTH = 100;
     private static final Pattern WORD = Pattern.compile("[A-Za-z0-9_-]+");

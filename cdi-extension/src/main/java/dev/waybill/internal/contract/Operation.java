@@ -3,6 +3,7 @@ package dev.waybill.internal.contract;
 import dev.waybill.EventPattern;
 import dev.waybill.Header;
 import dev.waybill.MessagePattern;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.Method;
 import java.lang.reflect.Parameter;
 import java.lang.reflect.Type;
@@ -11,16 +12,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What handler methods and client methods have in common.
  *
  * @param owner the bean class or client interface, which may have inherited the method
+ * @param topic null if the pattern travels by itself
+ *
  */
 public record Operation(
         Class<?> owner,
         Method method,
         Contract contract,
+        @Nullable String topic,
         boolean request,
         Result result,
         List<HeaderParameter> headers) {
@@ -39,6 +45,10 @@ public record Operation(
             problems.accept("has both @EventPattern and @MessagePattern; keep one");
         }
         Names.checkPattern(contract.pattern()).ifPresent(problems);
+        String topic = event == null || event.topic().isEmpty() ? null : event.topic();
+        if (topic != null) {
+            Names.checkPattern(topic).ifPresent(problem -> problems.accept("has a wrong topic: " + problem));
+        }
         if (contract.version() < 1) {
             problems.accept("has version " + contract.version() + "; versions start at 1");
         }
@@ -62,7 +72,7 @@ public record Operation(
         if (method.getTypeParameters().length > 0 || types.stream().anyMatch(Types::hasVariable)) {
             problems.accept("is generic; use concrete types, so that payloads can be decoded");
         }
-        return new Operation(owner, method, contract, event == null, result, List.copyOf(headers));
+        return new Operation(owner, method, contract, topic, event == null, result, List.copyOf(headers));
     }
 
     static String nameOf(Class<?> owner, Method method) {
@@ -78,6 +88,20 @@ public record Operation(
 
     public String pattern() {
         return contract.pattern();
+    }
+
+    /** Its topic, or without one its pattern. */
+    public String destination() {
+        return topic == null ? pattern() : topic;
+    }
+
+    /** The positions of the parameters that have the annotation. */
+    List<Integer> parametersWith(Class<? extends Annotation> annotation) {
+        Parameter[] parameters = method.getParameters();
+        return IntStream.range(0, parameters.length)
+                .filter(index -> parameters[index].isAnnotationPresent(annotation))
+                .boxed()
+                .toList();
     }
 
     public Type parameterType(int index) {

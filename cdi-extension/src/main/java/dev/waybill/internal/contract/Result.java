@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 public record Result(
         boolean staged, boolean optional, @Nullable Type value) {
-    static Result of(Type returned, Consumer<String> problems) {
+    public static Result of(Type returned, Consumer<String> problems) {
         Class<?> raw = Types.raw(returned);
         boolean staged = raw == CompletionStage.class || raw == CompletableFuture.class;
         Type inner = staged ? unwrap(returned, problems) : returned;

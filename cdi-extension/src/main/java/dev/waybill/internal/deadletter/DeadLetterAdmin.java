@@ -62,7 +62,10 @@ public final class DeadLetterAdmin implements DeadLetters {
         });
         for (ActiveQueue queue : queues.events()) {
             QueueSpec spec = queue.plan().spec();
-            if (spec.group().equals(group) && spec.patterns().contains(pattern)) {
+            if (!queue.plan().former()
+                    && !queue.plan().isBroadcast()
+                    && spec.group().equals(group)
+                    && spec.patterns().contains(pattern)) {
                 throw new IllegalStateException("This application consumes '" + pattern + "' as '" + group
                         + "'; take it out of waybill.consume first");
             }
@@ -80,7 +83,14 @@ public final class DeadLetterAdmin implements DeadLetters {
     }
 
     private DeadLetterStore store(String pattern) {
-        ActiveQueue queue = queues.event(pattern);
+        List<ActiveQueue> named = queues.events(pattern);
+        named.get(0).connection().open();
+        // A pattern on a topic names its former queue for as long as there is one.
+        ActiveQueue queue =
+                named.stream().filter(each -> !each.isGone()).findFirst().orElseThrow();
+        if (queue.plan().isBroadcast()) {
+            throw new TransportUnsupportedException("A broadcast has no dead letters; observe Undeliverable instead");
+        }
         if (!queue.connection().plan().capabilities().deadLetter()) {
             throw new TransportUnsupportedException(
                     "The " + queue.connection().plan() + " keeps no dead letters; observe Undeliverable instead");

@@ -2,6 +2,7 @@ package dev.waybill.internal.dispatch;
 
 import dev.waybill.Settlement;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** What a queue's workers hand their messages to. Thread-safe. */
 public interface Dispatcher {
@@ -10,6 +11,13 @@ public interface Dispatcher {
 
     /** Whether two messages may share a callback. */
     boolean together(ReceivedMessage first, ReceivedMessage next);
+
+    /** Postpones an event that is not yet due, and returns whether it did. Called once, by the thread that reads. */
+    boolean postponeIfEarly(ReceivedMessage message);
+
+    /** What a message must keep its order with, or null if it has no key. Called once, by the thread that reads. */
+    @Nullable
+    String keyOf(ReceivedMessage message);
 
     /** Runs one callback, and leaves each message's outcome in {@link ReceivedMessage#settlement()}. */
     void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout);

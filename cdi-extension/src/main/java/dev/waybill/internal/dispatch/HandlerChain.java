@@ -14,9 +14,12 @@ import dev.waybill.internal.content.Body;
 import dev.waybill.internal.contract.HeaderParameter;
 import dev.waybill.internal.contract.Result;
 import dev.waybill.spi.Failures;
+import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ExecutionException;
@@ -26,6 +29,7 @@ import org.jspecify.annotations.Nullable;
 /** Takes one message, or one batch, through middleware, guards and decoding to its handler. */
 final class HandlerChain implements DeliveryChain {
     private final Route route;
+    private final boolean ordered;
     private final List<? extends ReceivedMessage> messages;
     private final DeliveryScope scope;
     private final Deduplicator deduplicator;
@@ -48,6 +52,7 @@ final class HandlerChain implements DeliveryChain {
 
     HandlerChain(
             Route route,
+            boolean ordered,
             List<? extends ReceivedMessage> messages,
             DeliveryScope scope,
             Deduplicator deduplicator,
@@ -57,6 +62,7 @@ final class HandlerChain implements DeliveryChain {
         this.handlerTimeout = handlerTimeout;
         this.deduplicator = deduplicator;
         this.route = route;
+        this.ordered = ordered;
         this.messages = messages;
         this.scope = scope;
     }
@@ -104,9 +110,7 @@ final class HandlerChain implements DeliveryChain {
         Object[] arguments = new Object[route.method().operation().method().getParameterCount()];
         List<? extends ReceivedMessage> admitted = messages;
         if (route.takesBatches()) {
-            admitted = messages.stream()
-                    .filter(message -> admitsFromBatch(message, arguments))
-                    .toList();
+            admitted = admitBatch(arguments);
         } else if (!admits(messages.get(0), arguments)) {
             return;
         }
@@ -142,6 +146,23 @@ final class HandlerChain implements DeliveryChain {
         }
     }
 
+    private List<ReceivedMessage> admitBatch(@Nullable Object[] arguments) {
+        List<ReceivedMessage> admitted = new ArrayList<>(messages.size());
+        Set<@Nullable String> failedKeys = new HashSet<>();
+        for (ReceivedMessage message : messages) {
+            message.heldBack = !failedKeys.isEmpty() && failedKeys.contains(message.key());
+            if (message.heldBack) {
+                continue;
+            }
+            if (admitsFromBatch(message, arguments)) {
+                admitted.add(message);
+            } else if (ordered && message.guardFailure != null) {
+                failedKeys.add(message.key());
+            }
+        }
+        return admitted;
+    }
+
     /** A guard that throws fails its own message alone. */
     private boolean admitsFromBatch(ReceivedMessage message, @Nullable Object[] arguments) {
         try {
@@ -168,6 +189,7 @@ final class HandlerChain implements DeliveryChain {
                 Body body = requireNonNull(message.body);
                 message.payload = codec.decode(body.bytes(), body.mediaType());
                 message.payloadId = codec.idOf(message.payload);
+                message.keyBy(codec.keyOf(message.payload));
             }
             for (HeaderParameter header : route.method().operation().headers()) {
                 arguments[header.index()] = header.read(message);

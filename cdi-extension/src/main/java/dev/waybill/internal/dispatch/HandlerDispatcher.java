@@ -2,9 +2,13 @@ package dev.waybill.internal.dispatch;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.InvalidMessageException;
 import dev.waybill.Reasons;
 import dev.waybill.Settlement;
+import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.connection.ReconnectingTransport;
+import dev.waybill.internal.content.Body;
+import dev.waybill.internal.contract.DueTimes;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
@@ -24,6 +28,7 @@ public final class HandlerDispatcher implements Dispatcher {
     private final SettlementRules outcomes;
     private final Timekeeper time;
     private final boolean batches;
+    private final CircuitBreaker breaker;
 
     public HandlerDispatcher(
             QueuePlan plan,
@@ -33,7 +38,9 @@ public final class HandlerDispatcher implements Dispatcher {
             FailureLog failures,
             ReconnectingTransport connection,
             Deduplicator deduplicator,
+            CircuitBreaker breaker,
             Timekeeper time) {
+        this.breaker = breaker;
         this.plan = plan;
         this.router = new Router(plan, routes);
         this.scopes = scopes;
@@ -66,6 +73,45 @@ public final class HandlerDispatcher implements Dispatcher {
     }
 
     @Override
+    public boolean postponeIfEarly(ReceivedMessage message) {
+        String header = message.delivery().header(Wire.NOT_BEFORE);
+        if (header == null) {
+            return false;
+        }
+        try {
+            message.notBefore = DueTimes.read(header, time.now());
+        } catch (InvalidMessageException e) {
+            message.badDueTime = e;
+        }
+        if (message.notBefore == null || !plan.canRetry()) {
+            return false;
+        }
+        outcomes.waitUntil(message, message.notBefore);
+        return true;
+    }
+
+    /** A message that cannot be read shares the line of those with no key, and is rejected in its turn. */
+    @Override
+    public @Nullable String keyOf(ReceivedMessage message) {
+        String key = message.key();
+        if (key != null) {
+            return key;
+        }
+        router.route(message);
+        Codec codec = message.route == null ? null : message.route.payload();
+        if (message.key() == null && codec != null && codec.mayHaveKey()) {
+            try {
+                Body body = requireNonNull(message.body);
+                Object payload = codec.parse(body.bytes(), body.mediaType());
+                message.keyBy(payload == null ? null : codec.keyOf(payload));
+            } catch (InvalidMessageException | StackOverflowError | LinkageError rejectedLater) {
+                return null;
+            }
+        }
+        return message.key();
+    }
+
+    @Override
     public void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout) {
         ReceivedMessage first = messages.get(0);
         router.route(first);
@@ -84,7 +130,8 @@ public final class HandlerDispatcher implements Dispatcher {
         Throwable failure = null;
         HandlerTimeout.Interruption interruption = HandlerTimeout.Interruption.NONE;
         try (DeliveryScope scope = scopes.get()) {
-            chain = new HandlerChain(route, messages, scope, deduplicator, handlerTimeout, outcomes);
+            chain = new HandlerChain(
+                    route, plan.retriesInPlace(), messages, scope, deduplicator, handlerTimeout, outcomes);
             try {
                 chain.proceed();
             } finally {
@@ -128,13 +175,20 @@ public final class HandlerDispatcher implements Dispatcher {
     /** Settles a message that must not run, whatever its contract. */
     private boolean isSpent(ReceivedMessage message, HandlerTimeout handlerTimeout) {
         Delivery delivery = message.delivery();
-        if (message.probe) {
+        if (message.probe || message.ignored) {
             handlerTimeout.end();
             message.settlement = Settlement.ACK;
             return true;
         }
         if (!plan.spec().request()) {
-            if (delivery.returns() < plan.spec().limits().crashLoopReturns()) {
+            if (message.notBefore != null) {
+                // Its transport could not postpone it, and it must not run early.
+                handlerTimeout.end();
+                outcomes.waitUntil(message, message.notBefore);
+                return true;
+            }
+            if (!message.answersForCrashes
+                    || delivery.returns() < plan.spec().limits().crashLoopReturns()) {
                 return false;
             }
             handlerTimeout.end();
@@ -167,15 +221,24 @@ public final class HandlerDispatcher implements Dispatcher {
 
     private void conclude(
             List<? extends ReceivedMessage> messages, @Nullable HandlerChain chain, @Nullable Throwable failure) {
+        boolean uncounted = false;
+        if (failure == null && chain != null && chain.handled) {
+            breaker.succeeded();
+        } else if (plan.policy().pauseAfterFailures() > 0 && (chain == null || chain.inboxFailure == null)) {
+            Throwable cause = failure != null ? failure : messages.get(0).guardFailure;
+            uncounted = cause != null && SettlementRules.isRetryable(cause) && breaker.failed(messages.get(0));
+        }
         for (ReceivedMessage message : messages) {
-            if (message.rejection != null) {
+            if (message.heldBack) {
+                outcomes.postpone(message);
+            } else if (message.rejection != null) {
                 outcomes.rejected(message, message.rejection);
             } else if (message.guardFailure != null) {
-                outcomes.failed(message, message.guardFailure, true);
+                outcomes.failed(message, message.guardFailure, true, uncounted);
             } else if (chain != null && chain.inboxFailure != null) {
                 outcomes.postponed(message, chain.inboxFailure);
             } else if (failure != null) {
-                outcomes.failed(message, failure, messages.size() == 1);
+                outcomes.failed(message, failure, messages.size() == 1, uncounted);
             } else {
                 outcomes.returned(message, requireNonNull(chain));
             }

@@ -5,6 +5,7 @@ import dev.waybill.internal.threads.PropagatedHeaders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Gives the handlers and observers of a message those of its headers that {@code waybill.propagate-headers} names. */
 public record HeaderPropagation(List<String> names, Dispatcher inner) implements Dispatcher {
@@ -17,6 +18,16 @@ public record HeaderPropagation(List<String> names, Dispatcher inner) implements
     @Override
     public boolean together(ReceivedMessage first, ReceivedMessage next) {
         return inner.together(first, next) && headersOf(first).equals(headersOf(next));
+    }
+
+    @Override
+    public boolean postponeIfEarly(ReceivedMessage message) {
+        return inner.postponeIfEarly(message);
+    }
+
+    @Override
+    public @Nullable String keyOf(ReceivedMessage message) {
+        return inner.keyOf(message);
     }
 
     @Override

@@ -20,21 +20,20 @@ import dev.waybill.spi.Wire;
 import java.lang.System.Logger;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Forwards an outbox's events to their clients' transports, with the same ids and headers. It never runs out of attempts:
+ * Forwards an outbox's events to their clients' transports, with the same ids and headers, and each destination's in order. It never runs out of attempts:
  * only what a broker refuses for good becomes a dead letter.
  */
 public final class OutboxRelay implements Dispatcher {
@@ -45,23 +44,24 @@ public final class OutboxRelay implements Dispatcher {
     /** Where a pattern goes. */
     public record Target(ClientPlan plan, ReconnectingTransport connection) {}
 
-    private record Row(ReceivedMessage message, Target target, ResendLimit limit) {}
+    /** Finds the target of a row. */
+    public interface Targets {
+        /** Null if this release cannot send the pattern. {@code topic} is null if the row names none. */
+        @Nullable
+        Target find(String pattern, @Nullable String topic);
+    }
 
     private final QueuePlan plan;
-    private final Function<String, @Nullable Target> targets;
+    private final Targets targets;
     private final SettlementRules outcomes;
     private final Timekeeper time;
-    private final Map<String, ResendLimit> limits = new ConcurrentHashMap<>();
+    private final ResendLimit limit;
     private final ThrottledLog delays = new ThrottledLog(LOG);
 
-    public OutboxRelay(
-            QueuePlan plan,
-            Function<String, @Nullable Target> targets,
-            Observers observers,
-            FailureLog failures,
-            Timekeeper time) {
+    public OutboxRelay(QueuePlan plan, Targets targets, Observers observers, FailureLog failures, Timekeeper time) {
         this.plan = plan;
         this.targets = targets;
+        this.limit = new ResendLimit(plan.policy().batchSize());
         this.outcomes = new SettlementRules(plan, observers, null, failures, time);
         this.time = time;
     }
@@ -73,63 +73,80 @@ public final class OutboxRelay implements Dispatcher {
 
     @Override
     public boolean together(ReceivedMessage first, ReceivedMessage next) {
-        return true;
+        return keyOf(first).equals(keyOf(next));
+    }
+
+    /** A delayed event is relayed at once, like any other. */
+    @Override
+    public boolean postponeIfEarly(ReceivedMessage message) {
+        return false;
     }
 
     @Override
-    public void dispatch(List<? extends ReceivedMessage> messages, HandlerTimeout handlerTimeout) {
-        List<Row> waiting = new ArrayList<>();
-        for (ReceivedMessage message : messages) {
-            message.pattern = requireNonNullElse(message.header(Wire.PATTERN), "");
-            Target target = targets.apply(message.pattern);
-            if (target == null) {
-                delay(message, "no client of this release sends it");
-            } else {
-                waiting.add(new Row(message, target, limitOf(message.pattern)));
+    public String keyOf(ReceivedMessage message) {
+        message.pattern = requireNonNullElse(message.header(Wire.PATTERN), "");
+        return requireNonNullElse(message.header(Wire.TOPIC), message.pattern);
+    }
+
+    /** The rows have one destination. None is sent after one has failed. */
+    @Override
+    public void dispatch(List<? extends ReceivedMessage> rows, HandlerTimeout handlerTimeout) {
+        String destination = keyOf(rows.get(0));
+        int next = 0;
+        String trouble = null;
+        while (trouble == null && next < rows.size() && !Thread.currentThread().isInterrupted()) {
+            List<Forward> round = nextRound(rows.subList(next, rows.size()), limit.allowed(destination));
+            trouble = round.isEmpty() ? "no client of this release sends it" : send(round, destination);
+            next += (int) round.stream().filter(forward -> !forward.probe).count();
+        }
+        if (handlerTimeout.end() == HandlerTimeout.Interruption.ABANDONED) {
+            return;
+        }
+        String why = requireNonNullElse(trouble, "its handler-timeout has passed");
+        for (ReceivedMessage row : rows) {
+            if (row.settlement == null) {
+                delays.warn(() -> row + " stays in " + plan.name() + " for now, with all that follow it: " + why);
+                row.settlement = new Settlement.Retry(plan.retryDelay(row.attempt()));
             }
         }
-        List<Forward> forwards = new ArrayList<>();
-        Deadline pause = Deadline.after(OUTAGE_PAUSE);
-        boolean confirmed = true;
-        while (confirmed && !waiting.isEmpty() && !Thread.currentThread().isInterrupted()) {
-            List<Forward> round = takeAllowed(waiting);
-            round.forEach(forward -> forward.target.connection().send(forward));
-            round.forEach(forward -> forward.await(pause));
-            round.forEach(OutboxRelay::adjustLimit);
-            forwards.addAll(round);
-            confirmed =
-                    round.stream().anyMatch(forward -> forward.outcome.join().isEmpty());
-        }
-        if (handlerTimeout.end() != HandlerTimeout.Interruption.ABANDONED) {
-            forwards.stream().filter(forward -> !forward.probe).forEach(this::conclude);
-            waiting.forEach(row -> delay(row.message(), "a group's queue is full or has no leader"));
-        }
     }
 
-    private ResendLimit limitOf(String pattern) {
-        return limits.computeIfAbsent(pattern, first -> new ResendLimit(batchSize(), plan::retryDelay));
-    }
-
-    /** Takes every new row, and as many others as their limits allow. A row that serves as a probe goes on waiting. */
-    private List<Forward> takeAllowed(List<Row> waiting) {
+    /** A broker can refuse one event and take the next, so two with the same key are never in flight together. */
+    private List<Forward> nextRound(List<? extends ReceivedMessage> rows, int allowed) {
         List<Forward> round = new ArrayList<>();
-        List<Row> left = new ArrayList<>();
-        Map<ResendLimit, Integer> resends = new HashMap<>();
-        for (Row row : waiting) {
-            if (row.message().attempt() == 1
-                    || resends.merge(row.limit(), 1, Integer::sum)
-                            <= row.limit().allowed()) {
-                round.add(new Forward(row, false));
-            } else {
-                left.add(row);
-                if (row.limit().takeProbe(time.nanoTime())) {
-                    round.add(new Forward(row, true));
-                }
+        Set<String> keys = new HashSet<>();
+        for (ReceivedMessage row : rows.subList(0, Math.min(rows.size(), Math.max(1, allowed)))) {
+            Target target = targets.find(row.pattern, row.header(Wire.TOPIC));
+            String key = row.header(Wire.KEY);
+            if (target == null || (key != null && !keys.add(key))) {
+                break;
+            }
+            round.add(new Forward(row, target, allowed == 0));
+        }
+        return round;
+    }
+
+    /** Settles the rows that are done with, and returns why another is not, or null. */
+    private @Nullable String send(List<Forward> round, String destination) {
+        Deadline pause = Deadline.after(OUTAGE_PAUSE);
+        round.forEach(forward -> forward.target.connection().send(forward));
+        round.forEach(forward -> forward.await(pause));
+        String trouble = null;
+        for (Forward forward : round) {
+            MessagingException failure = forward.outcome.join().orElse(null);
+            if (failure != null && !(failure instanceof InvalidMessageException)) {
+                limit.failed(destination, failure instanceof PartlyStoredException);
+                trouble = requireNonNullElse(trouble, Failures.summary(failure));
+            } else if (!forward.probe) {
+                forward.row.settlement = failure == null
+                        ? Settlement.ACK
+                        : new Settlement.Dead(Reasons.REFUSED, Failures.summary(failure));
             }
         }
-        waiting.clear();
-        waiting.addAll(left);
-        return round;
+        if (trouble == null) {
+            limit.confirmed(destination, round.size());
+        }
+        return trouble;
     }
 
     @Override
@@ -142,61 +159,37 @@ public final class OutboxRelay implements Dispatcher {
         throw new IllegalStateException("An outbox keeps every event");
     }
 
-    private static void adjustLimit(Forward forward) {
-        MessagingException failure = forward.outcome.join().orElse(null);
-        // A probe that is invalid says nothing about room, and its event must be sent to become a dead letter.
-        if (failure == null || (forward.probe && failure instanceof InvalidMessageException)) {
-            forward.row.limit().confirmed();
-        } else if (failure instanceof PartlyStoredException) {
-            forward.row.limit().refused();
-        }
-    }
-
-    private void conclude(Forward forward) {
-        Optional<MessagingException> failure = forward.outcome.join();
-        if (failure.isEmpty()) {
-            forward.row.message().settlement = Settlement.ACK;
-        } else if (failure.get() instanceof InvalidMessageException refusal) {
-            forward.row.message().settlement = new Settlement.Dead(Reasons.REFUSED, Failures.summary(refusal));
-        } else {
-            delay(forward.row.message(), Failures.summary(failure.get()));
-        }
-    }
-
-    private void delay(ReceivedMessage message, String why) {
-        delays.warn(() -> message + " stays in " + plan.name() + " for now: " + why);
-        message.settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
-    }
-
-    private static OutgoingMessage.Content contentOf(ReceivedMessage message, boolean probe) {
+    private static OutgoingMessage.Content contentOf(ReceivedMessage message, Target target, boolean probe) {
         Map<String, String> headers = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
         headers.putAll(message.headers().asMap());
         headers.remove(Wire.ID);
+        headers.remove(Wire.TOPIC);
         if (probe) {
+            headers.remove(Wire.NOT_BEFORE);
             headers.put(Wire.PROBE, "true");
         }
         String contentType = headers.remove(Wire.CONTENT_TYPE);
         return new OutgoingMessage.Content(
                 requireNonNullElse(message.id(), ""),
-                message.pattern(),
+                target.plan().destination(),
                 contentType,
                 headers,
                 message.delivery().body());
     }
 
     private final class Forward extends OutgoingMessage {
-        private final Row row;
+        private final ReceivedMessage row;
         private final Target target;
         private final boolean probe;
         private final CompletableFuture<Optional<MessagingException>> outcome = new CompletableFuture<>();
 
-        Forward(Row row, boolean probe) {
+        Forward(ReceivedMessage row, Target target, boolean probe) {
             super(
-                    contentOf(row.message(), probe),
+                    contentOf(row, target, probe),
                     time,
-                    time.nanoTime() + row.target().plan().publishTimeout().toNanos());
+                    time.nanoTime() + target.plan().publishTimeout().toNanos());
             this.row = row;
-            this.target = row.target();
+            this.target = target;
             this.probe = probe;
         }
 

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.Headers;
 import dev.waybill.InboundMessage;
+import dev.waybill.InvalidMessageException;
 import dev.waybill.Local;
 import dev.waybill.MessageContext;
 import dev.waybill.Settlement;
 import dev.waybill.internal.content.BinaryCloudEvent;
 import dev.waybill.internal.content.Body;
+import dev.waybill.internal.contract.OrderingKeys;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Settled;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
@@ -34,6 +37,8 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     boolean tooNew;
 
     boolean probe;
+    /** Whether its topic's queue drops its pattern. */
+    boolean ignored;
 
     /** How long a request's caller still waited at {@link #receivedAt}, or 0 if it did not say. */
     long timeoutNanos;
@@ -77,6 +82,26 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     @Nullable
     Throwable failure;
 
+    /** When it is due, if that is still to come. */
+    @Nullable
+    Instant notBefore;
+
+    /** What is wrong with its {@link Wire#NOT_BEFORE}. */
+    @Nullable
+    InvalidMessageException badDueTime;
+
+    @Nullable
+    String payloadKey;
+
+    /** Whether it did not run, since an earlier event of its key in the same batch must be tried again. */
+    boolean heldBack;
+
+    /** False where its returns may be the fault of an event ahead of it. */
+    boolean answersForCrashes = true;
+
+    private int attemptsInPlace;
+    private boolean retriedInPlace;
+    private @Nullable Instant postponedInPlaceSince;
     private @Nullable Map<Local<?>, Object> locals;
 
     public ReceivedMessage(Delivery delivery, long receivedAt) {
@@ -99,6 +124,10 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     /** Whether it was only an outbox's test for room. */
     public final boolean isProbe() {
         return probe;
+    }
+
+    public final boolean isIgnored() {
+        return ignored;
     }
 
     /** Why it was not handled: one of Waybill's reasons, or the class of what was thrown. Null if it was. */
@@ -124,14 +153,63 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
 
     /** Makes the outcome a retry that uses no attempt. The time of an earlier postponement is kept. */
     public final void postpone(Duration delay, Instant now) {
-        postponedSince = requireNonNullElse(delivery.postponedSince(), now);
+        postponedSince = requireNonNullElse(firstPostponement(), now);
         settlement = new Settlement.Retry(delay);
+    }
+
+    /** The same, until a set time. Any later postponement counts from that. */
+    final void postponeUntil(Instant due, Duration step) {
+        notBefore = due;
+        postponedSince = due;
+        settlement = new Settlement.Retry(step);
     }
 
     /** How long it has been postponed. Another replica's clock may be ahead, and a sender's header far ahead. */
     final Duration postponedFor(Instant now) {
-        return Duration.between(requireNonNullElse(delivery.postponedSince(), now), now)
+        return Duration.between(requireNonNullElse(firstPostponement(), now), now)
                 .abs();
+    }
+
+    /** Its outcome, as a source takes it. */
+    public final Settled outcome() {
+        return new Settled(delivery, requireNonNull(settlement), attempt(), postponedSince, notBefore);
+    }
+
+    /** Takes back an outcome that is a retry, so that it can be dispatched again. Returns how long it must wait for that. */
+    public final Duration retryInPlace(Instant now) {
+        Duration wait = notBefore == null
+                ? ((Settlement.Retry) requireNonNull(settlement)).delay()
+                : Duration.between(now, notBefore);
+        attemptsInPlace += postponedSince == null ? 1 : 0;
+        retriedInPlace = true;
+        postponedInPlaceSince = postponedSince;
+        postponedSince = null;
+        notBefore = null;
+        settlement = null;
+        failure = null;
+        guardFailure = null;
+        heldBack = false;
+        payload = null;
+        locals = null;
+        answersForCrashes = false;
+        return wait;
+    }
+
+    /** Whether a failure in this replica has cost it an attempt. */
+    public final boolean hasFailedInPlace() {
+        return retriedInPlace && attemptsInPlace > 0;
+    }
+
+    /** Whether each of its returns counts as an attempt. That is fair only for an event that may have been running. */
+    public final void countReturns(boolean counted) {
+        int returns = delivery.returns();
+        int attempt = counted ? Math.max(delivery.attempt(), returns + 1) : Math.max(1, delivery.attempt() - returns);
+        attemptsInPlace = attempt - delivery.attempt();
+    }
+
+    /** Lets it run however often it has come back. */
+    public final void excuseCrashes() {
+        answersForCrashes = false;
     }
 
     @Override
@@ -171,7 +249,17 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
 
     @Override
     public final int attempt() {
-        return delivery.attempt();
+        return delivery.attempt() + attemptsInPlace;
+    }
+
+    @Override
+    public final @Nullable String key() {
+        String own = delivery.header(Wire.KEY);
+        if (isPresent(own)) {
+            return own;
+        }
+        String partition = attribute("ce-partitionkey");
+        return isPresent(partition) ? partition : payloadKey;
     }
 
     @Override
@@ -231,8 +319,17 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
         return "'" + Text.line(pattern) + "' (id " + Text.line(id()) + ", attempt " + attempt() + ")";
     }
 
+    private @Nullable Instant firstPostponement() {
+        return retriedInPlace ? postponedInPlaceSince : delivery.postponedSince();
+    }
+
     private @Nullable String attribute(String name) {
         return attributes().header(name);
+    }
+
+    /** Sets the key that its payload gives it. */
+    final void keyBy(@Nullable Object key) {
+        payloadKey = key == null ? null : OrderingKeys.text(key);
     }
 
     private Headers attributes() {

@@ -1,46 +1,31 @@
 package dev.waybill.internal.dispatch;
 
-import java.time.Duration;
-import java.util.function.IntFunction;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /**
- * How many of a pattern's events an outbox may send again, where a refusal repeats an event for the groups that had room.
- * A refusal allows none, and each confirm one more. So no more resends are refused than were confirmed before them.
+ * How many of a destination's events an outbox may have in flight. After a failure it is one, so that none overtakes
+ * another, and each confirm allows one more. After a refusal that repeats an event for the groups that had room, it is
+ * none until a probe is confirmed.
  */
 final class ResendLimit {
     private final int most;
-    private final IntFunction<Duration> probeDelays;
-    private int allowed;
-    private int probes;
-    private long lastProbe;
+    /** Only the destinations that are below the most. Each is sent to by one thread at a time. */
+    private final Map<String, Integer> lowered = new ConcurrentHashMap<>();
 
-    ResendLimit(int most, IntFunction<Duration> probeDelays) {
+    ResendLimit(int most) {
         this.most = most;
-        this.probeDelays = probeDelays;
-        allowed = most;
     }
 
-    synchronized int allowed() {
-        return allowed;
+    int allowed(String destination) {
+        return lowered.getOrDefault(destination, most);
     }
 
-    /** Whether to test for room now. */
-    synchronized boolean takeProbe(long now) {
-        if (allowed > 0
-                || (probes > 0 && now - lastProbe < probeDelays.apply(probes).toNanos())) {
-            return false;
-        }
-        probes++;
-        lastProbe = now;
-        return true;
+    void confirmed(String destination, int count) {
+        lowered.computeIfPresent(destination, (same, allowed) -> allowed + count < most ? allowed + count : null);
     }
 
-    synchronized void confirmed() {
-        allowed = Math.min(most, allowed + 1);
-        probes = 0;
-    }
-
-    synchronized void refused() {
-        allowed = 0;
+    void failed(String destination, boolean partlyStored) {
+        lowered.merge(destination, partlyStored ? 0 : 1, Math::min);
     }
 }

@@ -45,15 +45,28 @@ final class Router {
         message.queue = plan;
         Delivery delivery = message.delivery();
         String named = present(delivery.header(Wire.PATTERN));
+        if (named == null && plan.spec().topic()) {
+            named = cloudEventType(message);
+        }
         message.pattern = named == null ? ownPattern : named;
         List<Route> routes = byPattern.get(message.pattern);
         if (routes == null) {
             message.pattern = policy.foreign().patternOf(message.pattern);
             routes = byPattern.get(message.pattern);
         }
+        boolean unwanted =
+                routes == null && plan.spec().topic() && policy.ignored().contains(message.pattern);
+        if (routes == null && plan.spec().topic()) {
+            routes = byPattern.get(ownPattern);
+            unwanted |= routes == null && (policy.ignored().contains("*") || plan.isBroadcast());
+        }
         int size = delivery.body().length;
         if (!plan.spec().request() && delivery.header(Wire.PROBE) != null) {
             message.probe = true;
+        } else if (unwanted) {
+            message.ignored = true;
+        } else if (message.badDueTime != null) {
+            message.rejection = Rejection.invalid(Reasons.INVALID_PAYLOAD, message.badDueTime);
         } else if (size > policy.maxMessageSize()) {
             message.rejection = Rejection.invalid(
                     Reasons.TOO_LARGE,
@@ -83,8 +96,27 @@ final class Router {
         }
     }
 
+    /** Null if it is no CloudEvent. One that is malformed is found so again, once it has a route. */
+    private @Nullable String cloudEventType(ReceivedMessage message) {
+        Delivery delivery = message.delivery();
+        try {
+            Body body = Body.of(delivery.body(), delivery);
+            if (StructuredCloudEvent.isMarked(body) && body.bytes().length <= policy.maxMessageSize()) {
+                StructuredCloudEvent event =
+                        StructuredCloudEvent.read(ContentEncoding.decode(body, delivery, policy.maxMessageSize()));
+                return event == null ? null : present(event.attributes().header("ce-type"));
+            }
+            return present(message.header("ce-type"));
+        } catch (InvalidMessageException e) {
+            return null;
+        }
+    }
+
     private String unhandled(String name) {
         String problem = "This queue has no handler for '" + name + "'";
+        if (plan.spec().topic()) {
+            return problem + "; add one, or list it in waybill.queue." + ownPattern + ".ignore";
+        }
         return plan.spec().address() == null
                 ? problem
                 : problem + "; if a handler should take it, list it in waybill.queue."
@@ -104,6 +136,11 @@ final class Router {
         }
         String content = body.mediaType() == null ? null : ContentTypes.token(body.mediaType());
         Route route = match(routes, version, content);
+        if (route == null && plan.spec().topic() && !byPattern.containsKey(message.pattern)) {
+            // The topic's own handler takes other patterns, whose versions it cannot know.
+            route = requireNonNullElse(
+                    match(routes, routes.get(0).method().contract().version(), content), routes.get(0));
+        }
         if (route == null) {
             message.tooNew = versionText != null
                     && routes.stream().allMatch(each -> each.method().contract().version() < version);

@@ -10,14 +10,15 @@ import dev.waybill.MessagingException;
 import dev.waybill.PermanentFailure;
 import dev.waybill.Reasons;
 import dev.waybill.ReplyException;
+import dev.waybill.RetryLater;
 import dev.waybill.Settlement;
 import dev.waybill.Undeliverable;
 import dev.waybill.Unhandled;
+import dev.waybill.internal.contract.DueTimes;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.report.InvalidValue;
 import dev.waybill.internal.report.StackTraces;
 import dev.waybill.internal.time.Timekeeper;
-import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.Failures;
 import dev.waybill.spi.Text;
 import dev.waybill.spi.ThrottledLog;
@@ -25,6 +26,7 @@ import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.TimeoutException;
@@ -69,10 +71,12 @@ final class SettlementRules {
         }
     }
 
-    /** Logs a handler's failure. A {@link ReplyException} is an intended answer, and is not logged. */
+    /** Logs a handler's failure. A {@link ReplyException} or a {@link RetryLater} is intended, and is not logged. */
     void log(List<? extends ReceivedMessage> messages, Throwable failure) {
-        if (plan.spec().request()
-                && Failures.find(failure, ReplyException.class).isPresent()) {
+        if ((plan.spec().request()
+                        ? Failures.find(failure, ReplyException.class)
+                        : Failures.find(failure, RetryLater.class))
+                .isPresent()) {
             return;
         }
         ReceivedMessage first = messages.get(0);
@@ -93,10 +97,33 @@ final class SettlementRules {
         return timeout;
     }
 
-    /** {@code alone} is false in a batch, where the failure may be a neighbour's. */
-    void failed(ReceivedMessage message, Throwable failure, boolean alone) {
+    /** Whether an event that failed so is tried again, attempts allowing. */
+    static boolean isRetryable(Throwable failure) {
+        return Failures.find(failure, PermanentFailure.class).isEmpty()
+                && Failures.find(failure, RetryLater.class).isEmpty();
+    }
+
+    /**
+     * {@code alone} is false in a batch, where the failure may be a neighbour's. {@code uncounted} is true while the breaker is
+     * tripped.
+     */
+    void failed(ReceivedMessage message, Throwable failure, boolean alone, boolean uncounted) {
         if (plan.spec().request()) {
             requestFailed(message, failure);
+            return;
+        }
+        Optional<RetryLater> later = Failures.find(failure, RetryLater.class);
+        if (later.isPresent()) {
+            Duration delay = later.get().delay();
+            waitUntil(
+                    message,
+                    DueTimes.after(time.now(), delay.isNegative() || delay.isZero() ? plan.retryDelay(1) : delay));
+            return;
+        }
+        if (uncounted) {
+            message.failure = failure;
+            postpone(message);
+            observers.fire(new HandlerFailed(message, failure, requireNonNull(message.settlement)));
             return;
         }
         Optional<PermanentFailure> permanent = Failures.find(failure, PermanentFailure.class);
@@ -113,12 +140,22 @@ final class SettlementRules {
         settle(message, settlement);
     }
 
+    /** Uses no attempt. */
+    void waitUntil(ReceivedMessage message, Instant due) {
+        Duration left = Collections.max(List.of(Duration.between(time.now(), due), Duration.ofNanos(1)));
+        if (plan.canRetry()) {
+            message.postponeUntil(due, plan.stepTowards(left));
+        } else {
+            settle(message, new Settlement.Retry(left));
+        }
+    }
+
     /** The inbox kept its handler from running, so this uses no attempt. */
     void postponed(ReceivedMessage message, Exception why) {
         inboxFaults.warn(() -> message + " waits for its inbox: "
                 + (why instanceof MessagingException ? Failures.summary(why) : StackTraces.WITHOUT_MESSAGES.full(why)));
         message.failure = why;
-        if (plan.activeTransport().capabilities().redelivery()) {
+        if (plan.canRetry()) {
             postpone(message);
         } else {
             settle(message, new Settlement.Retry(plan.retryDelay(1)));
@@ -129,7 +166,8 @@ final class SettlementRules {
     boolean leftToNewerReplica(ReceivedMessage message) {
         Duration window = plan.policy().rolloutWindow();
         if (plan.spec().request()
-                || !plan.activeTransport().capabilities().redelivery()
+                || plan.isBroadcast()
+                || !plan.canRetry()
                 || message.postponedFor(time.now()).compareTo(window) >= 0) {
             return false;
         }
@@ -177,7 +215,8 @@ final class SettlementRules {
     }
 
     void undeliverable(ReceivedMessage message, Settlement settlement) {
-        losses.warn(() -> message + " is undeliverable, as the " + plan.transport() + " cannot keep it");
+        losses.warn(() -> message + " is undeliverable, as "
+                + (plan.isBroadcast() ? "a broadcast is not kept" : "the " + plan.transport() + " cannot keep it"));
         observers.fire(new Undeliverable(message, settlement));
     }
 
@@ -194,7 +233,7 @@ final class SettlementRules {
         return requireNonNull(replies);
     }
 
-    private void postpone(ReceivedMessage message) {
+    void postpone(ReceivedMessage message) {
         Instant now = time.now();
         message.postpone(plan.postponement(message.postponedFor(now)), now);
     }
@@ -216,8 +255,7 @@ final class SettlementRules {
     }
 
     private void settle(ReceivedMessage message, Settlement settlement) {
-        Capabilities can = plan.activeTransport().capabilities();
-        if (settlement instanceof Settlement.Retry ? can.redelivery() : can.deadLetter()) {
+        if (settlement instanceof Settlement.Retry ? plan.canRetry() : plan.keepsDeadLetters()) {
             message.settlement = settlement;
         } else {
             undeliverable(message, settlement);

@@ -9,6 +9,7 @@ import dev.waybill.spi.Transport;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Stream;
 
@@ -20,6 +21,7 @@ public final class MemoryBroker {
     private final Map<String, List<MemoryQueue>> bindings = new ConcurrentHashMap<>();
     private final Map<String, Transport.Listener> connections = new ConcurrentHashMap<>();
     private boolean reachable = true;
+    private long listeners;
 
     public static MemoryBroker named(String name) {
         return NAMED.computeIfAbsent(name, key -> new MemoryBroker());
@@ -43,14 +45,26 @@ public final class MemoryBroker {
         delete(group + "." + pattern);
     }
 
-    /** Whether no queue has a message that is held, or that a reader could take. */
-    public synchronized boolean isQuiet(long now) {
-        return queues.values().stream().allMatch(queue -> queue.isQuiet(now));
+    /**
+     * Whether no queue has a message that is on its way, or that a reader could take.
+     *
+     * @param resting how many messages the readers of each queue hold while they wait for a time to come
+     * @param full the queues whose readers have no room
+     */
+    public synchronized boolean isQuiet(long now, Map<String, Integer> resting, Set<String> full) {
+        return queues.entrySet().stream().allMatch(queue -> {
+            String name = queue.getKey().split("#", 2)[0];
+            return queue.getValue().isQuiet(now, resting.getOrDefault(name, 0), full.contains(name));
+        });
     }
 
     /** When a reader next gets a retry; {@link Long#MAX_VALUE} if none waits. */
-    public synchronized long nextRetry() {
-        return queues.values().stream().mapToLong(MemoryQueue::nextRetry).min().orElse(Long.MAX_VALUE);
+    public synchronized long nextRetry(long now) {
+        return queues.values().stream()
+                .mapToLong(MemoryQueue::nextRetry)
+                .filter(due -> due > now)
+                .min()
+                .orElse(Long.MAX_VALUE);
     }
 
     /** Makes every reader look again, as it must when a test has moved the clock. */
@@ -99,10 +113,23 @@ public final class MemoryBroker {
         connections.remove(address);
     }
 
-    synchronized MemoryQueue declare(QueueSpec spec) {
+    synchronized boolean has(QueueSpec spec) {
+        return queues.containsKey(spec.name());
+    }
 
-        MemoryQueue queue = queues.computeIfAbsent(spec.name(), key -> new MemoryQueue());
+    /** A name for one listener's queue. */
+    synchronized String listenerName(QueueSpec spec) {
+        return spec.name() + ":broadcast#" + ++listeners;
+    }
+
+    synchronized MemoryQueue declare(QueueSpec spec) {
+        MemoryQueue queue = bind(spec.name(), spec);
         queue.bound(spec.limits());
+        return queue;
+    }
+
+    synchronized MemoryQueue bind(String name, QueueSpec spec) {
+        MemoryQueue queue = queues.computeIfAbsent(name, key -> new MemoryQueue());
         for (String pattern : spec.patterns()) {
             bindings.merge(
                     pattern,
@@ -114,7 +141,7 @@ public final class MemoryBroker {
         return queue;
     }
 
-    private synchronized void delete(String name) {
+    synchronized void delete(String name) {
         MemoryQueue queue = queues.remove(name);
         if (queue != null) {
             bindings.replaceAll((pattern, bound) ->

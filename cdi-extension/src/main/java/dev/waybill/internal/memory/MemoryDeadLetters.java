@@ -43,8 +43,8 @@ final class MemoryDeadLetters implements DeadLetterStore {
         this.time = time;
     }
 
-    void add(MemoryDelivery delivery, Settlement.Dead death, Instant now) {
-        Letter letter = new Letter(delivery.message, death, delivery.attempt(), now);
+    void add(MemoryDelivery delivery, Settlement.Dead death, int attempt, Instant now) {
+        Letter letter = new Letter(delivery.message, death, attempt, now);
         with(letters -> letters.put(++queue.deadLetters.serial, letter) == null);
     }
 

@@ -35,6 +35,7 @@ final class MemoryQueue {
     private int maxLength = Integer.MAX_VALUE;
     private volatile long version;
     private boolean deleted;
+    private boolean owned;
 
     /** Changes whenever a waiting reader should look again. */
     long version() {
@@ -90,9 +91,26 @@ final class MemoryQueue {
         readers += change;
     }
 
-    /** Whether nothing is held, and no reader has anything due. */
-    synchronized boolean isQuiet(long now) {
-        return leased.isEmpty() && (readers == 0 || (ready.isEmpty() && nextRetry() > now));
+    /** Returns false if it has an owner. Otherwise what earlier readers left is put back in its order. */
+    synchronized boolean tryOwn() {
+        if (owned) {
+            return false;
+        }
+        owned = true;
+        takeBack(delivery -> true);
+        List<MemoryDelivery> all = List.copyOf(ready);
+        ready.clear();
+        putFirst(all);
+        return true;
+    }
+
+    synchronized void disown() {
+        owned = false;
+    }
+
+    /** Whether no more is held than its readers rest with, and none of them can take anything. */
+    synchronized boolean isQuiet(long now, int resting, boolean full) {
+        return leased.size() <= resting && (readers == 0 || full || (ready.isEmpty() && nextRetry() > now));
     }
 
     /** When a reader next gets a retry. */

@@ -3,6 +3,7 @@ package dev.waybill.internal.memory;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.SortedBatch;
@@ -16,7 +17,21 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 
 /** One reader's leases on a queue. */
-final class MemorySource implements Source {
+sealed class MemorySource implements Source {
+    /** The only reader of its queue, until it closes. */
+    static final class Exclusive extends MemorySource implements ExclusiveSource {
+        private static final Duration FOR_EVER = Duration.ofDays(36_500);
+
+        Exclusive(MemoryQueue queue, QueueSpec spec, Timekeeper time, Consumer<MemorySource> onClose) {
+            super(queue, spec, FOR_EVER, time, onClose);
+        }
+
+        @Override
+        public Duration keepAlive() {
+            return FOR_EVER;
+        }
+    }
+
     private final MemoryQueue queue;
     private final MemoryDeadLetters deadLetters;
     private final Timekeeper time;
@@ -25,11 +40,11 @@ final class MemorySource implements Source {
     private final AtomicBoolean woken = new AtomicBoolean();
     private final AtomicBoolean closed = new AtomicBoolean();
 
-    MemorySource(MemoryQueue queue, QueueSpec spec, Timekeeper time, Consumer<MemorySource> onClose) {
+    MemorySource(MemoryQueue queue, QueueSpec spec, Duration lease, Timekeeper time, Consumer<MemorySource> onClose) {
         this.queue = queue;
         this.deadLetters = new MemoryDeadLetters(queue, spec, time);
         this.time = time;
-        this.leaseNanos = spec.lease().toNanos();
+        this.leaseNanos = lease.toNanos();
         this.onClose = onClose;
         queue.countReader(1);
     }
@@ -87,7 +102,7 @@ final class MemorySource implements Source {
             }
             for (SortedBatch.Death<MemoryDelivery> death : sorted.deaths()) {
                 if (endLease(death.delivery(), now, lost)) {
-                    deadLetters.add(death.delivery(), death.cause(), diedAt);
+                    deadLetters.add(death.delivery(), death.cause(), death.attempt(), diedAt);
                 }
             }
         }
@@ -105,12 +120,15 @@ final class MemorySource implements Source {
 
     @Override
     public void close() {
-        if (!closed.getAndSet(true)) {
+        boolean first = !closed.getAndSet(true);
+        if (first) {
             queue.countReader(-1);
         }
         queue.abandon(this);
         wake();
-        onClose.accept(this);
+        if (first) {
+            onClose.accept(this);
+        }
     }
 
     private boolean endLease(MemoryDelivery delivery, long now, List<Delivery> lost) {

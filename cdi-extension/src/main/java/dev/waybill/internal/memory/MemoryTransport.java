@@ -5,6 +5,7 @@ import dev.waybill.NoRouteException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.ReplyAddress;
@@ -16,6 +17,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** One application's connection to a {@link MemoryBroker}. */
 final class MemoryTransport implements Transport {
@@ -42,7 +44,35 @@ final class MemoryTransport implements Transport {
 
     @Override
     public Source source(QueueSpec queue) {
-        MemorySource source = new MemorySource(broker.declare(queue), queue, time, sources::remove);
+        return register(new MemorySource(broker.declare(queue), queue, queue.lease(), time, sources::remove));
+    }
+
+    @Override
+    public @Nullable ExclusiveSource tryOwn(QueueSpec spec, String owner) {
+        MemoryQueue queue = broker.declare(spec);
+        return queue.tryOwn()
+                ? register(new MemorySource.Exclusive(queue, spec, time, source -> {
+                    sources.remove(source);
+                    queue.disown();
+                }))
+                : null;
+    }
+
+    @Override
+    public Source listen(QueueSpec spec) {
+        String name = broker.listenerName(spec);
+        return register(new MemorySource.Exclusive(broker.bind(name, spec), spec, time, source -> {
+            sources.remove(source);
+            broker.delete(name);
+        }));
+    }
+
+    @Override
+    public boolean exists(QueueSpec queue) {
+        return broker.has(queue);
+    }
+
+    private <S extends MemorySource> S register(S source) {
         sources.add(source);
         if (closed) {
             source.close();

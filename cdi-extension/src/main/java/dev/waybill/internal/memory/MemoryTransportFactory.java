@@ -2,10 +2,13 @@ package dev.waybill.internal.memory;
 
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** {@code memory:} is a broker of the application's own; {@code memory:<name>} is shared by all that give the name. */
@@ -31,6 +34,11 @@ public final class MemoryTransportFactory implements TransportFactory {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override

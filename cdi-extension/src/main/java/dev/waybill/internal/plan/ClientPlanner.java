@@ -2,6 +2,7 @@ package dev.waybill.internal.plan;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.waybill.MessageBus;
 import dev.waybill.internal.config.Section;
 import dev.waybill.internal.config.Settings;
 import dev.waybill.internal.config.Values;
@@ -11,9 +12,11 @@ import dev.waybill.internal.contract.Contracts;
 import dev.waybill.internal.contract.Operation;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.stream.Collectors;
@@ -36,20 +39,73 @@ final class ClientPlanner {
     }
 
     Map<String, ClientPlan> plan(Contracts contracts) {
-        client(settings.inheriting(PREFIX, List.of()), "", true, false);
+        client(settings.inheriting(PREFIX, List.of()), "", null, true, false);
         Map<String, List<Operation>> byPattern = contracts.clients().stream()
                 .map(ClientMethod::operation)
                 .collect(Collectors.groupingBy(Operation::pattern, TreeMap::new, Collectors.toList()));
+        Set<String> delayed = contracts.clients().stream()
+                .filter(method -> method.delayIndex() >= 0)
+                .map(method -> method.operation().pattern())
+                .collect(Collectors.toSet());
         Map<String, ClientPlan> plans = new HashMap<>();
         byPattern.forEach((pattern, operations) -> {
             boolean injected = operations.stream().map(Operation::owner).anyMatch(contracts.injected()::contains);
-            Section keys = settings.inheriting(PREFIX, List.of(pattern));
-            plans.put(pattern, client(keys, pattern, operations.get(0).request(), injected));
+            Operation first = operations.get(0);
+            Section keys = settings.ofPattern(PREFIX, pattern, first.destination());
+            ClientPlan plan = client(keys, pattern, first.topic(), first.request(), injected);
+            TransportPlan transport = plan.transport();
+            if (delayed.contains(pattern)
+                    && transport != null
+                    && !transport.capabilities().redelivery()) {
+                keys.reject(
+                        "transport",
+                        "leads to " + transport
+                                + ", which cannot keep an event until its @Delay ends; use a durable transport");
+            }
+            plans.put(pattern, plan);
         });
         return Map.copyOf(plans);
     }
 
-    private ClientPlan client(Section keys, String pattern, boolean request, boolean injected) {
+    /**
+     * With a bus, any pattern may have keys. Null if nothing injects it and it would need an outbox, which is not started on
+     * a guess.
+     */
+    @Nullable
+    BusPlan bus(Contracts contracts) {
+        boolean injected = contracts.injected().contains(MessageBus.class);
+        Section all = settings.inheriting(PREFIX, List.of());
+        if (!injected && all.isSet("outbox")) {
+            return null;
+        }
+        Map<String, ClientPlan> named = new HashMap<>();
+        if (injected) {
+            Map<String, String> names = settings.namesUnder(PREFIX);
+            Set<String> clientNames = new HashSet<>();
+            for (ClientMethod method : contracts.clients()) {
+                clientNames.add(Settings.variable(method.operation().pattern()));
+                names.computeIfPresent(
+                        Settings.variable(method.operation().destination()),
+                        (variable, name) -> method.operation().destination());
+            }
+            names.keySet().removeAll(clientNames);
+            Map<String, String> topics = contracts.topics();
+            names.forEach((variable, name) -> {
+                String topic = topics.getOrDefault(name, name);
+                named.put(
+                        variable,
+                        client(
+                                settings.ofPattern(PREFIX, name, names.getOrDefault(Settings.variable(topic), topic)),
+                                name,
+                                null,
+                                false,
+                                true));
+            });
+        }
+        return new BusPlan(Map.copyOf(named), client(all, "", null, false, injected && named.isEmpty()), injected);
+    }
+
+    private ClientPlan client(Section keys, String pattern, @Nullable String topic, boolean request, boolean injected) {
         TransportPlan database = transports.database(keys, "outbox");
         if (request && injected && !keys.isSet("timeout")) {
             keys.reject(
@@ -59,6 +115,7 @@ final class ClientPlanner {
         TransportPlan transport = transports.chosenBy(keys, injected);
         return new ClientPlan(
                 pattern,
+                topic,
                 transport,
                 keys.get("timeout", Values::duration).orElse(null),
                 keys.get("publish-timeout", Values::duration).orElse(Duration.ofSeconds(30)),
@@ -67,7 +124,7 @@ final class ClientPlanner {
                 keys.get("require-consumer", Values::flag).orElse(true),
                 database == null || request ? null : outboxes.apply(database),
                 amqpName(keys, "exchange", pattern, transport).orElse(null),
-                amqpName(keys, "routing-key", pattern, transport).orElse(pattern),
+                amqpName(keys, "routing-key", pattern, transport).orElse(null),
                 cloudEvents(keys, pattern, request, transport));
     }
 

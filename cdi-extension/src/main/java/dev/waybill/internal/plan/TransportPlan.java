@@ -2,8 +2,10 @@ package dev.waybill.internal.plan;
 
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.CloudEventsBinding;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import java.time.Duration;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** A configured transport. */
@@ -11,6 +13,7 @@ public record TransportPlan(
         String name,
         String type,
         Capabilities capabilities,
+        Set<Feature> features,
         boolean requiresPrefetch,
         boolean database,
         boolean hasExchanges,
@@ -21,6 +24,10 @@ public record TransportPlan(
         boolean readiness) {
 
     public static final String DEFAULT = "default";
+
+    public boolean has(Feature feature) {
+        return features.contains(feature);
+    }
 
     @Override
     public String toString() {

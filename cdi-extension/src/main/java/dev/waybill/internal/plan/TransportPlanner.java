@@ -129,6 +129,7 @@ final class TransportPlanner {
                             name,
                             factory.type(),
                             factory.capabilities(),
+                            Set.copyOf(factory.features()),
                             factory.requiresPrefetch(),
                             factory.isDatabase(),
                             // So that a test overrides only the URL.

@@ -12,7 +12,12 @@ import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.consume.ActiveQueues;
 import dev.waybill.internal.consume.ConsumerRegistry;
 import dev.waybill.internal.consume.Pause;
+import dev.waybill.internal.consume.Rest;
+import dev.waybill.internal.control.GroupChannel;
+import dev.waybill.internal.control.OwnerBalancer;
+import dev.waybill.internal.control.QueueAdmin;
 import dev.waybill.internal.deadletter.DeadLetterAdmin;
+import dev.waybill.internal.dispatch.CircuitBreaker;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.internal.plan.TransportPlan;
@@ -53,6 +58,8 @@ public final class Engine {
     private final ConsumerRegistry consumers;
     private final Clients clients;
     private final DeadLetters deadLetters;
+    private final QueueAdmin queueAdmin;
+    private final Runnable joinGroup;
     private final AtomicBoolean started = new AtomicBoolean();
     private final AtomicReference<State> state = new AtomicReference<>(State.STARTING);
     private @Nullable Deadline stopBy;
@@ -70,6 +77,7 @@ public final class Engine {
             List<QueueSpec> queues = plan.activeQueues().stream()
                     .filter(queue -> transport.equals(queue.transport()))
                     .filter(queue -> !queue.spec().request() || queue.policy().autostart())
+                    .filter(queue -> !queue.isBroadcast() && !queue.former())
                     .map(QueuePlan::spec)
                     .toList();
             connections.put(
@@ -80,16 +88,32 @@ public final class Engine {
                 .filter(Instrumentation.class::isInstance)
                 .map(Instrumentation.class::cast)
                 .findFirst();
-        active = new ActiveQueues(plan.activeQueues().stream()
-                .map(new QueueAssembler(plan, connections, wiring, instrumentation, threads, time)::serve)
-                .toList());
+        QueueAssembler assembler = new QueueAssembler(plan, connections, wiring, instrumentation, threads, time);
+        active = new ActiveQueues(
+                plan.activeQueues().stream().map(assembler::serve).toList());
         consumers = new ConsumerRegistry(active, threads.internal(), time);
         deadLetters = new DeadLetterAdmin(active, connections());
+        QueuePlan control = plan.control();
+        if (control == null) {
+            queueAdmin = new QueueAdmin(active, consumers, null);
+            joinGroup = () -> {};
+        } else {
+            GroupChannel channel = new GroupChannel(
+                    control,
+                    requireNonNull(connections.get(control.activeTransport().name())),
+                    time);
+            queueAdmin = new QueueAdmin(active, consumers, channel);
+            joinGroup = () -> {
+                supervisor.supervise(new OwnerBalancer(consumers, channel, time));
+                consumers.startInternal(assembler.activate(control, channel, new CircuitBreaker(control, time)));
+            };
+        }
         Consumer<String> onConfirm =
                 wiring.nudge() == null ? pattern -> {} : new EnqueueNotifier(threads.application(), wiring.nudge());
         clients = new Clients(
                 wiring.clients(),
-                plan.clients(),
+                plan,
+                wiring.codecs(),
                 connections,
                 new Clients.Context(
                         pendingRequests,
@@ -115,9 +139,13 @@ public final class Engine {
         return active;
     }
 
-    /** Whether any message is between its read and the end of its settlement. */
-    public boolean holdsMessages() {
-        return consumers.status().stream().anyMatch(queue -> queue.held() > 0);
+    /** What each consumer waits for, or empty while any has work. */
+    public Optional<List<Rest>> rest() {
+        return consumers.rest();
+    }
+
+    public QueueAdmin queueAdmin() {
+        return queueAdmin;
     }
 
     public Clients clients() {
@@ -157,6 +185,7 @@ public final class Engine {
         connections.values().forEach(ReconnectingTransport::open);
         checkInboxes();
         participants.forEach(Participant::start);
+        joinGroup.run();
         consumers.autostart();
         state.compareAndSet(State.STARTING, State.RUNNING);
         StartupTable.log(plan);

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.consume.ActiveQueue;
+import dev.waybill.internal.contract.Names;
+import dev.waybill.internal.dispatch.CircuitBreaker;
 import dev.waybill.internal.dispatch.Deduplicator;
 import dev.waybill.internal.dispatch.Dispatcher;
 import dev.waybill.internal.dispatch.HandlerDispatcher;
@@ -12,6 +14,7 @@ import dev.waybill.internal.dispatch.InboxTransaction;
 import dev.waybill.internal.dispatch.OutboxRelay;
 import dev.waybill.internal.dispatch.RollbackCheck;
 import dev.waybill.internal.dispatch.Route;
+import dev.waybill.internal.plan.BusPlan;
 import dev.waybill.internal.plan.ClientPlan;
 import dev.waybill.internal.plan.Plan;
 import dev.waybill.internal.plan.QueuePlan;
@@ -22,6 +25,7 @@ import dev.waybill.internal.transaction.ManagedTransactions;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /** Gives each active queue what its messages go to: handlers, perhaps behind an inbox, or the outbox's relay. */
@@ -34,27 +38,46 @@ record QueueAssembler(
         Timekeeper time) {
     ActiveQueue serve(QueuePlan queue) {
         ReconnectingTransport connection = connection(queue.activeTransport());
+        CircuitBreaker breaker = new CircuitBreaker(queue, time);
         Dispatcher dispatch = queue.isOutbox()
                 ? new OutboxRelay(queue, this::target, wiring.observers(), wiring.failures(), time)
-                : handlers(queue, connection);
+                : handlers(queue, connection, breaker);
+        return activate(
+                queue,
+                instrumentation.map(present -> present.around(queue, dispatch)).orElse(dispatch),
+                breaker);
+    }
+
+    ActiveQueue activate(QueuePlan queue, Dispatcher dispatcher, CircuitBreaker breaker) {
         return new ActiveQueue(
                 queue,
-                connection,
-                instrumentation.map(present -> present.around(queue, dispatch)).orElse(dispatch),
+                connection(queue.activeTransport()),
+                dispatcher,
+                breaker,
+                wiring.observers(),
+                new AtomicBoolean(),
                 threads,
                 time);
     }
 
-    private Dispatcher handlers(QueuePlan queue, ReconnectingTransport connection) {
+    private Dispatcher handlers(QueuePlan queue, ReconnectingTransport connection, CircuitBreaker breaker) {
         List<Route> routes = queue.handlers().stream()
-                .map(handler -> requireNonNull(wiring.routes().get(handler.contract())))
+                .map(handler -> requireNonNull(wiring.routes().apply(handler)))
                 .toList();
         Deduplicator deduplicator = inbox(queue);
         if (!queue.spec().request() && routes.stream().anyMatch(Route::mayBeTransactional)) {
             deduplicator = new RollbackCheck(deduplicator, wiring.transactions());
         }
         Dispatcher dispatch = new HandlerDispatcher(
-                queue, routes, wiring.scopes(), wiring.observers(), wiring.failures(), connection, deduplicator, time);
+                queue,
+                routes,
+                wiring.scopes(),
+                wiring.observers(),
+                wiring.failures(),
+                connection,
+                deduplicator,
+                breaker,
+                time);
         return plan.propagatedHeaders().isEmpty()
                 ? dispatch
                 : new HeaderPropagation(plan.propagatedHeaders(), dispatch);
@@ -80,11 +103,19 @@ record QueueAssembler(
         };
     }
 
-    private OutboxRelay.@Nullable Target target(String pattern) {
+    private OutboxRelay.@Nullable Target target(String pattern, @Nullable String named) {
+        String topic = named != null ? named : plan.topics().get(pattern);
         ClientPlan client = plan.clients().get(pattern);
+        BusPlan bus = plan.bus();
+        if (client == null
+                && bus != null
+                && bus.injected()
+                && Names.checkPattern(pattern).isEmpty()) {
+            client = bus.of(pattern, topic);
+        }
         return client == null || client.transport() == null
                 ? null
-                : new OutboxRelay.Target(client, connection(client.transport()));
+                : new OutboxRelay.Target(client.renamed(pattern, topic), connection(client.transport()));
     }
 
     private ReconnectingTransport connection(TransportPlan transport) {

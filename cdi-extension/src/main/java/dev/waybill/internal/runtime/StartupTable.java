@@ -29,7 +29,7 @@ final class StartupTable {
             if (queue.isOutbox()) {
                 rows.add(List.of(queue.spec().pattern(), "the relay", queue.name(), carrier, state(queue)));
             }
-            for (HandlerMethod handler : queue.handlers()) {
+            for (HandlerMethod handler : queue.former() ? List.<HandlerMethod>of() : queue.handlers()) {
                 Operation operation = handler.operation();
                 rows.add(List.of(
                         handler.contract().toString(),
@@ -56,7 +56,8 @@ final class StartupTable {
         if (!queue.active()) {
             return "idle";
         }
-        return queue.policy().autostart() ? "active" : "active, no autostart";
+        return "active" + (queue.sharing() == QueuePlan.Sharing.ORDERED && !queue.isOutbox() ? ", ordered" : "")
+                + (queue.policy().autostart() ? "" : ", no autostart");
     }
 
     private static String format(List<List<String>> rows) {

@@ -10,6 +10,7 @@ import io.opentelemetry.api.metrics.ObservableLongCounter;
 import io.opentelemetry.api.metrics.ObservableLongGauge;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
@@ -17,7 +18,7 @@ import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 
-/** The metrics that are read when the exporter asks: reconnects and backlogs. */
+/** The metrics that are read when the exporter asks: reconnects, backlogs and states. */
 final class Gauges {
     private static final System.Logger LOG = System.getLogger(Gauges.class.getName());
     private static final long PATIENCE_SECONDS = 2;
@@ -26,6 +27,7 @@ final class Gauges {
     private final Executor executor;
     private final ObservableLongCounter reconnects;
     private final ObservableLongGauge backlog;
+    private final ObservableLongGauge states;
     private final Map<ReconnectingTransport, CompletableFuture<Map<Attributes, Long>>> surveys = new HashMap<>();
 
     Gauges(Meter meter, Engine engine, Executor executor) {
@@ -43,11 +45,23 @@ final class Gauges {
                 .setUnit("{message}")
                 .setDescription("Events that wait at the broker")
                 .buildWithCallback(value -> backlogs().forEach((queue, count) -> value.record(count, queue)));
+        states = meter.gaugeBuilder("waybill.queue.state")
+                .ofLongs()
+                .setDescription("1 for the state that each queue is in")
+                .buildWithCallback(value -> engine.queueAdmin()
+                        .states()
+                        .forEach((queue, state) -> value.record(
+                                1,
+                                Keys.of(queue, Keys.destination(queue))
+                                        .put(Keys.BROADCAST, queue.isBroadcast())
+                                        .put("waybill.state", state.name().toLowerCase(Locale.ROOT))
+                                        .build())));
     }
 
     void close() {
         reconnects.close();
         backlog.close();
+        states.close();
     }
 
     /** Asks on other threads, one for each broker, so that a silent one holds up neither the export nor the rest. */
@@ -76,7 +90,7 @@ final class Gauges {
     private Map<Attributes, Long> survey(ReconnectingTransport connection) {
         Map<Attributes, Long> counts = new HashMap<>();
         for (ActiveQueue queue : engine.queues().events()) {
-            if (queue.connection().equals(connection)) {
+            if (queue.connection().equals(connection) && !queue.plan().isBroadcast() && !queue.isGone()) {
                 connection
                         .transport()
                         .backlog(queue.plan().spec())

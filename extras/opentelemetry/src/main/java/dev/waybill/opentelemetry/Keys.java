@@ -12,6 +12,9 @@ final class Keys {
     static final AttributeKey<String> ERROR_TYPE = AttributeKey.stringKey("error.type");
     static final AttributeKey<String> OUTCOME = AttributeKey.stringKey("waybill.outcome");
     static final AttributeKey<String> REASON = AttributeKey.stringKey("waybill.reason");
+    static final AttributeKey<String> DESTINATION = AttributeKey.stringKey("messaging.destination.name");
+    static final AttributeKey<String> PATTERN = AttributeKey.stringKey("waybill.pattern");
+    static final AttributeKey<Boolean> BROADCAST = AttributeKey.booleanKey("waybill.broadcast");
     static final AttributeKey<Long> BATCH_SIZE = AttributeKey.longKey("messaging.batch.message_count");
 
     private Keys() {}
@@ -28,7 +31,7 @@ final class Keys {
 
     static AttributesBuilder of(QueuePlan queue, String destination) {
         return of(queue.activeTransport())
-                .put("messaging.destination.name", destination)
+                .put(DESTINATION, destination)
                 .put("messaging.consumer.group.name", queue.spec().group());
     }
 

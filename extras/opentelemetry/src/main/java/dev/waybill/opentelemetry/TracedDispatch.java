@@ -7,6 +7,7 @@ import dev.waybill.internal.dispatch.ReceivedMessage;
 import dev.waybill.internal.plan.QueuePlan;
 import dev.waybill.spi.Wire;
 import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanBuilder;
 import io.opentelemetry.api.trace.SpanKind;
@@ -16,6 +17,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** A span around each callback of a queue, and a count of each outcome. */
 final class TracedDispatch implements Dispatcher {
@@ -33,7 +36,12 @@ final class TracedDispatch implements Dispatcher {
         this.next = next;
         this.signals = signals;
         kind = queue.spec().request() ? SpanKind.SERVER : SpanKind.CONSUMER;
-        byPattern = queue.spec().patterns().stream().collect(Collectors.toMap(pattern -> pattern, this::destination));
+        byPattern = Stream.concat(
+                        queue.spec().patterns().stream(),
+                        queue.handlers().stream()
+                                .map(handler -> handler.contract().pattern()))
+                .distinct()
+                .collect(Collectors.toMap(pattern -> pattern, this::destination));
         whole = destination(Keys.destination(queue));
     }
 
@@ -94,6 +102,26 @@ final class TracedDispatch implements Dispatcher {
     }
 
     @Override
+    public boolean postponeIfEarly(ReceivedMessage message) {
+        boolean early = next.postponeIfEarly(message);
+        if (early) {
+            signals.get()
+                    .consumed
+                    .add(
+                            1,
+                            destinationOf(message).attributes().toBuilder()
+                                    .put(Keys.OUTCOME, "delayed")
+                                    .build());
+        }
+        return early;
+    }
+
+    @Override
+    public @Nullable String keyOf(ReceivedMessage message) {
+        return next.keyOf(message);
+    }
+
+    @Override
     public int batchSize() {
         return next.batchSize();
     }
@@ -137,6 +165,9 @@ final class TracedDispatch implements Dispatcher {
         if (message.isProbe()) {
             return "probe";
         }
+        if (message.isIgnored()) {
+            return "ignored";
+        }
         Settlement settlement = message.settlement();
         if (settlement instanceof Settlement.Ack) {
             return message.trouble() == null ? "handled" : "failed";
@@ -154,7 +185,13 @@ final class TracedDispatch implements Dispatcher {
 
     private Destination destination(String name) {
         String verb = queue.isOutbox() ? "relay" : "process";
-        Attributes attributes = Keys.operation(Keys.of(queue, name), verb, "process");
+        AttributesBuilder where = queue.spec().topic()
+                ? Keys.of(queue, queue.spec().pattern()).put(Keys.PATTERN, name)
+                : Keys.of(queue, name);
+        if (queue.isBroadcast()) {
+            where.put(Keys.BROADCAST, true);
+        }
+        Attributes attributes = Keys.operation(where, verb, "process");
         return new Destination(
                 verb + " " + name,
                 attributes,

@@ -1,9 +1,11 @@
 package dev.waybill.opentelemetry;
 
+import dev.waybill.MessageBus;
 import dev.waybill.internal.client.SendTracer;
 import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.plan.TransportPlan;
 import io.opentelemetry.api.common.Attributes;
+import io.opentelemetry.api.common.AttributesBuilder;
 import io.opentelemetry.api.trace.Span;
 import io.opentelemetry.api.trace.SpanKind;
 import io.opentelemetry.context.Context;
@@ -17,14 +19,21 @@ final class TracedSends implements SendTracer {
     private final String name;
     private final SpanKind kind;
     private final Attributes attributes;
+    private final Attributes counted;
 
     TracedSends(Operation operation, TransportPlan transport, Supplier<Signals> signals) {
         this.signals = signals;
         String verb = operation.request() ? "request" : "send";
-        name = verb + " " + operation.pattern();
         kind = operation.request() ? SpanKind.CLIENT : SpanKind.PRODUCER;
-        attributes =
-                Keys.operation(Keys.of(transport).put("messaging.destination.name", operation.pattern()), verb, "send");
+        AttributesBuilder where = Keys.of(transport).put(Keys.DESTINATION, operation.destination());
+        if (operation.topic() != null) {
+            where.put(Keys.PATTERN, operation.pattern());
+        }
+        attributes = Keys.operation(where, verb, "send");
+        // A bus can have any number of patterns, which would each make a span name and a series.
+        boolean bus = operation.owner() == MessageBus.class;
+        name = bus ? verb : verb + " " + operation.pattern();
+        counted = bus ? Keys.operation(Keys.of(transport), verb, "send") : attributes;
     }
 
     @Override
@@ -46,9 +55,9 @@ final class TracedSends implements SendTracer {
             @Override
             public void end(@Nullable Throwable failure) {
                 String error = failure == null ? null : failure.getClass().getName();
-                Attributes counted = Keys.withError(attributes, error);
-                to.sent.add(1, counted);
-                to.sendDuration.record(Signals.secondsSince(began), counted);
+                Attributes series = Keys.withError(counted, error);
+                to.sent.add(1, series);
+                to.sendDuration.record(Signals.secondsSince(began), series);
                 Signals.end(span, error);
             }
 

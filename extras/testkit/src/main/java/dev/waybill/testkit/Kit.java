@@ -9,9 +9,9 @@ import dev.waybill.DeadLetters;
 import dev.waybill.Headers;
 import dev.waybill.internal.cdi.AddOn;
 import dev.waybill.internal.codec.ContentTypes;
+import dev.waybill.internal.consume.Rest;
 import dev.waybill.internal.contract.Contract;
 import dev.waybill.internal.contract.HandlerMethod;
-import dev.waybill.internal.contract.Operation;
 import dev.waybill.internal.memory.MemoryBroker;
 import dev.waybill.internal.runtime.Engine;
 import dev.waybill.internal.time.Deadline;
@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** One container's {@link TestBroker}. */
@@ -62,7 +63,10 @@ final class Kit implements TestBroker {
     @Override
     public void sendRaw(String pattern, byte[] body, Headers headers) {
         engine().queues().event(pattern).connection().open();
-        broker.publish(pattern, headers.asMap(), body);
+        String topic = engine().plan().topics().getOrDefault(pattern, pattern);
+        // On a topic, no sender can do without the pattern's header.
+        boolean unnamed = !topic.equals(pattern) && headers.header(Wire.PATTERN) == null;
+        broker.publish(topic, (unnamed ? headers.with(Wire.PATTERN, pattern) : headers).asMap(), body);
     }
 
     @Override
@@ -85,7 +89,14 @@ final class Kit implements TestBroker {
         long target = time.nanoTime() + by.toNanos();
         awaitQuiet();
         while (time.nanoTime() < target) {
-            time.advance(Duration.ofNanos(Math.min(target, broker.nextRetry()) - time.nanoTime()));
+            long now = time.nanoTime();
+            long next = engine().rest().stream()
+                    .flatMap(List::stream)
+                    .flatMapToLong(rest -> rest.until().stream())
+                    .reduce(Math.min(target, broker.nextRetry(now)), Math::min);
+            // Nothing runs meanwhile, so the timers of a year need not tick through each of its seconds.
+            time.jump(Duration.ofNanos(Math.max(1, next - now)));
+            time.advance(Duration.ZERO);
             broker.wakeReaders();
             awaitQuiet();
         }
@@ -93,22 +104,32 @@ final class Kit implements TestBroker {
 
     @Override
     public <Q> void stub(String pattern, Class<Q> requestType, Function<? super Q, ? extends @Nullable Object> answer) {
-        if (!payloads().clientsOf(pattern).get(0).operation().request()) {
+        if (payloads().clientsOf(pattern).stream()
+                .anyMatch(client -> !client.operation().request())) {
             throw new IllegalArgumentException("'" + pattern + "' is an event, and only requests have stubs");
         }
         wiretap.stub(pattern, request -> {
             Sent sent = new Sent(request, payloads());
             Object given = answer.apply(sent.payload(requestType));
             Object value = given instanceof Optional<?> maybe ? maybe.orElse(null) : given;
-            Operation operation = sent.client().operation();
-            Type type = operation.result().value();
+            Contract contract = sent.contract();
+            // A bus declares no type for its reply.
+            Type type = sent.client().isPresent()
+                    ? sent.client().get().operation().result().value()
+                    : value == null ? null : Object.class;
             return value == null || type == null
                     ? new Wiretap.Reply(Headers.empty(), new byte[0])
                     : new Wiretap.Reply(
-                            Headers.of(
-                                    Wire.CONTENT_TYPE,
-                                    ContentTypes.mediaType(operation.contract().content())),
-                            payloads().encode(operation.contract(), type, value));
+                            Headers.of(Wire.CONTENT_TYPE, ContentTypes.mediaType(contract.content())),
+                            payloads()
+                                    .encode(
+                                            contract,
+                                            type == Object.class
+                                                            && !contract.content()
+                                                                    .equals(ContentTypes.JSON)
+                                                    ? value.getClass()
+                                                    : type,
+                                            value));
         });
     }
 
@@ -135,7 +156,14 @@ final class Kit implements TestBroker {
     /** The count shows a handler that published to a queue already looked at, and then ended. */
     private boolean isQuiet() {
         long sends = wiretap.sends();
-        return broker.isQuiet(time.nanoTime()) && !engine().holdsMessages() && wiretap.sends() == sends;
+        Optional<List<Rest>> rests = engine().rest();
+        return rests.isPresent()
+                && broker.isQuiet(
+                        time.nanoTime(),
+                        rests.get().stream().collect(Collectors.toMap(Rest::queue, Rest::leased, Integer::sum)),
+                        rests.get().stream().filter(Rest::full).map(Rest::queue).collect(Collectors.toSet()))
+                && engine().rest().equals(rests)
+                && wiretap.sends() == sends;
     }
 
     private Engine engine() {

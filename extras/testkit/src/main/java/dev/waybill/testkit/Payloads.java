@@ -2,6 +2,7 @@ package dev.waybill.testkit;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.waybill.MessageBus;
 import dev.waybill.internal.codec.Codec;
 import dev.waybill.internal.codec.Codecs;
 import dev.waybill.internal.contract.ClientMethod;
@@ -30,11 +31,12 @@ record Payloads(Contracts contracts, Codecs codecs) {
                         + payload.getClass().getName() + "; name its class in @AddBeanClasses"));
     }
 
+    /** There may be none if the application has a bus. */
     List<ClientMethod> clientsOf(String pattern) {
         List<ClientMethod> clients = contracts.clients().stream()
                 .filter(client -> client.operation().pattern().equals(pattern))
                 .toList();
-        if (clients.isEmpty()) {
+        if (clients.isEmpty() && !contracts.injected().contains(MessageBus.class)) {
             throw new IllegalArgumentException("No @MessageClient of this test sends '" + pattern + "'");
         }
         return clients;

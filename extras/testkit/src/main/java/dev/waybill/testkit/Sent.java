@@ -12,6 +12,7 @@ import dev.waybill.internal.contract.Contract;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.Wire;
 import java.lang.reflect.Type;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A recorded message, with the means to read it. */
@@ -41,25 +42,29 @@ record Sent(Outgoing message, Payloads payloads) implements Published {
     @Override
     @SuppressWarnings("unchecked") // The class of a primitive is typed as its box.
     public <T> T payload(Class<T> type) {
-        ClientMethod client = client();
-        Type declared = client.payload();
+        Optional<ClientMethod> client = client();
+        Type declared = client.isPresent() ? client.get().payload() : type;
         Object value = declared == null
                 ? message.body()
-                : payloads.codec(client.operation().contract(), declared).decode(data().bytes(), data().mediaType());
+                : payloads.codec(contract(), declared).decode(data().bytes(), data().mediaType());
         if (!Payloads.boxed(type).isInstance(value)) {
-            throw new IllegalArgumentException(client.operation().contract() + " carries a "
-                    + value.getClass().getName() + ", not a " + type.getName());
+            throw new IllegalArgumentException(
+                    contract() + " carries a " + value.getClass().getName() + ", not a " + type.getName());
         }
         return (T) value;
     }
 
-    ClientMethod client() {
-        Contract contract =
-                new Contract(message.pattern(), version(), ContentTypes.token(requireNonNull(data().mediaType())));
-        return payloads.clientsOf(message.pattern()).stream()
+    Contract contract() {
+        return new Contract(
+                Wiretap.patternOf(message), version(), ContentTypes.token(requireNonNull(data().mediaType())));
+    }
+
+    /** Empty if only the bus sends its contract. */
+    Optional<ClientMethod> client() {
+        Contract contract = contract();
+        return payloads.clientsOf(contract.pattern()).stream()
                 .filter(client -> client.operation().contract().equals(contract))
-                .findFirst()
-                .orElseThrow();
+                .findFirst();
     }
 
     private Body body() {

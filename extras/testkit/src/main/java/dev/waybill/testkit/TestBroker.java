@@ -28,14 +28,14 @@ public interface TestBroker {
     void sendRaw(String pattern, byte[] body, Headers headers);
 
     /**
-     * Waits until no handler runs and nothing is due, also among the events that handlers publish in turn. Retries that
-     * wait for their delay, and queues with {@code autostart=false}, do not count.
+     * Waits until no handler runs and nothing is due, also among the events that handlers publish in turn. Events that
+     * wait for a retry or a delay, and queues with {@code autostart=false}, do not count.
      *
      * @throws AssertionError after 30 seconds
      */
     void awaitQuiet();
 
-    /** Moves the clock, stopping at each retry on the way until all is quiet again. */
+    /** Moves the clock, stopping at each retry and each end of a delay on the way until all is quiet again. */
     void advance(Duration time);
 
     /**

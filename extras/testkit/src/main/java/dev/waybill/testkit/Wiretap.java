@@ -11,6 +11,8 @@ import dev.waybill.internal.memory.MemoryBroker;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.ExclusiveSource;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Source;
@@ -20,9 +22,12 @@ import dev.waybill.spi.TransportSettings;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
 import java.time.Duration;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Queue;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicLong;
@@ -58,7 +63,11 @@ final class Wiretap implements TransportFactory {
     }
 
     Stream<Outgoing> sent(String pattern) {
-        return sent.stream().filter(message -> message.pattern().equals(pattern));
+        return sent.stream().filter(message -> patternOf(message).equals(pattern));
+    }
+
+    static String patternOf(Outgoing message) {
+        return message.headers().getOrDefault(Wire.PATTERN, message.pattern());
     }
 
     /** Rises after each message has reached its queues. */
@@ -79,6 +88,11 @@ final class Wiretap implements TransportFactory {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(true, true, true);
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override
@@ -147,6 +161,26 @@ final class Wiretap implements TransportFactory {
         @Override
         public Source source(QueueSpec queue) {
             return memory.source(queue);
+        }
+
+        @Override
+        public @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
+            return memory.tryOwn(queue, owner);
+        }
+
+        @Override
+        public Source listen(QueueSpec queue) {
+            return memory.listen(queue);
+        }
+
+        @Override
+        public OptionalLong backlog(QueueSpec queue) {
+            return memory.backlog(queue);
+        }
+
+        @Override
+        public boolean exists(QueueSpec queue) {
+            return memory.exists(queue);
         }
 
         @Override

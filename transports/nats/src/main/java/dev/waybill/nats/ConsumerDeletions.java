@@ -9,6 +9,7 @@ import java.lang.System.Logger.Level;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -70,6 +71,11 @@ final class ConsumerDeletions {
         catchUp();
         AtomicLong count = counts.get(stream);
         return (count != null ? count : counts.computeIfAbsent(stream, first -> new AtomicLong())).get();
+    }
+
+    /** A count above zero stays, since a look-up may have been measured against it. */
+    void forgetAllBut(Set<String> streams) {
+        counts.entrySet().removeIf(count -> count.getValue().get() == 0 && !streams.contains(count.getKey()));
     }
 
     /** Counts what has arrived. It takes no lock if nothing has. */

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionStage;
 import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Queue groups, requests and replies on core NATS, which stores nothing. */
 final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
@@ -89,6 +90,16 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
 
     @Override
     public Source source(QueueSpec queue) {
+        return subscribe(queue, queue.request() ? REQUEST_GROUP : queue.group());
+    }
+
+    @Override
+    public Source listen(QueueSpec queue) {
+        declare(queue);
+        return subscribe(queue, null);
+    }
+
+    private Source subscribe(QueueSpec queue, @Nullable String group) {
         CompletableFuture<Runnable> unsubscribe = new CompletableFuture<>();
         Subscription subscription =
                 new Subscription(queue, () -> unsubscribe.join().run());
@@ -99,8 +110,7 @@ final class CoreTransport implements MonitoredTransport, ReplyPacer.Publisher {
                     queue.request() ? client.replies().address(message.getReplyTo()) : null);
             balancer.sawRequest();
         };
-        Runnable leave = client.subscribe(
-                queue.patterns(), queue.request() ? REQUEST_GROUP : queue.group(), arrivals, subscription::fail);
+        Runnable leave = client.subscribe(queue.patterns(), group, arrivals, subscription::fail);
         subscriptions.add(subscription);
         unsubscribe.complete(() -> {
             subscriptions.remove(subscription);

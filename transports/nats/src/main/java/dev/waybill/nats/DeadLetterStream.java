@@ -9,6 +9,7 @@ import dev.waybill.Settlement;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.StoredDeadLetter;
 import dev.waybill.spi.Wire;
 import io.nats.client.PurgeOptions;
@@ -49,10 +50,10 @@ final class DeadLetterStream implements DeadLetterStore {
     }
 
     /** Completes with false if the storage has no room for it. */
-    CompletableFuture<Boolean> tryStore(JetStreamDelivery event, Settlement.Dead dead) {
+    CompletableFuture<Boolean> tryStore(SortedBatch.Death<JetStreamDelivery> death) {
         CompletableFuture<Long> write;
         try {
-            write = store(event, dead);
+            write = store(death.delivery(), death.cause(), death.attempt());
         } catch (MessagingException e) {
             write = CompletableFuture.failedFuture(e);
         }
@@ -62,9 +63,9 @@ final class DeadLetterStream implements DeadLetterStore {
                         : CompletableFuture.failedFuture(failure));
     }
 
-    private CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead) {
+    private CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead, int attempt) {
         Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
-        Wire.deathHeaders(dead, event.attempt(), Instant.now())
+        Wire.deathHeaders(dead, attempt, Instant.now())
                 .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
         // Drops the Nats-* headers, since the server would act on them again, and could drop the copy as a duplicate.
         Headers own =
@@ -229,6 +230,6 @@ final class DeadLetterStream implements DeadLetterStore {
     }
 
     private static boolean isDeathHeader(String name) {
-        return Wire.DEATH_HEADERS.contains(name) || name.equals(SUBJECT) || name.equals(BODY);
+        return Wire.describesCopy(name) || name.equals(SUBJECT) || name.equals(BODY);
     }
 }

@@ -1,6 +1,7 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.Delivery;
+import dev.waybill.spi.Wire;
 import io.nats.client.Message;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -12,14 +13,21 @@ final class JetStreamDelivery extends IncomingMessage implements Delivery {
     /** How often the server has delivered it, for whatever reason. */
     final long deliveries;
 
+    /** Whether it comes from the stream of replays. */
+    final boolean copy;
+
     private long leasedAt = System.nanoTime();
     private boolean ended;
     private AttemptNotes.Note note = AttemptNotes.Note.NONE;
 
-    JetStreamDelivery(Message message, String subject, long deliveries, boolean adopted) {
+    JetStreamDelivery(Message message, String subject, long deliveries, boolean adopted, boolean copy) {
         super(message, adopted ? subject : null);
         this.subject = subject;
         this.deliveries = deliveries;
+        this.copy = copy;
+        if (copy) {
+            recall(AttemptNotes.Note.NONE);
+        }
     }
 
     @Override
@@ -37,13 +45,26 @@ final class JetStreamDelivery extends IncomingMessage implements Delivery {
         return note.postponedSince();
     }
 
+    /** Its place in its stream. */
+    long sequence() {
+        return message.metaData().streamSequence();
+    }
+
+    /** How many deliveries its consumer has made, this one included. */
+    long consumerSequence() {
+        return message.metaData().consumerSequence();
+    }
+
     AttemptNotes.Note note() {
         return note;
     }
 
     /** Called before the core sees the delivery. */
     void recall(AttemptNotes.Note found) {
-        note = found;
+        // A copy starts with the attempt of its original, until it has a note of its own.
+        note = copy && found.equals(AttemptNotes.Note.NONE)
+                ? new AttemptNotes.Note(0, 0, Wire.attempt(this), 0, Wire.postponedSince(this))
+                : found;
     }
 
     synchronized boolean isHeld(long now, long lease) {

@@ -12,15 +12,17 @@ import dev.waybill.spi.ThrottledLog;
 import io.nats.client.Message;
 import java.lang.System.Logger;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** Reads a group's events and, from a stream of their own that no other group sees, its replays. */
-final class JetStreamSource implements Source {
+sealed class JetStreamSource implements Source permits OwnedSource {
     private static final Logger LOG = System.getLogger(JetStreamSource.class.getName());
 
     /** A pull cannot be cancelled safely, so this bounds how long a stop waits. Replays are looked for as often. */
@@ -30,7 +32,7 @@ final class JetStreamSource implements Source {
     private static final Duration WAIT_FOR_ROOM = Duration.ofSeconds(5);
 
     private static final byte[] ACK = {};
-    private static final byte[] NAK = "-NAK".getBytes(US_ASCII);
+    static final byte[] NAK = "-NAK".getBytes(US_ASCII);
     private static final byte[] IN_PROGRESS = "+WPI".getBytes(US_ASCII);
     /** The server ignores an unknown ack payload but still answers it, which confirms the acks before it. */
     private static final byte[] NO_OP = "?".getBytes(US_ASCII);
@@ -42,6 +44,8 @@ final class JetStreamSource implements Source {
     private final AtomicBoolean closed = new AtomicBoolean();
     private final DeadLetterStream dead;
     private final AttemptNotes attempts;
+    private final DelayedEvents delayed;
+    private final boolean ordered;
     private final PullConsumer events;
     private final PullConsumer replays;
     private final String replayPrefix;
@@ -52,9 +56,12 @@ final class JetStreamSource implements Source {
     private boolean replaying;
     private boolean foundNothing = true;
 
-    JetStreamSource(NatsClient client, Topology topology, QueueSpec queue, DeadLetterStream dead) {
+    /** For one that is {@code ordered}, no event may wait at the group's consumer, where the next owner would wait for it. */
+    JetStreamSource(NatsClient client, Topology topology, QueueSpec queue, boolean ordered) {
         this.client = client;
-        this.dead = dead;
+        this.ordered = ordered;
+        this.dead = new DeadLetterStream(client, topology, queue);
+        this.delayed = new DelayedEvents(client, topology, queue);
         this.topology = topology;
         names = Names.of(queue);
         attempts = new AttemptNotes(client, names.attempts());
@@ -71,14 +78,10 @@ final class JetStreamSource implements Source {
 
     @Override
     public List<Delivery> read(int max, Duration wait) {
-        boolean replaysFirst = System.nanoTime() - nextLookForReplays >= 0;
-        List<JetStreamDelivery> read = replaysFirst ? pullReplays(max) : List.of();
-        if (read.isEmpty()) {
-            Duration limit = replaying ? Duration.ZERO : LONGEST_PULL;
-            read = events.pull(max, wait.compareTo(limit) < 0 ? wait : limit, this::lease);
-        }
-        if (read.isEmpty() && !replaysFirst && (replaying || wait.isZero())) {
-            read = pullReplays(max);
+        boolean moved = delayed.moveDue(false);
+        List<JetStreamDelivery> read = pull(max, moved && !wait.isZero() ? Duration.ofMillis(1) : wait);
+        while (read.isEmpty() && wait.isZero() && delayed.moveDue(true)) {
+            read = pull(max, wait);
         }
         // A drain settles what it holds before it reads again, so only then does a failure cost no lease.
         if (read.isEmpty() && wait.isZero() && foundNothing) {
@@ -89,6 +92,35 @@ final class JetStreamSource implements Source {
         foundNothing = read.isEmpty();
         attempts.recall(read);
         return Collections.unmodifiableList(read);
+    }
+
+    List<JetStreamDelivery> pullEvents(int max, Duration wait) {
+        return events.pull(max, wait, this::lease);
+    }
+
+    /** A nak is about to bring the event back later. */
+    void handedBack(JetStreamDelivery event) {}
+
+    /** Returns an event at once, as one whose lease has lapsed. */
+    final void handBack(JetStreamDelivery event) {
+        send(event, NAK);
+    }
+
+    final void acknowledgeAgain(JetStreamDelivery event) {
+        send(event, ACK);
+    }
+
+    private List<JetStreamDelivery> pull(int max, Duration wait) {
+        boolean replaysFirst = System.nanoTime() - nextLookForReplays >= 0;
+        List<JetStreamDelivery> read = replaysFirst ? pullReplays(max) : List.of();
+        if (read.isEmpty()) {
+            Duration limit = replaying ? Duration.ZERO : LONGEST_PULL;
+            read = pullEvents(max, wait.compareTo(limit) < 0 ? wait : limit);
+        }
+        if (read.isEmpty() && !replaysFirst && (replaying || wait.isZero())) {
+            read = pullReplays(max);
+        }
+        return read;
     }
 
     @Override
@@ -127,13 +159,31 @@ final class JetStreamSource implements Source {
         for (JetStreamDelivery event : sorted.acks()) {
             ackReplies.add(new AckReply(event, ACK));
         }
+        List<@Nullable CompletableFuture<Boolean>> delayedCopies = new ArrayList<>();
         for (SortedBatch.Retry<JetStreamDelivery> retry : sorted.retries()) {
-            Settled next = retry.settled();
-            notes.add(attempts.writing(retry.delivery(), next.nextAttempt(), 0, next.postponedSince()));
-            ackReplies.add(new AckReply(retry.delivery(), nakAfter(retry.delay())));
+            Instant due = retry.settled().notBefore();
+            boolean moves = due != null && (DelayedEvents.isFar(due) || (ordered && !retry.delivery().copy));
+            delayedCopies.add(moves ? delayed.tryStore(retry.delivery(), retry.settled()) : null);
+        }
+        for (int i = 0; i < delayedCopies.size(); i++) {
+            SortedBatch.Retry<JetStreamDelivery> retry = sorted.retries().get(i);
+            CompletableFuture<Boolean> copy = delayedCopies.get(i);
+            if (copy != null && ServerCalls.await("store a delayed event", copy)) {
+                ackReplies.add(new AckReply(retry.delivery(), ACK));
+            } else {
+                Settled next = retry.settled();
+                handedBack(retry.delivery());
+                notes.add(attempts.writing(retry.delivery(), next.nextAttempt(), 0, next.postponedSince()));
+                ackReplies.add(new AckReply(
+                        retry.delivery(),
+                        nakAfter(
+                                copy != null && ordered
+                                        ? Collections.min(List.of(retry.delay(), WAIT_FOR_ROOM))
+                                        : retry.delay())));
+            }
         }
         for (SortedBatch.Death<JetStreamDelivery> death : sorted.deaths()) {
-            deadCopies.add(dead.tryStore(death.delivery(), death.cause()));
+            deadCopies.add(dead.tryStore(death));
         }
         for (int i = 0; i < deadCopies.size(); i++) {
             JetStreamDelivery event = sorted.deaths().get(i).delivery();
@@ -174,6 +224,7 @@ final class JetStreamSource implements Source {
         }
         events.close();
         replays.close();
+        delayed.close();
     }
 
     private static byte[] nakAfter(Duration delay) {
@@ -195,7 +246,8 @@ final class JetStreamSource implements Source {
                 message.getReplyTo().startsWith(firstDelivery)
                         ? 1
                         : message.metaData().deliveredCount(),
-                adopted);
+                adopted,
+                subject.startsWith(replayPrefix));
     }
 
     /**

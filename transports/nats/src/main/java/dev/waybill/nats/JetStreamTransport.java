@@ -1,6 +1,7 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -8,6 +9,7 @@ import dev.waybill.spi.Source;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 
 /** Events on JetStream, and requests on the core NATS beneath it. */
 final class JetStreamTransport implements MonitoredTransport {
@@ -17,6 +19,7 @@ final class JetStreamTransport implements MonitoredTransport {
     private final Topology topology;
     private final Publisher publisher;
     private final IsolationCheck isolation;
+    private volatile boolean hasOwners;
 
     JetStreamTransport(NatsClient client, int replicas, long streamBytes, boolean requiresPersistence) {
         this.requiresPersistence = requiresPersistence;
@@ -53,9 +56,31 @@ final class JetStreamTransport implements MonitoredTransport {
 
     @Override
     public Source source(QueueSpec queue) {
-        return queue.request()
-                ? core.source(queue)
-                : new JetStreamSource(client, topology, queue, new DeadLetterStream(client, topology, queue));
+        return queue.request() ? core.source(queue) : new JetStreamSource(client, topology, queue, false);
+    }
+
+    @Override
+    public @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
+        if (!hasOwners) {
+            topology.declareOwners(Names.of(queue));
+        }
+        // After a failure the stream is looked for again, in case it was deleted.
+        hasOwners = false;
+        ExclusiveSource source = OwnedSource.tryOpen(client, topology, queue, owner);
+        hasOwners = true;
+        return source;
+    }
+
+    @Override
+    public Source listen(QueueSpec queue) {
+        core.declare(queue);
+        isolation.watch(Names.of(queue).events());
+        return new ListenerSource(client, topology, queue);
+    }
+
+    @Override
+    public boolean exists(QueueSpec queue) {
+        return topology.exists(Names.of(queue));
     }
 
     @Override

@@ -2,10 +2,13 @@ package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.CloudEventsBinding;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
+import java.util.EnumSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The transport of type {@code nats-jetstream}, which {@code nats://} and {@code tls://} URLs select. */
@@ -30,6 +33,11 @@ public final class JetStreamTransportFactory implements TransportFactory {
     @Override
     public CloudEventsBinding cloudEventsBinding() {
         return CloudEventsBinding.NATS;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override

@@ -47,6 +47,16 @@ record Names(String group, String events, String queue) {
         return ofGroup("attempts");
     }
 
+    /** Events that wait for long, on a subject for each time at which they are next looked at. */
+    Store delays() {
+        return ofGroup("delays");
+    }
+
+    /** Who owns each ordered queue. */
+    Store owners() {
+        return ofGroup("owners");
+    }
+
     private Store ofQueue(String kind) {
         String subject = ROOT + kind + "." + group + "." + queue;
         return new Store("waybill-" + kind + "~" + group + "~" + queue, subject, subject);

@@ -2,10 +2,12 @@ package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.CloudEventsBinding;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The transport of type {@code nats-core}: queue groups and requests, with nothing stored and nothing redelivered. */
@@ -28,6 +30,11 @@ public final class NatsCoreTransportFactory implements TransportFactory {
     @Override
     public CloudEventsBinding cloudEventsBinding() {
         return CloudEventsBinding.NATS;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.BROADCAST);
     }
 
     @Override

@@ -12,7 +12,10 @@ import io.nats.client.api.PublishAck;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ import org.jspecify.annotations.Nullable;
  * its stream had before it was published is still there.
  */
 final class Publisher {
+    /** A bus can send to any number of patterns. */
+    private static final int MOST_ROUTES = 10_000;
+
     private final NatsClient client;
     private final ConsumerDeletions deletions = new ConsumerDeletions();
     private final Map<String, Route> routes = new ConcurrentHashMap<>();
@@ -30,7 +36,7 @@ final class Publisher {
 
     private volatile boolean closed;
 
-Publisher(NatsClient client) {
+    Publisher(NatsClient client) {
         this.client = client;
     }
 
@@ -47,17 +53,21 @@ Publisher(NatsClient client) {
             publish(event, trusted);
         } else {
             long lookUp = trusted == null && event.requiresConsumer() ? route.lookUp() : 0;
-            unsent.add(event, route, () -> tryPublish(event, route, lookUp)); }
-if (closed) {
-// Its caller had this connection just before it was closed, and no tick is left to end the event.
-failUnconfirmed(); } }
+            unsent.add(event, route, () -> tryPublish(event, route, lookUp));
+        }
+        if (closed) {
+            // Its caller had this connection just before it was closed, and no tick is left to end the event.
+            failUnconfirmed();
+        }
+    }
 
     void awaitConfirms(Duration limit) {
         unconfirmed.awaitNone(limit);
     }
 
     /** Called once the connection is closed. */
-    void failUnconfirmed() { closed = true;
+    void failUnconfirmed() {
+        closed = true;
         for (Outgoing event : unconfirmed.all()) {
             if (unsent.remove(event)) {
                 handBack(event, new NotSentException());
@@ -77,6 +87,15 @@ failUnconfirmed(); } }
 
     private Route route(Outgoing event) {
         Route known = routes.get(event.pattern());
+        if (known == null && routes.size() >= MOST_ROUTES) {
+            // Each is looked up again at its next use. Events in flight keep theirs.
+            Set<String> inUse = unconfirmed.all().stream()
+                    .flatMap(sent -> Stream.ofNullable(routes.get(sent.pattern())))
+                    .map(Route::stream)
+                    .collect(Collectors.toSet());
+            routes.clear();
+            deletions.forgetAllBut(inUse);
+        }
         return known != null
                 ? known
                 : routes.computeIfAbsent(
@@ -161,7 +180,7 @@ failUnconfirmed(); } }
     }
 
     private void confirmed(Outgoing event, Route.State before) {
-        if (route(event).keepsEvents(before)) {
+        if (before.route().keepsEvents(before)) {
             end(event, null);
         } else {
             // A consumer that is there by now may have been made after the event was dropped.

@@ -34,11 +34,13 @@ final class Route {
     /**
      * The answer to one look-up.
      *
+     * @param route whose look-up it was
      * @param number which of this route's look-ups it was
      * @param confirmation how the stream's confirmations start, or null if no such stream takes the pattern
      * @param deletions the count of deletions that {@code consumers} is known to reflect
      */
     record State(
+            Route route,
             long number,
             long askedAt,
             Target target,
@@ -115,6 +117,10 @@ final class Route {
         return known != null && known.number >= number ? known : null;
     }
 
+    String stream() {
+        return target.stream;
+    }
+
     boolean isOverdue() {
         return overdue;
     }
@@ -178,7 +184,7 @@ final class Route {
                             (answer, failure) -> {
                                 State found = null;
                                 if (failure instanceof JetStreamStatusException) {
-                                    found = new State(number, now, asking, null, NEEDS_NONE, count);
+                                    found = new State(this, number, now, asking, null, NEEDS_NONE, count);
                                 } else if (answer != null) {
                                     found = parse(answer, number, now, asking, reflected);
                                 }
@@ -241,12 +247,12 @@ final class Route {
         }
         if (info.hasError()
                 || (asking.equals(own) && !info.getConfiguration().getSubjects().contains(pattern))) {
-            return new State(number, now, asking, null, NEEDS_NONE, reflected);
+            return new State(this, number, now, asking, null, NEEDS_NONE, reflected);
         }
         long consumers = info.getConfiguration().getRetentionPolicy() == RetentionPolicy.Interest
                 ? info.getStreamState().getConsumerCount()
                 : NEEDS_NONE;
-        return new State(number, now, asking, "{\"stream\":\"" + asking.stream + "\"", consumers, reflected);
+        return new State(this, number, now, asking, "{\"stream\":\"" + asking.stream + "\"", consumers, reflected);
     }
 
     private static String subject(Target target) {

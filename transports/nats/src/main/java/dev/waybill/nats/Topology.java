@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Text;
 import io.nats.client.JetStreamApiException;
@@ -28,6 +29,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.function.Function;
 
 /** Creates, updates and removes the streams and consumers of event queues. */
@@ -35,6 +37,8 @@ final class Topology {
     private static final Logger LOG = System.getLogger(Topology.class.getName());
     /** The description that tells a stream of Waybill's from an adopted one. */
     private static final String OWN = "Made by Waybill";
+
+    private static final Duration UNUSED_CONSUMER_LIFE = Duration.ofSeconds(60);
 
     private final NatsClient client;
     private final int replicas;
@@ -60,7 +64,47 @@ final class Topology {
         declareDead(queue);
         find(names.bodies().stream()).ifPresent(present -> declareBodies(queue));
         ensure(stream(names.attempts()).maxMessagesPerSubject(1));
-        declareEvents(queue, names);
+        declareEvents(queue, names, consumer(names.group(), queue), queue.declare());
+    }
+
+    /** Returns the name of a new consumer that lasts as long as it is pulled from. */
+    String declareListener(QueueSpec queue) {
+        String name = queue.group() + "~live~" + UUID.randomUUID();
+        declareEvents(queue, Names.of(queue), consumer(name, queue).inactiveThreshold(UNUSED_CONSUMER_LIFE), false);
+        return name;
+    }
+
+    void declareOwners(Names names) {
+        ensure(stream(names.owners()).maxMessagesPerSubject(1));
+    }
+
+    void declareDelays(Names names) {
+        ensure(stream(names.delays()).retentionPolicy(RetentionPolicy.WorkQueue));
+    }
+
+    /** Returns the name of the consumer of the delayed events that are looked at in this second. */
+    String declareMover(QueueSpec queue, long second) {
+        Names names = Names.of(queue);
+        String name = names.queue() + "~" + second;
+        ensure(
+                names.delays().stream(),
+                consumer(name, queue)
+                        .ackWait(ServerCalls.TIMEOUT)
+                        .filterSubject(names.delays().subject() + second)
+                        .inactiveThreshold(UNUSED_CONSUMER_LIFE)
+                        .build(),
+                false);
+        return name;
+    }
+
+    boolean exists(Names names) {
+        return findConsumer(names.events(), names.group()).isPresent();
+    }
+
+    ConsumerInfo consumerOf(Names names) {
+        return findConsumer(names.events(), names.group())
+                .orElseThrow(() -> new TransportUnavailableException(
+                        "NATS no longer has " + describe(names.events(), names.group())));
     }
 
     /** Makes what dead letters and their replay need. */
@@ -104,7 +148,7 @@ final class Topology {
         ApiErrors.ifFound(what, () -> api().deleteConsumer(names.events(), names.group()));
         find(names.events()).ifPresent(stream -> closeIfUnread(names, stream));
         ApiErrors.ifFound(what, () -> api().deleteConsumer(names.replays().stream(), names.queue()));
-        for (Names.Store shared : List.of(names.replays(), names.attempts())) {
+        for (Names.Store shared : List.of(names.replays(), names.attempts(), names.delays(), names.owners())) {
             ApiErrors.ifFound(
                     what, () -> api().purgeStream(shared.stream(), PurgeOptions.subject(shared.subject() + ">")));
         }
@@ -130,7 +174,8 @@ final class Topology {
     }
 
     /** A new stream gets its subjects last, since until it has a consumer it would confirm events and drop them. */
-    private void declareEvents(QueueSpec queue, Names names) {
+    private void declareEvents(
+            QueueSpec queue, Names names, ConsumerConfiguration.Builder consumer, boolean mayUpdate) {
         StreamInfo stream = queue.declare()
                 ? ensure(stream(names.events(), names.placeholder()).retentionPolicy(RetentionPolicy.Interest))
                 : find(names.events())
@@ -140,10 +185,7 @@ final class Topology {
         // A work queue allows no other start.
         DeliverPolicy start =
                 present.getRetentionPolicy() == RetentionPolicy.WorkQueue ? DeliverPolicy.All : DeliverPolicy.New;
-        ensure(
-                names.events(),
-                consumer(names.group(), queue).deliverPolicy(start).build(),
-                queue.declare());
+        ensure(names.events(), consumer.deliverPolicy(start).build(), mayUpdate);
         if (queue.declare() && OWN.equals(present.getDescription())) {
             // Retiring another group may have taken the subjects before the consumer was there.
             stream = find(names.events()).orElse(stream);

@@ -1,11 +1,13 @@
 package dev.waybill.nats;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.impl.Headers;
 import java.util.Map;
+import java.util.Set;
 
 /** A private NATS server for the contract suite, under either transport. */
 final class NatsFixture extends ServerFixture<NatsServer> {
@@ -24,6 +26,11 @@ final class NatsFixture extends ServerFixture<NatsServer> {
     @Override
     public Capabilities capabilities() {
         return factory.capabilities();
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return factory.features();
     }
 
     @Override

@@ -48,9 +48,10 @@ final class LeasedRows {
     private static final String DEAD_LETTER = """
             with moved as (
               delete from waybill_message m
-              using unnest(?::bigint[], ?::bigint[], ?::text[], ?::bytea[]) with ordinality held(id, token, reason, error, place)
+              using unnest(?::bigint[], ?::bigint[], ?::text[], ?::bytea[], ?::integer[])
+                    with ordinality held(id, token, reason, error, attempt, place)
               where m.id = held.id and m.token = held.token
-              returning m.id, m.queue, m.attempt, %s as headers, m.body, held.reason, held.error, held.place),
+              returning m.id, m.queue, held.attempt, %s as headers, m.body, held.reason, held.error, held.place),
             buried as (
               insert into waybill_dead_letter (queue, attempt, headers, body, reason, error)
               select queue, attempt, headers, body, reason,
@@ -89,7 +90,8 @@ final class LeasedRows {
                 deaths.stream().map(death -> death.cause().reason()).toArray(String[]::new),
                 deaths.stream()
                         .map(death -> death.cause().error().getBytes(UTF_8))
-                        .toArray(byte[][]::new)));
+                        .toArray(byte[][]::new),
+                deaths.stream().mapToInt(SortedBatch.Death::attempt).toArray()));
         return lost;
     }
 

@@ -16,24 +16,28 @@ import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** Claims a queue's due rows. While idle it polls less and less often, and a publish or a retry wakes it. */
-final class PostgresSource implements Source {
+sealed class PostgresSource implements Source permits OwnedSource {
     private static final long SHORTEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(10);
-    private static final long LONGEST_PAUSE = TimeUnit.SECONDS.toNanos(1);
+    // Below a second, so that a delayed event starts within one.
+    private static final long LONGEST_PAUSE = TimeUnit.MILLISECONDS.toNanos(750);
     private static final long BOOKMARK_LIFE = TimeUnit.MILLISECONDS.toNanos(500);
-    private static final String CLAIM = """
+    private static final String CLAIM_TEMPLATE = """
             with due as materialized (
               select id, due_at, octet_length(headers) + octet_length(body) as size from waybill_message
-              where queue = ? and due_at <= now() and due_at >= to_timestamp(0) + ? * interval '1 microsecond'
-              order by due_at, id limit ? for update skip locked),
+              where queue = ? and due_at <= now() and %s
+              order by due_at, id limit ? for update %s),
             fitting as (select id, due_at, sum(size) over (order by due_at, id) - size as before from due)
             update waybill_message m
             set token = ?, due_at = now() + ? * interval '1 millisecond',
                 attempt = attempt + (token is not null)::int, returns = returns + (token is not null)::int
             from fitting where m.id = fitting.id and fitting.before < ?
             returning m.id, attempt, returns, headers, body, (extract(epoch from ready_at) * 1000000)::bigint as ready_micros""";
-    private static final String EXISTS = "select count(*) from waybill_binding where pattern = ? and queue = ?";
+    private static final String CLAIM =
+            claiming("due_at >= to_timestamp(0) + ? * interval '1 microsecond'", "skip locked");
+    static final String EXISTS = "select count(*) from waybill_binding where pattern = ? and queue = ?";
 
     private final QueueSpec queue;
     private final String name;
@@ -112,7 +116,12 @@ final class PostgresSource implements Source {
         wake();
     }
 
-    private List<Delivery> claim(Connection connection, int max) throws SQLException {
+    /** The statement that claims the due rows for which the condition holds. */
+    static String claiming(String condition, String ifLocked) {
+        return CLAIM_TEMPLATE.formatted(condition, ifLocked);
+    }
+
+    List<ClaimedRow> claimDue(Connection connection, int max) throws SQLException {
         long now = System.nanoTime();
         List<ClaimedRow> rows =
                 bookmark > 0 && now - bookmarkedAt < BOOKMARK_LIFE ? claimFrom(connection, bookmark, max) : List.of();
@@ -121,6 +130,11 @@ final class PostgresSource implements Source {
             bookmarkedAt = now;
         }
         bookmark = rows.isEmpty() ? 0 : rows.get(rows.size() - 1).readyAtMicros - 1;
+        return rows;
+    }
+
+    private List<Delivery> claim(Connection connection, int max) throws SQLException {
+        List<ClaimedRow> rows = claimDue(connection, max);
         if (rows.isEmpty()
                 && queue.declare()
                 && Sql.numbers(connection, EXISTS, queue.pattern(), name).get(0) == 0) {
@@ -130,17 +144,23 @@ final class PostgresSource implements Source {
     }
 
     private List<ClaimedRow> claimFrom(Connection connection, long micros, int max) throws SQLException {
-        long token = ThreadLocalRandom.current().nextLong();
-        List<ClaimedRow> rows = Sql.query(
-                connection,
-                CLAIM,
-                row -> new ClaimedRow(row, token),
-                name,
-                micros,
-                max,
-                token,
-                queue.lease().toMillis(),
-                queue.limits().maxBuffered());
+        return claim(connection, CLAIM, ThreadLocalRandom.current().nextLong(), max, micros);
+    }
+
+    /** {@code values} are the parameters of the statement's condition. */
+    final List<ClaimedRow> claim(Connection connection, String statement, long token, int max, Object... values)
+            throws SQLException {
+        Object[] parameters = Stream.of(
+                        List.of(name),
+                        List.of(values),
+                        List.of(
+                                max,
+                                token,
+                                queue.lease().toMillis(),
+                                queue.limits().maxBuffered()))
+                .flatMap(List::stream)
+                .toArray();
+        List<ClaimedRow> rows = Sql.query(connection, statement, row -> new ClaimedRow(row, token), parameters);
         rows.sort(Comparator.<ClaimedRow>comparingLong(row -> row.readyAtMicros).thenComparingLong(row -> row.id));
         return rows;
     }

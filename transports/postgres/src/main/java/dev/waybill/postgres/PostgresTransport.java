@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -37,7 +38,7 @@ final class PostgresTransport implements MonitoredTransport {
             on conflict (pattern, queue) do update set max_length = excluded.max_length
             where waybill_binding.max_length is distinct from excluded.max_length""";
     private static final String RETIRE = """
-            with unbound as (delete from waybill_binding where queue = ?), emptied as (delete from waybill_message where queue = ?)
+            with unbound as (delete from waybill_binding where queue = ?), emptied as (delete from waybill_message where queue = ? or id = ?)
             delete from waybill_dead_letter where queue = ?""";
 
     private static final String BACKLOG = "select count(*) from waybill_message where queue = ? and due_at <= now()";
@@ -104,6 +105,26 @@ final class PostgresTransport implements MonitoredTransport {
     }
 
     @Override
+    public @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
+        return OwnedSource.tryOpen(queue, owner, runner(), reserved);
+    }
+
+    @Override
+    public Source listen(QueueSpec queue) {
+        return ListenerQueues.open(queue, runner(), reserved);
+    }
+
+    @Override
+    public boolean exists(QueueSpec queue) {
+        // A queue that is not declared has no binding of Waybill's to tell by.
+        return !queue.declare()
+                || runner().outsideTransaction(connection ->
+                                        Sql.numbers(connection, PostgresSource.EXISTS, queue.pattern(), queue.name()))
+                                .get(0)
+                        > 0;
+    }
+
+    @Override
     public void send(List<Outgoing> batch) {
         new Publisher(runner(), reserved).send(batch);
     }
@@ -122,7 +143,8 @@ final class PostgresTransport implements MonitoredTransport {
     @Override
     public void retire(String group, String pattern) {
         String name = group + "." + pattern;
-        runner().outsideTransaction(connection -> Sql.update(connection, RETIRE, name, name, name));
+        runner().outsideTransaction(
+                        connection -> Sql.update(connection, RETIRE, name, name, OwnerRow.idOf(name), name));
     }
 
     @Override
@@ -168,6 +190,7 @@ final class PostgresTransport implements MonitoredTransport {
             database()
                     .with(pooled -> database().readCommitted(pooled, connection -> {
                         PostgresStore.expire(connection);
+                        ListenerQueues.expire(connection);
                         for (QueueSpec queue : declared.values()) {
                             DeadLetterTable.expire(connection, queue);
                         }

@@ -1,11 +1,14 @@
 package dev.waybill.postgres;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import javax.sql.DataSource;
@@ -30,6 +33,11 @@ public final class PostgresTransportFactory implements TransportFactory {
     @Override
     public boolean isDatabase() {
         return true;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override

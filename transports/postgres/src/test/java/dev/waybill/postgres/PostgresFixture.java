@@ -2,6 +2,7 @@ package dev.waybill.postgres;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.PostgresServer;
 import java.sql.Connection;
@@ -9,6 +10,7 @@ import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 
 /** A private PostgreSQL, with plain SQL for what an operator or a foreign client would do. */
 final class PostgresFixture extends ServerFixture<PostgresServer> {
@@ -40,6 +42,11 @@ final class PostgresFixture extends ServerFixture<PostgresServer> {
     @Override
     public Capabilities capabilities() {
         return new PostgresTransportFactory().capabilities();
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return new PostgresTransportFactory().features();
     }
 
     @Override

@@ -6,6 +6,7 @@ import com.rabbitmq.client.ShutdownSignalException;
 import com.rabbitmq.client.impl.AMQConnection;
 import java.io.IOException;
 import java.net.SocketException;
+import java.time.Duration;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
@@ -29,6 +30,10 @@ final class AmqpConnection {
 
     BrokerVersion version() {
         return version;
+    }
+
+    Duration heartbeat() {
+        return Duration.ofSeconds(connection.getHeartbeat());
     }
 
     boolean hasLapsedLogin() {

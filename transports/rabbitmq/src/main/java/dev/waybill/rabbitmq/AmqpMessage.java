@@ -29,9 +29,14 @@ class AmqpMessage implements WireMessage {
         this.routedPattern = routedPattern;
     }
 
-    /** On an adopted queue the routing key is the pattern, unless the message was sent straight to the queue. */
+    /** On an adopted queue the routing key is the pattern, unless it is the queue's topic, or the message was sent straight to the queue. */
     static @Nullable String routedPattern(QueueSpec queue, String exchange, String routingKey) {
-        return queue.address() == null || exchange.isEmpty() || routingKey.isEmpty() ? null : routingKey;
+        return queue.address() == null
+                        || (queue.topic() && queue.pattern().equals(routingKey))
+                        || exchange.isEmpty()
+                        || routingKey.isEmpty()
+                ? null
+                : routingKey;
     }
 
     final BasicProperties properties() {

@@ -2,7 +2,6 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.AMQP;
 import dev.waybill.MessagingException;
-import dev.waybill.TransportUnavailableException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -158,17 +157,10 @@ final class Bindings {
     }
 
     private void deleteMarker(String queue) {
-        String marker = Names.marker(queue);
-        try {
-            commands.onExchange(marker, channel -> channel.exchangeDelete(marker));
-        } catch (TransportUnavailableException e) {
-            throw e;
-        } catch (MessagingException ignored) {
-            // A user who may not delete it could not make it either.
-        }
+        commands.deleteExchangeIfAllowed(Names.marker(queue));
     }
 
-    private void bind(String queue, List<String> keys) {
+    void bind(String queue, List<String> keys) {
         commands.onQueue(queue, channel -> {
             for (String key : keys) {
                 channel.queueBind(queue, exchange, key);

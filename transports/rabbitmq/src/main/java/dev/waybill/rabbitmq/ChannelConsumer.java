@@ -12,6 +12,7 @@ import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.HexFormat;
+import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
@@ -69,18 +70,23 @@ final class ChannelConsumer {
     Subscription burst(int count, Duration timeout, AtomicInteger held, Consumer<RabbitDelivery> sink)
             throws IOException {
         Subscription subscription = new Subscription(Math.min(count, MAX_CREDIT), held, sink);
-        subscription.start();
+        subscription.start(Map.of());
         subscription.awaitFull(timeout);
         return subscription;
     }
 
     /** Starts a consumer. The sink runs on the socket's reader. */
     Subscription subscribe(int credit, Consumer<RabbitDelivery> sink) throws IOException {
+        return subscribe(credit, Map.of(), sink);
+    }
+
+    Subscription subscribe(int credit, Map<String, Object> arguments, Consumer<RabbitDelivery> sink)
+            throws IOException {
         if (subscriptions == 0) {
             awaitLeader();
         }
         Subscription subscription = new Subscription(credit, new AtomicInteger(), sink);
-        subscription.start();
+        subscription.start(arguments);
         return subscription;
     }
 
@@ -88,7 +94,11 @@ final class ChannelConsumer {
      * A node passes a new consumer to the leader that it knows, and waits a minute for a silent one, even if another is
      * elected meanwhile. A count gives up on that leader after 250 ms, and then reads as an unused, empty queue.
      */
-    private void awaitLeader() throws IOException {
+    void awaitLeader() throws IOException {
+        awaitLeader(channel, queue);
+    }
+
+    static void awaitLeader(Channel channel, String queue) throws IOException {
         long deadline = System.nanoTime() + ELECTION_NANOS;
         while (System.nanoTime() - deadline < 0) {
             long start = System.nanoTime();
@@ -174,9 +184,9 @@ final class ChannelConsumer {
             channel.basicCancel(tag);
         }
 
-        private void start() throws IOException {
+        private void start(Map<String, Object> arguments) throws IOException {
             channel.basicQos(credit);
-            channel.basicConsume(queue, false, tag, this);
+            channel.basicConsume(queue, false, tag, false, false, arguments, this);
         }
 
         @Override

@@ -21,7 +21,7 @@ import org.jspecify.annotations.Nullable;
  * is passed over for the next of a series of names.
  */
 final class LockQueues {
-    private static final Map<String, Object> CLASSIC = Map.of("x-queue-type", "classic");
+    static final Map<String, Object> CLASSIC = Map.of("x-queue-type", "classic");
     private static final BasicProperties EXPIRES_AT_ONCE =
             new BasicProperties.Builder().expiration("0").build();
     private static final Duration PROBE_WAIT = Duration.ofSeconds(1);
@@ -29,6 +29,9 @@ final class LockQueues {
     private final AmqpConnection connection;
     private final ConfirmedPublisher publisher;
     private final BackgroundTasks tasks;
+    /** An exclusive queue does not exclude its own connection. */
+    private final Set<String> held = ConcurrentHashMap.newKeySet();
+
     private final Set<String> orphans = ConcurrentHashMap.newKeySet();
 
     LockQueues(AmqpConnection connection, ConfirmedPublisher publisher, BackgroundTasks tasks) {
@@ -38,7 +41,7 @@ final class LockQueues {
     }
 
     /**
-     * Returns the queue to release, or null if another connection has the lock.
+     * Returns the queue to release, or null if the lock is taken.
      *
      * @param suspicious whether the lock has been taken for so long that it is worth testing for an orphan
      */
@@ -66,18 +69,29 @@ final class LockQueues {
             // Only the end of the connection frees the lock now.
             connection.fail(e);
             throw e;
+        } finally {
+            held.remove(queue);
         }
     }
 
     private boolean declare(String queue) throws IOException {
+        if (!held.add(queue)) {
+            return false;
+        }
+        boolean declared = false;
         try {
             connection.onTemporaryChannel(channel -> channel.queueDeclare(queue, false, true, false, CLASSIC));
+            declared = true;
             return true;
         } catch (IOException e) {
             if (AmqpErrors.replyCode(e) == AMQP.RESOURCE_LOCKED) {
                 return false;
             }
             throw e;
+        } finally {
+            if (!declared) {
+                held.remove(queue);
+            }
         }
     }
 

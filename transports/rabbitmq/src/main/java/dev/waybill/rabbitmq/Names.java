@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.spi.QueueSpec;
 import java.time.Duration;
+import java.util.HexFormat;
 import java.util.concurrent.ThreadLocalRandom;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,7 @@ final class Names {
     private static final String DEAD = ".dead";
     private static final String LOCK = ":lock";
     private static final String WAIT = ":wait:";
+    private static final String LIVE = ":live:";
     private static final String MARKER = ":bound";
 
     private Names() {}
@@ -48,6 +50,27 @@ final class Names {
         return stem(queue) + WAIT + "0" + ThreadLocalRandom.current().nextInt(1_000_000);
     }
 
+    /** The lock of an ordered queue's owner. */
+    static String owner(QueueSpec queue) {
+        return stem(queue) + ":owner";
+    }
+
+    /** The exchange that exists from an ordered queue's first read until its owner's clean stop. */
+    static String ownership(QueueSpec queue) {
+        return ownership(stem(queue));
+    }
+
+    static String ownership(String stem) {
+        return stem + ":owned";
+    }
+
+    /** A new name for one replica's copy of a broadcast. */
+    static String listener(QueueSpec queue) {
+        return stem(queue)
+                + LIVE
+                + HexFormat.of().toHexDigits(ThreadLocalRandom.current().nextLong());
+    }
+
     static String marker(String queue) {
         return queue + MARKER;
     }
@@ -65,9 +88,9 @@ final class Names {
         return deadQueue.substring(0, deadQueue.length() - DEAD.length()) + LOCK;
     }
 
-    /** Whether this is the name of a request, wait or dead queue. An event queue cannot be told by its name. */
+    /** Whether this is the name of a request, wait, listener's or dead queue. An event queue cannot be told by its name. */
     static boolean isReserved(String queue) {
-        return queue.startsWith(REQUESTS) || queue.endsWith(DEAD) || queue.contains(WAIT);
+        return queue.startsWith(REQUESTS) || queue.endsWith(DEAD) || queue.contains(WAIT) || queue.contains(LIVE);
     }
 
     /** Whether AMQP can carry the text as a name or a property. */

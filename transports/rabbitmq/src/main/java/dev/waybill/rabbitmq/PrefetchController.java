@@ -16,7 +16,7 @@ import java.util.function.Consumer;
  * mix the order. A request queue gets additional consumers instead, and only full ones are cancelled: see {@link
  * CreditFiller}.
  */
-final class PrefetchController {
+final class PrefetchController implements Credit {
     /** How long a new consumer waits for the old one's messages to settle, before it starts with a smaller prefetch. */
     static final Duration REPLACEMENT_DELAY = Duration.ofMillis(100);
 
@@ -54,7 +54,8 @@ final class PrefetchController {
     }
 
     /** Takes effect at once if a consumer is active, and otherwise at the next {@link #adjust}. */
-    void limit(int newWindow) throws IOException {
+    @Override
+    public void limit(int newWindow) throws IOException {
         lock.lock();
         try {
             windowChanged |= newWindow != window;
@@ -68,7 +69,8 @@ final class PrefetchController {
     }
 
     /** Starts a consumer if there is none, and resizes the prefetch if it is far from its target. */
-    void adjust() throws IOException {
+    @Override
+    public void adjust() throws IOException {
         lock.lock();
         try {
             int wanted = wanted();
@@ -88,12 +90,14 @@ final class PrefetchController {
     }
 
     /** Whether unsettled messages keep the prefetch too low, so that {@link #adjust} should follow a settlement. */
-    boolean isBelowTarget() {
+    @Override
+    public boolean isBelowTarget() {
         return belowTarget;
     }
 
     /** Cancels the consumers. On return, all their deliveries have reached the sink. */
-    void stop() throws IOException {
+    @Override
+    public void stop() throws IOException {
         lock.lock();
         try {
             if (!active.isEmpty()) {
@@ -105,7 +109,8 @@ final class PrefetchController {
     }
 
     /** Fetches up to {@code max} waiting messages into the sink, leaving no consumer. Returns whether there was any. */
-    boolean pull(int max) throws IOException {
+    @Override
+    public boolean pull(int max) throws IOException {
         lock.lock();
         try {
             int room = room();

@@ -73,6 +73,12 @@ final class QueueKeeper {
         }
     }
 
+    /** The same for a rung of the ladder. */
+    void beforeDelay(Duration rung) {
+        beforeRetry(DelayLadder.LOWEST);
+        beforeRetry(rung);
+    }
+
     /** Called before and after letters are stored, so that a dead queue that was empty does not expire with them. */
     void aroundDeaths() {
         if (idle.areAvailable() && !idle.has(dead)) {
@@ -97,6 +103,9 @@ final class QueueKeeper {
                 queue.retryDelays().stream()
                         .filter(delay -> delay.compareTo(LONG_DELAY) >= 0 || work.getMessageCount() > 0)
                         .forEach(delay -> waitQueues.add(Names.waitQueue(queue, delay)));
+                if (hasLadder()) {
+                    DelayLadder.RUNGS.forEach(rung -> waitQueues.add(Names.waitQueue(queue, rung)));
+                }
             }
             replicas = work.getConsumerCount();
             for (String name : waitQueues) {
@@ -109,6 +118,12 @@ final class QueueKeeper {
     /** Returns once no round can make the dead queue again. */
     void stop() {
         attempt(() -> stopped = true);
+    }
+
+    private boolean hasLadder() {
+        String lowest = Names.waitQueue(queue, DelayLadder.LOWEST);
+        return Names.fits(Names.waitQueue(queue, DelayLadder.RUNGS.get(DelayLadder.RUNGS.size() - 1)))
+                && commands.find(lowest) != null;
     }
 
     private void keepWaitQueue(String name) throws IOException {

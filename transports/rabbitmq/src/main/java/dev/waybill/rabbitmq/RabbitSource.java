@@ -1,9 +1,7 @@
 package dev.waybill.rabbitmq;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.Channel;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
@@ -11,7 +9,6 @@ import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
-import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.Source;
 import dev.waybill.spi.ThrottledLog;
 import java.io.IOException;
@@ -19,25 +16,23 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Reads one queue on one channel. Delivery tags are valid only on their channel, so the source ends with it. */
-final class RabbitSource implements Source {
+sealed class RabbitSource implements Source permits OwnedSource, ListenerSource {
     private static final System.Logger LOG = System.getLogger(RabbitSource.class.getName());
     private static final Duration CLOSE_WAIT = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
     private final AmqpConnection connection;
     private final Channel channel;
-    private final ConfirmedPublisher publisher;
-    private final CopyFactory copyFactory;
+    private final Settler settler;
     private final BackgroundTasks tasks;
     private final AckLedger ledger;
-    private final PrefetchController prefetch;
+    private final Credit prefetch;
     private final DeliveryBuffer buffer;
     private final ReplyTargets replyTargets;
-    /** Null for a request queue, which has no copies. */
-    private final @Nullable QueueKeeper keeper;
 
     private final ThrottledLog strayReplies = new ThrottledLog(LOG);
     /** Set when the buffer exceeds {@code max-buffered}, and cleared when it has been read empty. */
@@ -47,30 +42,42 @@ final class RabbitSource implements Source {
     private volatile boolean woken;
     private volatile @Nullable MessagingException loss;
 
-    RabbitSource(
-            QueueSpec queue,
+    /** What all sources of one transport share. */
+    record Context(
             AmqpConnection connection,
             ConfirmedPublisher publisher,
             ReplyTargets replyTargets,
-            @Nullable QueueKeeper keeper,
-            BackgroundTasks tasks)
+            BackgroundTasks tasks) {}
+
+    /** Makes the credit of a source from its channel's consumer and ledger, and the sink of its deliveries. */
+    interface CreditFactory {
+        Credit make(ChannelConsumer consumer, AckLedger ledger, Consumer<RabbitDelivery> sink);
+    }
+
+    /** {@code keeper} is null for a queue that has no copies. */
+    RabbitSource(QueueSpec queue, String name, Context context, @Nullable QueueKeeper keeper) throws IOException {
+        this(
+                queue,
+                name,
+                context,
+                keeper,
+                (consumer, ledger, sink) -> new PrefetchController(
+                        queue, consumer, ledger, new CreditFiller(queue, context.publisher(), context.tasks()), sink));
+    }
+
+    RabbitSource(QueueSpec queue, String name, Context context, @Nullable QueueKeeper keeper, CreditFactory credit)
             throws IOException {
         this.queue = queue;
         this.buffer = new DeliveryBuffer(queue);
-        this.replyTargets = replyTargets;
-        this.keeper = keeper;
-        this.publisher = publisher;
-        this.copyFactory = publisher.copiesOf(queue);
-        this.tasks = tasks;
-        this.connection = connection;
+        this.replyTargets = context.replyTargets();
+        this.tasks = context.tasks();
+        this.connection = context.connection();
         this.channel = connection.channel();
         this.ledger = new AckLedger(channel, connection::batch);
-        this.prefetch = new PrefetchController(
-                queue,
-                new ChannelConsumer(
-                        channel, queue.name(), queue, ReturnCount.of(queue, connection.version()), this::fail),
+        this.settler = new Settler(queue, ledger, context.publisher(), keeper);
+        this.prefetch = credit.make(
+                new ChannelConsumer(channel, name, queue, ReturnCount.of(queue, connection.version()), this::fail),
                 ledger,
-                new CreditFiller(queue, publisher, tasks),
                 this::onDelivery);
     }
 
@@ -116,23 +123,7 @@ final class RabbitSource implements Source {
 
     @Override
     public List<Delivery> settle(List<Settled> batch) {
-        SortedBatch<RabbitDelivery> sorted = SortedBatch.of(batch, RabbitDelivery.class);
-        List<RabbitDelivery> originals = new ArrayList<>();
-        List<Publication> copies = new ArrayList<>();
-        for (SortedBatch.Retry<RabbitDelivery> retry : sorted.retries()) {
-            originals.add(retry.delivery());
-            copies.add(copyFactory.retry(retry.delivery(), retry.settled().retryHeaders(), retry.delay()));
-        }
-        for (SortedBatch.Death<RabbitDelivery> death : sorted.deaths()) {
-            originals.add(death.delivery());
-            copies.add(copyFactory.dead(death.delivery(), death.delivery().attempt(), death.cause()));
-        }
-        run(() -> {
-            ledger.ack(sorted.acks());
-            if (!originals.isEmpty()) {
-                move(sorted, originals, copies);
-            }
-        });
+        run(() -> settler.settle(batch));
         return List.of();
     }
 
@@ -157,30 +148,20 @@ final class RabbitSource implements Source {
             // The channel is lost, and the broker has taken its messages back.
         } finally {
             AmqpConnection.close(channel);
+            afterClose();
         }
     }
 
-    private void move(SortedBatch<RabbitDelivery> sorted, List<RabbitDelivery> originals, List<Publication> copies)
-            throws IOException {
-        QueueKeeper targets = requireNonNull(keeper);
-        sorted.retries().forEach(retry -> targets.beforeRetry(retry.delay()));
-        boolean deaths = !sorted.deaths().isEmpty();
-        if (deaths) {
-            targets.aroundDeaths();
-        }
-        try {
-            publisher.move(originals, copies, ledger);
-        } catch (MessagingException e) {
-            // A message that is too large to copy would come back for ever. Once it is rejected, the broker moves it to
-            // the dead queue.
-            if (queue.declare() && AmqpErrors.replyCode(e) == AMQP.PRECONDITION_FAILED) {
-                ledger.reject(publisher.uncopyable(originals), false);
-            }
-            throw e;
-        }
-        if (deaths) {
-            targets.aroundDeaths();
-        }
+    /** Runs on a background thread, once the broker has taken back what the channel held. */
+    void afterClose() {}
+
+    final Credit credit() {
+        return prefetch;
+    }
+
+    /** All that has arrived and was not read. */
+    final List<Delivery> takeArrived() throws IOException {
+        return admit(buffer.takeAll());
     }
 
     private List<Delivery> readPushed(int max, Duration wait) throws IOException {
@@ -288,7 +269,7 @@ final class RabbitSource implements Source {
         }
     }
 
-    private void run(AmqpSocket.Writes action) {
+    final void run(AmqpSocket.Writes action) {
         try {
             // The broker has taken back what a lost channel held, so copying it would only repeat it.
             checkAlive();
@@ -306,7 +287,7 @@ final class RabbitSource implements Source {
         buffer.fail(cause);
     }
 
-    private void checkAlive() {
+    final void checkAlive() {
         MessagingException cause = loss;
         if (cause != null) {
             throw cause;

@@ -4,6 +4,7 @@ import com.rabbitmq.client.Address;
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -37,6 +38,8 @@ final class RabbitTransport implements MonitoredTransport {
     private final Declarations declarations;
     /** By the name of their event queue. */
     private final Map<String, QueueKeeper> keepers = new ConcurrentHashMap<>();
+    /** Those of the replicas in this process that stand by, by queue. */
+    private final Map<String, Ownership> claims = new ConcurrentHashMap<>();
     /** Set by the first loss or close, so that the listener hears of one loss at most. */
     private final AtomicBoolean ended = new AtomicBoolean();
 
@@ -73,14 +76,17 @@ final class RabbitTransport implements MonitoredTransport {
         try {
             Sender sender = new Sender(publishing, bindings, settings.exchange(), listener);
             ConfirmedPublisher publisher = new ConfirmedPublisher(publishing);
+            LockQueues locks = new LockQueues(consuming, publisher, tasks);
             components = new Components(
                     consuming,
                     publishing,
+                    bindings,
+                    locks,
                     new Topology(consuming, bindings, declarations, tasks),
                     idle,
                     sender,
                     publisher,
-                    new DeadQueueLock(new LockQueues(consuming, publisher, tasks)),
+                    new DeadQueueLock(locks),
                     new ReplyTargets(consuming));
         } catch (IOException | ShutdownSignalException e) {
             throw AmqpErrors.unavailable("Cannot open a channel to RabbitMQ", e);
@@ -154,18 +160,49 @@ final class RabbitTransport implements MonitoredTransport {
 
     @Override
     public Source source(QueueSpec queue) {
+        return reading(
+                queue,
+                context -> new RabbitSource(queue, queue.name(), context, queue.request() ? null : keeper(queue)));
+    }
+
+    @Override
+    public @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
         Components open = components();
-        try {
-            return new RabbitSource(
-                    queue,
-                    open.consuming(),
-                    open.publisher(),
-                    open.replyTargets(),
-                    queue.request() ? null : keeper(queue),
-                    tasks);
-        } catch (IOException | ShutdownSignalException e) {
-            throw AmqpErrors.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
+        // Taken out, so that two consumers of one queue in this process never share it.
+        Ownership earlier = claims.remove(queue.name());
+        Ownership claim = earlier != null
+                ? earlier
+                : new Ownership(
+                        queue, open.consuming(), open.locks(), open.topology().disconnectedTimeout(queue));
+        if (!reading(queue, context -> claim.tryBegin())) {
+            claims.put(queue.name(), claim);
+            return null;
         }
+        OwnedSource source = null;
+        try {
+            source = reading(queue, context -> new OwnedSource(queue, context, keeper(queue), claim));
+            source.catchUp();
+            return source;
+        } catch (RuntimeException | Error e) {
+            if (source == null) {
+                claim.end();
+            } else {
+                source.close();
+            }
+            throw e;
+        }
+    }
+
+    @Override
+    public Source listen(QueueSpec queue) {
+        return reading(
+                queue,
+                context -> ListenerSource.open(queue, context, components().bindings()));
+    }
+
+    @Override
+    public boolean exists(QueueSpec queue) {
+        return components().topology().exists(queue);
     }
 
     @Override
@@ -240,6 +277,16 @@ final class RabbitTransport implements MonitoredTransport {
         });
     }
 
+    private <T> T reading(QueueSpec queue, Opening<T> opening) {
+        Components open = components();
+        try {
+            return opening.with(
+                    new RabbitSource.Context(open.consuming(), open.publisher(), open.replyTargets(), tasks));
+        } catch (IOException | ShutdownSignalException e) {
+            throw AmqpErrors.unavailable("Cannot read RabbitMQ queue '" + queue.name() + "'", e);
+        }
+    }
+
     private QueueKeeper keeper(QueueSpec queue) {
         Components open = components();
         return keepers.compute(
@@ -274,9 +321,15 @@ final class RabbitTransport implements MonitoredTransport {
         return open;
     }
 
+    private interface Opening<T> {
+        T with(RabbitSource.Context context) throws IOException;
+    }
+
     private record Components(
             AmqpConnection consuming,
             AmqpConnection publishing,
+            Bindings bindings,
+            LockQueues locks,
             Topology topology,
             IdleConsumers idle,
             Sender sender,

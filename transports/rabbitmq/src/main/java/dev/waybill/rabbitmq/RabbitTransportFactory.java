@@ -3,12 +3,15 @@ package dev.waybill.rabbitmq;
 import com.rabbitmq.client.Address;
 import dev.waybill.spi.Capabilities;
 import dev.waybill.spi.CloudEventsBinding;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.net.Socket;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -56,6 +59,11 @@ public final class RabbitTransportFactory implements TransportFactory {
     @Override
     public CloudEventsBinding cloudEventsBinding() {
         return CloudEventsBinding.AMQP;
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return EnumSet.allOf(Feature.class);
     }
 
     @Override

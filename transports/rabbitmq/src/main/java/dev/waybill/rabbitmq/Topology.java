@@ -95,12 +95,28 @@ final class Topology {
     void retire(String group, String pattern) {
         String work = Names.events(group, pattern);
         bindings.remove(work);
+        String marker = Names.ownership(work);
         Stream.concat(
                         Stream.of(work, Names.dead(group, pattern)),
-                        delays.stream()
+                        Stream.concat(delays.stream(), DelayLadder.RUNGS.stream())
                                 .map(delay -> Names.waitQueue(work, delay))
                                 .filter(Names::fits))
                 .forEach(name -> commands.onQueue(name, channel -> channel.queueDelete(name)));
+        commands.deleteExchangeIfAllowed(marker);
+    }
+
+    boolean exists(QueueSpec queue) {
+        return commands.find(queue.name()) != null;
+    }
+
+    /** How long the broker keeps the events of a consumer on a lost node, unless a policy shortens that. */
+    Duration disconnectedTimeout(QueueSpec queue) {
+        if (!version.isAtLeast(4, 3)) {
+            return Duration.ZERO;
+        }
+        return queue.declare() && !declarations.withoutTimeout().contains(queue.name())
+                ? Duration.ofMillis(DISCONNECTED_MILLIS)
+                : Duration.ofMinutes(1);
     }
 
     /**

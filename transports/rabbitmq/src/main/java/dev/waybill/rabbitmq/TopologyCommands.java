@@ -47,6 +47,28 @@ final class TopologyCommands {
         }
     }
 
+    boolean hasExchange(String exchange) {
+        try {
+            onExchange(exchange, channel -> channel.exchangeDeclarePassive(exchange));
+            return true;
+        } catch (MessagingException e) {
+            if (AmqpErrors.replyCode(e) == AMQP.NOT_FOUND) {
+                return false;
+            }
+            throw e;
+        }
+    }
+
+    void deleteExchangeIfAllowed(String exchange) {
+        try {
+            onExchange(exchange, channel -> channel.exchangeDelete(exchange));
+        } catch (TransportUnavailableException e) {
+            throw e;
+        } catch (MessagingException ignored) {
+            // A user who may not delete it could not make it either.
+        }
+    }
+
     private <T> T run(String kind, String name, AmqpConnection.Commands<T> commands) {
         checkName(kind, name);
         try {

@@ -2,6 +2,7 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Wire;
 import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.RabbitServer;
@@ -9,6 +10,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Set;
 
 /** A private RabbitMQ for the contract suite. */
 final class RabbitFixture extends ServerFixture<RabbitServer> {
@@ -21,6 +23,11 @@ final class RabbitFixture extends ServerFixture<RabbitServer> {
     @Override
     public Capabilities capabilities() {
         return new RabbitTransportFactory().capabilities();
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return new RabbitTransportFactory().features();
     }
 
     @Override

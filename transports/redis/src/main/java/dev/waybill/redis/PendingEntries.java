@@ -59,7 +59,7 @@ final class PendingEntries {
         }
         for (SortedBatch.Death<StreamEntry> death : sorted.deaths()) {
             StreamEntry entry = death.delivery();
-            Map<String, String> headers = Wire.deathHeaders(death.cause(), entry.attempt(), Instant.now());
+            Map<String, String> headers = Wire.deathHeaders(death.cause(), death.attempt(), Instant.now());
             fencedCommands.put(entry.copyInto(fenced("dead-letter", entry), headers), entry);
         }
         for (List<StreamEntry> acks :

@@ -86,6 +86,12 @@ final class PubSubTransport implements MonitoredTransport {
         }
     }
 
+    /** Every subscriber hears each event anyway. */
+    @Override
+    public Source listen(QueueSpec queue) {
+        return source(queue);
+    }
+
     @Override
     public Source source(QueueSpec queue) {
         ChannelConsumer consumer = new ChannelConsumer(queue);

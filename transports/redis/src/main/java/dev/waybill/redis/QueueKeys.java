@@ -1,6 +1,7 @@
 package dev.waybill.redis;
 
 import dev.waybill.spi.QueueSpec;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -39,10 +40,16 @@ record QueueKeys(String group, String stream, String prefix) {
         return prefix + ":dead:" + group;
     }
 
+    /** A call as by {@link #script}, also with the key that holds the name of the queue's owner. */
+    Command ownersScript(Script script) {
+        return script(script, prefix + ":owner:" + group);
+    }
+
     /** A call of the script with this queue's keys, and the group as its first argument. */
-    Command script(Script script) {
-        List<String> all =
-                List.of(stream, prefix + ":retry:" + group, prefix + ":due:" + group, dead(), groups(prefix));
+    Command script(Script script, String... more) {
+        List<String> all = new ArrayList<>(
+                List.of(stream, prefix + ":retry:" + group, prefix + ":due:" + group, dead(), groups(prefix)));
+        all.addAll(List.of(more));
         return Command.running(script, all).add(group);
     }
 }

@@ -120,7 +120,8 @@ class RedisMessage implements WireMessage {
         // They go first, since a reader keeps only the first MAX_KEPT_HEADERS.
         added.forEach(command::add);
         for (int at = 0; at < parts.size(); at += 2) {
-            if (!Wire.describesCopy(Replies.text(parts.get(at)).toLowerCase(Locale.ROOT))) {
+            String name = Replies.text(parts.get(at)).toLowerCase(Locale.ROOT);
+            if (!Wire.describesCopy(name) && !added.containsKey(name)) {
                 command.add(parts.get(at), parts.get(at + 1));
             }
         }

@@ -1,11 +1,13 @@
 package dev.waybill.redis;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.Transport;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.spi.TransportSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Supplier;
 
 /** The transport of type {@code redis-pubsub}, which keeps nothing and so is never chosen by a URL alone. */
@@ -23,6 +25,11 @@ public final class RedisPubSubTransportFactory implements TransportFactory {
     @Override
     public Capabilities capabilities() {
         return new Capabilities(false, false, true);
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return Set.of(Feature.BROADCAST);
     }
 
     @Override

@@ -22,6 +22,9 @@ enum Script {
     PAGE,
     REPLAY,
     RETIRE,
+    OWN,
+    LISTEN,
+    EXISTS,
     REFUSE;
 
     private final String text = load("prelude") + load(name().toLowerCase(Locale.ROOT));

@@ -2,6 +2,7 @@ package dev.waybill.redis;
 
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Wire;
+import java.util.function.Consumer;
 
 /** One delivery of an entry. Its consumer and its delivery count together are the fencing token that scripts check. */
 final class StreamEntry extends RedisMessage implements Delivery {
@@ -22,6 +23,25 @@ final class StreamEntry extends RedisMessage implements Delivery {
         this.key = key;
         this.deliveries = deliveries;
         this.leasedAt = leasedAt;
+    }
+
+    static StreamEntry read(ReplyStream in, int key, int deliveries, long leasedAt) {
+        in.readArrayLength();
+        byte[] id = in.readBulkString();
+        RedisMessage fields = RedisMessage.ofEntry(in.readArrayLength(), in::readBulkString);
+        return new StreamEntry(id, fields, key, deliveries, leasedAt);
+    }
+
+    /** Reads the reply to XREADGROUP on one stream, an entry at a time. */
+    static void readNew(ReplyStream in, long leasedAt, Consumer<StreamEntry> sink) {
+        if (in.readArrayLength() > 0) {
+            // A pair of the stream's name and its entries.
+            in.readArrayLength();
+            in.readReply();
+            for (int left = in.readArrayLength(); left > 0; left--) {
+                sink.accept(read(in, QueueKeys.STREAM, 1, leasedAt));
+            }
+        }
     }
 
     @Override

@@ -3,6 +3,7 @@ package dev.waybill.redis;
 import static redis.clients.jedis.Protocol.Command.PUBSUB;
 import static redis.clients.jedis.Protocol.Command.XREADGROUP;
 
+import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Settled;
@@ -13,9 +14,11 @@ import java.util.Collections;
 import java.util.List;
 import java.util.UUID;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.LockSupport;
 
 /** One consumer in a group. It blocks for new entries, and between blocks polls for retries and abandoned entries. */
-final class StreamSource implements Source {
+sealed class StreamSource implements Source permits OwnedSource {
     // Also the longest that a stop waits. Aborting a blocked read could leave entries pending until their lease ends.
     private static final long POLL_NANOS = TimeUnit.MILLISECONDS.toNanos(250);
 
@@ -33,13 +36,24 @@ final class StreamSource implements Source {
     private long nextPoll = System.nanoTime();
     private long polledAt;
     private boolean sawUnstatedLease;
+    /** Whether an owner must read nothing new, since a competing consumer holds earlier entries. */
+    private boolean outranked;
+
     private volatile boolean woken;
 
     StreamSource(RedisClient redis, DurableWrites writes, QueueSpec queue) {
+        this(
+                redis,
+                writes,
+                queue,
+                "waybill:" + UUID.randomUUID() + ":" + queue.lease().toMillis());
+    }
+
+    StreamSource(RedisClient redis, DurableWrites writes, QueueSpec queue, String consumer) {
         this.redis = redis;
         this.queue = queue;
         this.keys = QueueKeys.of(queue);
-        this.consumer = "waybill:" + UUID.randomUUID() + ":" + queue.lease().toMillis();
+        this.consumer = consumer;
         this.pending = new PendingEntries(redis, writes, keys, consumer, queue.lease());
     }
 
@@ -48,11 +62,18 @@ final class StreamSource implements Source {
         long end = System.nanoTime() + wait.toNanos();
         while (true) {
             List<Delivery> read = wait.isZero() || System.nanoTime() - nextPoll >= 0 ? poll(max) : List.of();
-            if (read.isEmpty()) {
+            if (read.isEmpty() && outranked) {
+                if (wait.isZero()) {
+                    throw new TransportUnavailableException(
+                            "Another consumer holds earlier entries of '" + keys.stream() + "'");
+                }
+                LockSupport.parkNanos(Math.min(end, nextPoll) - System.nanoTime());
+            } else if (read.isEmpty()) {
                 long now = System.nanoTime();
                 read = readNew(max, woken ? 0 : Math.min(end - now, nextPoll - now));
             }
-            if (!read.isEmpty() || woken || System.nanoTime() - end >= 0) {
+            boolean pollIsOwed = wait.isZero() && outranked;
+            if (!read.isEmpty() || (!pollIsOwed && (woken || System.nanoTime() - end >= 0))) {
                 woken = false;
                 return read;
             }
@@ -91,10 +112,20 @@ final class StreamSource implements Source {
         wake();
     }
 
+    Command pollScript(Object... arguments) {
+        return keys.script(Script.POLL).add(arguments);
+    }
+
+    /** Runs a read of new entries, and returns whether they may be used. */
+    boolean runRead(Command read) {
+        redis.call(read);
+        return true;
+    }
+
     /** A holder that states no lease may have a longer one than this source, unless it is no longer connected. */
     private List<Delivery> poll(int max) {
         List<Delivery> claimed = claim(max, Collections.max(List.of(UNSTATED_LEASE, queue.lease())));
-        if (claimed.isEmpty() && sawUnstatedLease && !isFirstReleaseConnected()) {
+        if (claimed.isEmpty() && (sawUnstatedLease || outranked) && !isFirstReleaseConnected()) {
             claimed = claim(max, queue.lease());
         }
         nextPoll = System.nanoTime() + (claimed.isEmpty() ? POLL_NANOS : 0);
@@ -110,9 +141,14 @@ final class StreamSource implements Source {
         // An adopted stream may have readers outside any consumer group, so it is never trimmed.
         boolean trims = queue.address() == null && queue.declare();
         List<Delivery> claimed = new ArrayList<>();
-        redis.call(keys.script(Script.POLL)
-                .add(consumer, queue.lease().toMillis(), max, queue.limits().maxBuffered())
-                .add(trims, DeadLetterStream.retentionMillis(queue), unstatedLease.toMillis())
+        redis.call(pollScript(
+                        consumer,
+                        queue.lease().toMillis(),
+                        max,
+                        queue.limits().maxBuffered(),
+                        trims,
+                        DeadLetterStream.retentionMillis(queue),
+                        unstatedLease.toMillis())
                 .readBy(in -> receiveClaims(in, claimed)));
         return claimed;
     }
@@ -124,7 +160,12 @@ final class StreamSource implements Source {
         }
         List<Delivery> kept = new ArrayList<>();
         List<Delivery> surplus = new ArrayList<>();
-        redis.call(read.add("STREAMS", keys.stream(), ">").readBy(in -> receiveNew(in, kept, surplus)));
+        if (!runRead(read.add("STREAMS", keys.stream(), ">").readBy(in -> receiveNew(in, kept, surplus)))) {
+            outranked = true;
+            nextPoll = System.nanoTime();
+            surplus.addAll(kept);
+            kept.clear();
+        }
         if (!surplus.isEmpty()) {
             release(surplus);
         }
@@ -134,37 +175,25 @@ final class StreamSource implements Source {
     private void receiveClaims(ReplyStream in, List<Delivery> claimed) {
         in.readArrayLength();
         polledAt = in.readNumber();
-        sawUnstatedLease = in.readNumber() == 1;
+        long holders = in.readNumber();
+        sawUnstatedLease = holders == 1;
+        outranked = holders == 2;
         for (int left = in.readArrayLength(); left > 0; left--) {
             in.readArrayLength();
             int key = (int) in.readNumber();
-            claimed.add(entry(in, key, (int) in.readNumber()));
+            claimed.add(StreamEntry.read(in, key, (int) in.readNumber(), polledAt));
         }
     }
 
     /** Redis bounds a read only by count, so entries are parsed one by one. Past max-buffered, only their ids are kept. */
     private void receiveNew(ReplyStream in, List<Delivery> kept, List<Delivery> surplus) {
-        if (in.readArrayLength() > 0) {
-            // One stream: a pair of its name and its entries.
-            in.readArrayLength();
-            in.readReply();
-            long bytes = 0;
-            for (int left = in.readArrayLength(); left > 0; left--) {
-                StreamEntry entry = entry(in, QueueKeys.STREAM, 1);
-                if (bytes < queue.limits().maxBuffered()) {
-                    bytes += entry.size();
-                    kept.add(entry);
-                } else {
-                    surplus.add(entry.withoutFields());
-                }
+        AtomicLong bytes = new AtomicLong();
+        StreamEntry.readNew(in, polledAt, entry -> {
+            if (bytes.getAndAdd(entry.size()) < queue.limits().maxBuffered()) {
+                kept.add(entry);
+            } else {
+                surplus.add(entry.withoutFields());
             }
-        }
-    }
-
-    private StreamEntry entry(ReplyStream in, int key, int deliveries) {
-        in.readArrayLength();
-        byte[] id = in.readBulkString();
-        RedisMessage fields = RedisMessage.ofEntry(in.readArrayLength(), in::readBulkString);
-        return new StreamEntry(id, fields, key, deliveries, polledAt);
+        });
     }
 }

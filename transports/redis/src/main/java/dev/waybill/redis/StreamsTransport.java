@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.MessagingException;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.MonitoredTransport;
 import dev.waybill.spi.Outgoing;
 import dev.waybill.spi.QueueSpec;
@@ -12,6 +13,7 @@ import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import redis.clients.jedis.HostAndPort;
 
 /** Carries events on streams. It leaves requests, and opening and closing, to the Pub/Sub transport. */
@@ -60,6 +62,21 @@ final class StreamsTransport implements MonitoredTransport {
     @Override
     public Source source(QueueSpec queue) {
         return queue.request() ? pubSub.source(queue) : new StreamSource(redis, writes, queue);
+    }
+
+    @Override
+    public @Nullable ExclusiveSource tryOwn(QueueSpec queue, String owner) {
+        return OwnedSource.tryOpen(redis, writes, queue, owner);
+    }
+
+    @Override
+    public Source listen(QueueSpec queue) {
+        return new ListenerSource(redis, queue);
+    }
+
+    @Override
+    public boolean exists(QueueSpec queue) {
+        return Replies.number(redis.call(QueueKeys.of(queue).script(Script.EXISTS))) == 1;
     }
 
     @Override

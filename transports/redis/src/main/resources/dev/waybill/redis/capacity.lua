@@ -2,6 +2,7 @@
 -- It is given only the two keys that it needs: while a slot migrates, a cluster refuses a script that names a missing one.
 local groups = KEYS[2]
 
+removeLapsedListeners(groups, true)
 local present = groupsOf(stream)
 if not next(present) then
   return false

@@ -11,8 +11,7 @@ if action == 'renew' then
 elseif action == 'release' then
   redis.call('XCLAIM', key, group, 'waybill:released', 0, id, 'TIME', 1, 'RETRYCOUNT', deliveries - 1, 'JUSTID')
 else
-  -- A write that changes nothing. After its first write a script may exceed maxmemory, so a full server can still drain.
-  redis.call('XACK', key, group, '0-0')
+  allowWrites()
   if action == 'retry' then
     schedule(tonumber(ARGV[7]), 8)
   elseif action == 'dead-letter' then

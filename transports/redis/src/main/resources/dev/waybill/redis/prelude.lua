@@ -88,3 +88,29 @@ local function trim()
     redis.call('XTRIM', stream, 'MINID', oldest)
   end
 end
+
+-- A write that changes nothing. After its first write a script may exceed maxmemory, so a full server can still drain.
+local function allowWrites()
+  redis.call('XACK', stream, group, '0-0')
+end
+
+-- A stream of Waybill's is deleted with its last group.
+local function removeListener(hash, name, ownsStream)
+  redis.call('HDEL', hash, name)
+  if groupsOf(stream)[name] then
+    redis.call('XGROUP', 'DESTROY', stream, name)
+    if ownsStream and not next(groupsOf(stream)) and redis.call('EXISTS', hash) == 0 then
+      redis.call('UNLINK', stream)
+    end
+  end
+end
+
+-- In place of a max-length, a listener's group has the time at which it lapses, negated.
+local function removeLapsedListeners(hash, ownsStream)
+  for name, value in pairs(toMap(redis.call('HGETALL', hash))) do
+    local lapses = -(tonumber(value) or 0)
+    if lapses > 0 and lapses < millis() then
+      removeListener(hash, name, ownsStream)
+    end
+  end
+end

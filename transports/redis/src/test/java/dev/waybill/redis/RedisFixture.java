@@ -1,11 +1,13 @@
 package dev.waybill.redis;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.TransportFactory;
 import dev.waybill.tck.ServerFixture;
 import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RedisServer;
 import java.util.Map;
+import java.util.Set;
 import redis.clients.jedis.Jedis;
 
 /** A private Redis for the contract suite. */
@@ -29,6 +31,11 @@ abstract class RedisFixture extends ServerFixture<RedisServer> {
     @Override
     public Capabilities capabilities() {
         return factory.capabilities();
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return factory.features();
     }
 
     @Override

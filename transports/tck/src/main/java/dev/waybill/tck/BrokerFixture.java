@@ -1,13 +1,20 @@
 package dev.waybill.tck;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.spi.TransportFactory;
 import java.util.Map;
+import java.util.Set;
 
 /** A running broker, as {@link TransportContract} needs it. One serves a whole run, and one thread calls it. */
 public interface BrokerFixture extends AutoCloseable {
     /** What {@link TransportFactory#capabilities()} says. For each one that is false, the suite tests the refusal. */
     Capabilities capabilities();
+
+    /** What {@link TransportFactory#features()} says. For each one that is missing, the suite tests the refusal. */
+    default Set<Feature> features() {
+        return Set.of();
+    }
 
     /**
      * Whether an event goes to one replica of a group. False, which only a transport without redelivery may answer, means

@@ -1,5 +1,6 @@
 package dev.waybill.tck;
 
+import dev.waybill.BroadcastGap;
 import dev.waybill.DeadLettered;
 import dev.waybill.HandlerFailed;
 import dev.waybill.MessageContext;
@@ -19,6 +20,7 @@ final class Journal {
     private final Queue<DeadLettered> deadLettered = new ConcurrentLinkedQueue<>();
     private final Queue<Undeliverable> undeliverable = new ConcurrentLinkedQueue<>();
 
+    private final Queue<BroadcastGap> gaps = new ConcurrentLinkedQueue<>();
     private final AtomicInteger finished = new AtomicInteger();
 
     Journal(Script script) {
@@ -45,6 +47,10 @@ final class Journal {
         return List.copyOf(failures);
     }
 
+    List<BroadcastGap> gaps() {
+        return List.copyOf(gaps);
+    }
+
     List<Undeliverable> undeliverable() {
         return List.copyOf(undeliverable);
     }
@@ -63,6 +69,10 @@ final class Journal {
 
         void deadLettered(@Observes DeadLettered event, Journal journal) {
             journal.deadLettered.add(event);
+        }
+
+        void gap(@Observes BroadcastGap event, Journal journal) {
+            journal.gaps.add(event);
         }
 
         void undeliverable(@Observes Undeliverable event, Journal journal) {

@@ -72,13 +72,48 @@ interface ProcessTests {
     @Test
     @Tag("extended")
     default void anEventThatHaltsEveryProcessEndsAsACrashLoopAndItsNeighboursAreHandled(Stage stage) {
-        if (Refusals.ofQueueing(stage)) {
+        if (!Refusals.ofQueueing(stage)) {
+            checkCrashLoop(stage, stage.service("billing", Notes.Handler.class));
+        }
+    }
+
+    @Test
+    default void aKilledOwnersEventsComeFirstAndInOrderToTheReplicaThatStoodBy(Stage stage) {
+        if (Refusals.ofOrder(stage)) {
             return;
         }
-        Service service = stage.service("billing", Notes.Handler.class)
-                .queues("max-attempts", 1)
-                .queues("concurrency", 4)
-                .queues("lease", "500ms");
+        Service service = Lines.service(stage).queues("concurrency", 4).queues("lease", "2s");
+        RemoteReplica owner = service.startRemote(Job.SERVE);
+        owner.awaitSaid("started");
+        Lines lines = stage.client(Lines.class);
+        List<String> followers = Note.texts(RemoteReplica.BLOCKING, 300);
+        lines.send(RemoteReplica.BLOCKING);
+        lines.send(followers.subList(0, 200));
+        lines.send(Notes.MARKER);
+        await().until(() -> owner.handled().contains(Notes.MARKER));
+        Replica standby = service.queues("prefetch", 20).start();
+
+        owner.process().close();
+        lines.send(followers.subList(200, 300));
+
+        assertThat(Lines.byKey(standby.awaitText(followers.get(299))).get(RemoteReplica.BLOCKING))
+                .isEqualTo(Stream.concat(Stream.of(RemoteReplica.BLOCKING), followers.stream())
+                        .toList());
+        assertThat(standby.calls())
+                .filteredOn(call -> followers.contains(call.text()))
+                .allMatch(call -> call.attempt() == 1);
+    }
+
+    @Test
+    @Tag("extended")
+    default void anEventThatHaltsEveryOwnerEndsAsACrashLoopAndItsFollowersAreHandled(Stage stage) {
+        if (!Refusals.ofOrder(stage)) {
+            checkCrashLoop(stage, Lines.service(stage));
+        }
+    }
+
+    private static void checkCrashLoop(Stage stage, Service service) {
+        service.queues("max-attempts", 1).queues("concurrency", 4).queues("lease", "500ms");
         DeadLetters dead = service.manual().start().deadLetters();
         List<String> texts = new ArrayList<>(Note.texts("n", 60));
         texts.add(30, RemoteReplica.POISON);

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.waybill.EventConsumer;
 import dev.waybill.Settlement;
 import dev.waybill.TransportUnsupportedException;
+import dev.waybill.spi.Feature;
 import java.util.List;
 import java.util.Map;
 
@@ -76,6 +77,31 @@ final class Refusals {
         assertThat(replica.awaitRejected(Notes.PATTERN, 1).get(0).body()).isEqualTo(Note.json("rejected"));
         assertThatThrownBy(() -> replica.deadLetters().replayAll(Notes.PATTERN))
                 .isInstanceOf(TransportUnsupportedException.class);
+        return true;
+    }
+
+    static boolean ofOrder(Stage stage) {
+        if (stage.has(Feature.ORDER)) {
+            return false;
+        }
+        assertThatThrownBy(Lines.service(stage)::start).hasMessageContaining("keeps no order");
+        return true;
+    }
+
+    static boolean ofBroadcasts(Stage stage) {
+        if (stage.has(Feature.BROADCAST)) {
+            return false;
+        }
+        assertThatThrownBy(stage.service("cache", BroadcastTests.Listener.class)::start)
+                .hasMessageContaining("has no broadcasts");
+        return true;
+    }
+
+    static boolean ofDelays(Stage stage) {
+        if (stage.capabilities().redelivery()) {
+            return false;
+        }
+        assertThatThrownBy(() -> stage.client(DelayTests.Reminders.class)).hasMessageContaining("@Delay");
         return true;
     }
 

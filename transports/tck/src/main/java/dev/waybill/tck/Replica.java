@@ -8,6 +8,8 @@ import dev.waybill.Consumers;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetters;
 import dev.waybill.EventConsumer;
+import dev.waybill.QueueInfo;
+import dev.waybill.Queues;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.Undeliverable;
 import dev.waybill.spi.Capabilities;
@@ -37,6 +39,14 @@ final class Replica {
 
     DeadLetters deadLetters() {
         return application.get(DeadLetters.class);
+    }
+
+    Queues queues() {
+        return application.get(Queues.class);
+    }
+
+    void awaitState(String queue, QueueInfo.State state) {
+        await().untilAsserted(() -> assertThat(queues().get(queue).state()).isEqualTo(state));
     }
 
     /** A new handle on all event queues. */

@@ -42,7 +42,8 @@ final class Service {
         return beans.stream()
                 .flatMap(bean -> Stream.of(bean.getDeclaredMethods()))
                 .flatMap(method -> Stream.of(method.getAnnotationsByType(EventPattern.class)))
-                .map(EventPattern::value)
+                .flatMap(event -> Stream.of(event.value(), event.topic()))
+                .filter(name -> !name.isEmpty())
                 .distinct()
                 .toList();
     }

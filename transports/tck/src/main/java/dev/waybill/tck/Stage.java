@@ -4,6 +4,7 @@ import static dev.waybill.tck.Patience.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.tck.app.Application;
 import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.TcpProxy;
@@ -35,6 +36,10 @@ final class Stage {
 
     Capabilities capabilities() {
         return broker.capabilities();
+    }
+
+    boolean has(Feature feature) {
+        return broker.features().contains(feature);
     }
 
     boolean replicasCompete() {

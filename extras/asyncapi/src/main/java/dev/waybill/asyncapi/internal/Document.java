@@ -14,7 +14,7 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 
-/** Lays out servers, channels and operations: one channel for each pattern, and one message for each contract. */
+/** Lays out servers, channels and operations: one channel for each topic or other pattern, and one message for each contract. */
 final class Document {
     private final AddOn.Context context;
     private final Plan plan;
@@ -47,20 +47,31 @@ final class Document {
         Use first = uses.get(0);
         String pattern = first.contract().pattern();
         ClientPlan client = plan.clients().get(pattern);
-        ObjectNode channel = channel(pattern).put("address", client == null ? pattern : client.routingKey());
-        ObjectNode message = messages.of(uses);
+        String destination = first.operation().destination();
+        ObjectNode channel = channel(destination).put("address", client == null ? destination : client.routingKey());
+        ObjectNode message = messages.of(uses, context.codecs().get()::isKeyed);
         if (client != null && client.cloudEvents() != null && uses.stream().anyMatch(use -> !use.receives())) {
             CloudEvents.describe(message, first.contract().content(), client.cloudEvents());
         }
-        channel.withObjectProperty("messages").set(first.message(), message);
+        channel.withObjectProperty("messages").set(first.messageInChannel(), message);
         for (Use use : uses) {
             transportOf(use)
                     .ifPresent(transport ->
                             addOnce(channel.withArrayProperty("servers"), reference("servers", transport.name())));
-            ObjectNode operation =
-                    root.withObjectProperty("operations").putObject(use.action() + "." + pattern + "." + use.message());
-            operation.put("action", use.action()).set("channel", reference("channels", pattern));
-            operation.putArray("messages").add(reference("channels", pattern, "messages", use.message()));
+            ObjectNode operation = root.withObjectProperty("operations")
+                    .putObject(
+                            use.action() + "." + pattern + "." + use.message() + (use.broadcast() ? ".broadcast" : ""));
+            if (use.broadcast()) {
+                operation.put("x-waybill-broadcast", true);
+            }
+            if (use.receives()
+                    && queueOf(use)
+                            .filter(queue -> queue.sharing() == QueuePlan.Sharing.ORDERED)
+                            .isPresent()) {
+                operation.put("x-waybill-ordered", true);
+            }
+            operation.put("action", use.action()).set("channel", reference("channels", destination));
+            operation.putArray("messages").add(reference("channels", destination, "messages", use.messageInChannel()));
             if (use.operation().request()) {
                 addReply(operation.putObject("reply"), first);
             }
@@ -82,11 +93,15 @@ final class Document {
     private Optional<TransportPlan> transportOf(Use use) {
         String pattern = use.contract().pattern();
         return use.receives()
-                ? plan.queues().stream()
-                        .filter(queue -> queue.spec().patterns().contains(pattern))
-                        .findFirst()
-                        .map(QueuePlan::transport)
+                ? queueOf(use).map(QueuePlan::transport)
                 : Optional.ofNullable(plan.clients().get(pattern)).map(ClientPlan::transport);
+    }
+
+    private Optional<QueuePlan> queueOf(Use handler) {
+        return plan.queues().stream()
+                .filter(queue -> queue.isBroadcast() == handler.broadcast()
+                        && queue.spec().patterns().contains(handler.operation().destination()))
+                .findFirst();
     }
 
     private ObjectNode channel(String name) {

@@ -11,6 +11,7 @@ import java.lang.reflect.Type;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ final class Messages {
     }
 
     /** The message of one contract, with the headers that any of its uses names. */
-    ObjectNode of(List<Use> uses) {
+    ObjectNode of(List<Use> uses, Predicate<Type> keyed) {
         Use first = uses.get(0);
         Contract contract = first.contract();
         ObjectNode message = message(
@@ -40,6 +41,11 @@ final class Messages {
         text(properties, Wire.VERSION).put("const", Integer.toString(contract.version()));
         if (first.operation().request()) {
             text(properties, Wire.TIMEOUT).put("description", "How many milliseconds the caller waits");
+        } else if (uses.stream().anyMatch(use -> use.keyed() || (use.payload() != null && keyed.test(use.payload())))) {
+            text(properties, Wire.KEY).put("description", "What the event is ordered by");
+        }
+        if (uses.stream().anyMatch(Use::delayed)) {
+            text(properties, Wire.NOT_BEFORE).put("description", "When the event is due, in milliseconds since 1970");
         }
         for (Use use : uses) {
             for (HeaderParameter header : use.operation().headers()) {

@@ -1,9 +1,11 @@
 package dev.waybill.tck.memory;
 
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.tck.BrokerFixture;
 import dev.waybill.tck.TransportContract;
 import java.util.Map;
+import java.util.Set;
 
 /** Runs the suite's refusals, which no transport with every capability reaches. */
 class LossyContractTest extends TransportContract {
@@ -14,6 +16,11 @@ class LossyContractTest extends TransportContract {
             @Override
             public Capabilities capabilities() {
                 return factory.capabilities();
+            }
+
+            @Override
+            public Set<Feature> features() {
+                return factory.features();
             }
 
             @Override

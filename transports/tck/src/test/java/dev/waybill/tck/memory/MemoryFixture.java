@@ -5,8 +5,10 @@ import dev.waybill.internal.memory.MemoryTransportFactory;
 import dev.waybill.internal.time.SystemTimekeeper;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Capabilities;
+import dev.waybill.spi.Feature;
 import dev.waybill.tck.BrokerFixture;
 import java.util.Map;
+import java.util.Set;
 import java.util.UUID;
 
 class MemoryFixture implements BrokerFixture {
@@ -27,6 +29,11 @@ class MemoryFixture implements BrokerFixture {
     @Override
     public Capabilities capabilities() {
         return new MemoryTransportFactory(TIME).capabilities();
+    }
+
+    @Override
+    public Set<Feature> features() {
+        return new MemoryTransportFactory(TIME).features();
     }
 
     @Override

@@ -2,7 +2,10 @@ package dev.waybill.internal.codec;
 
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageId;
+import dev.waybill.OrderingKey;
+import dev.waybill.internal.contract.OrderingKeys;
 import dev.waybill.spi.Failures;
+import java.lang.annotation.Annotation;
 import java.lang.reflect.AccessibleObject;
 import java.lang.reflect.Field;
 import java.lang.reflect.Member;
@@ -17,39 +20,68 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the {@link MessageId} property of a payload. Each of its subtypes may have its own. */
-final class PayloadIds {
-    private static final Set<Class<?>> TYPES =
+/** Reads the one property of a payload that has an annotation. Each of its subtypes may have its own. */
+final class MarkedProperty {
+    private static final Set<Class<?>> ID_TYPES =
             Set.of(String.class, UUID.class, int.class, Integer.class, long.class, Long.class, BigInteger.class);
 
+    private final Class<? extends Annotation> annotation;
+    private final String name;
     private final Map<Class<?>, List<Member>> marked = new ConcurrentHashMap<>();
 
-    private PayloadIds() {}
+    private MarkedProperty(Class<? extends Annotation> annotation) {
+        this.annotation = annotation;
+        name = "@" + annotation.getSimpleName();
+    }
 
-    /** Null if no class of the payload has the annotation. */
-    static @Nullable PayloadIds of(TypeGraph graph, Consumer<String> problems) {
-        if (!graph.annotations().containsKey(MessageId.class)) {
+    /** Null if no class of the payload has a {@link MessageId}. */
+    static @Nullable MarkedProperty id(TypeGraph graph, Consumer<String> problems) {
+        return of(MessageId.class, ID_TYPES::contains, "a String, UUID or whole number", graph, problems);
+    }
+
+    /** Null if no class of the payload has an {@link OrderingKey}. */
+    static @Nullable MarkedProperty key(TypeGraph graph, Consumer<String> problems) {
+        return of(OrderingKey.class, OrderingKeys::allows, OrderingKeys.TYPES, graph, problems);
+    }
+
+    private static @Nullable MarkedProperty of(
+            Class<? extends Annotation> annotation,
+            Predicate<Class<?>> allowed,
+            String types,
+            TypeGraph graph,
+            Consumer<String> problems) {
+        if (!graph.annotations().containsKey(annotation)) {
             return null;
         }
-        graph.classes().forEach(type -> check(type, problems));
-        return new PayloadIds();
+        MarkedProperty property = new MarkedProperty(annotation);
+        graph.classes().forEach(type -> property.check(type, allowed, types, problems));
+        return property;
+    }
+
+    boolean isOn(Class<?> type) {
+        return !members(type).isEmpty();
     }
 
     @Nullable
-    String read(Object payload) {
-        List<Member> members = marked.computeIfAbsent(payload.getClass(), PayloadIds::find);
+    Object read(Object payload) {
+        List<Member> members = members(payload.getClass());
         try {
-            Object id = members.isEmpty() ? null : valueOf(members.get(0), payload);
-            return id == null ? null : id.toString();
+            return members.isEmpty() ? null : valueOf(members.get(0), payload);
         } catch (ReflectiveOperationException e) {
-            throw new InvalidMessageException("Cannot read the payload's @MessageId: " + Failures.summary(e), e);
+            throw new InvalidMessageException("Cannot read the payload's " + name + ": " + Failures.summary(e), e);
         }
     }
 
-    private static void check(Class<?> type, Consumer<String> problems) {
+    private List<Member> members(Class<?> type) {
+        List<Member> known = marked.get(type);
+        return known != null ? known : marked.computeIfAbsent(type, this::find);
+    }
+
+    private void check(Class<?> type, Predicate<Class<?>> allowed, String types, Consumer<String> problems) {
         List<Member> members = find(type);
         // A record's component marks its field and its accessor, and an override repeats its method.
         List<String> properties = members.stream()
@@ -58,22 +90,22 @@ final class PayloadIds {
                 .distinct()
                 .toList();
         if (properties.size() > 1) {
-            problems.accept(type.getName() + " has @MessageId on each of " + properties
+            problems.accept(type.getName() + " has " + name + " on each of " + properties
                     + "; keep one, or mark a method that joins them");
         }
         for (Member member : members) {
             Class<?> held = member instanceof Method method ? method.getReturnType() : ((Field) member).getType();
-            if (!TYPES.contains(held)
+            if (!allowed.test(held)
                     || Modifier.isStatic(member.getModifiers())
                     || (member instanceof Method method && method.getParameterCount() > 0)) {
-                problems.accept(type.getName() + " has @MessageId on '" + member.getName()
-                        + "'; put it on a component, field or getter that is a String, UUID or whole number");
+                problems.accept(type.getName() + " has " + name + " on '" + member.getName()
+                        + "'; put it on a component, field or getter that is " + types);
             }
         }
     }
 
     /** Methods come first, since a field may be private to another module. */
-    private static List<Member> find(Class<?> type) {
+    private List<Member> find(Class<?> type) {
         List<Class<?>> classes = Stream.<Class<?>>iterate(type, Objects::nonNull, Class::getSuperclass)
                 .toList();
         return Stream.<AccessibleObject[]>concat(
@@ -82,11 +114,11 @@ final class PayloadIds {
                                 classes.stream().map(Class::getDeclaredMethods)),
                         Stream.concat(
                                 classes.stream()
-                                        .flatMap(PayloadIds::interfacesOf)
+                                        .flatMap(MarkedProperty::interfacesOf)
                                         .map(Class::getDeclaredMethods),
                                 classes.stream().map(Class::getDeclaredFields)))
                 .flatMap(Stream::of)
-                .filter(member -> member.isAnnotationPresent(MessageId.class) && member.trySetAccessible())
+                .filter(member -> member.isAnnotationPresent(annotation) && member.trySetAccessible())
                 .map(Member.class::cast)
                 .filter(member -> !member.isSynthetic())
                 .toList();

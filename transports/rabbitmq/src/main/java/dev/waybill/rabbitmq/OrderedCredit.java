@@ -1,0 +1,154 @@
+package dev.waybill.rabbitmq;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.waybill.spi.QueueSpec;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Sizes an owner's prefetch without ever mixing the order of its messages.
+ *
+ * <p>A quorum queue returns a message that was on its way to a cancelled consumer, behind later ones. So a consumer is
+ * replaced only while it is full and nothing is being settled, when none can be on its way.
+ */
+final class OrderedCredit implements Credit {
+    /** A closing channel's consumers return their messages in order only while there are at most 32. */
+    private static final int MOST_ENDED = 24;
+    /** From 4.3 a timeout would return single messages, and a key may wait in place for long. */
+    private static final Map<String, Object> NO_TIMEOUT =
+            Map.of("x-consumer-timeout", Duration.ofDays(40).toMillis());
+
+    private static final Duration ARRIVAL_TIMEOUT = Duration.ofSeconds(5);
+
+    private final QueueSpec queue;
+    private final ChannelConsumer consumer;
+    private final AckLedger ledger;
+    private final Consumer<RabbitDelivery> sink;
+    private final Map<String, Object> arguments;
+    private final List<AtomicInteger> endedCounts = new ArrayList<>();
+    private final Semaphore arrivals = new Semaphore(0);
+    private ChannelConsumer.@Nullable Subscription active;
+    private int window = 1;
+    private volatile boolean lastWasReturned;
+
+    OrderedCredit(
+            QueueSpec queue,
+            BrokerVersion version,
+            ChannelConsumer consumer,
+            AckLedger ledger,
+            Consumer<RabbitDelivery> sink) {
+        this.queue = queue;
+        this.consumer = consumer;
+        this.ledger = ledger;
+        this.sink = sink;
+        arguments = version.isAtLeast(4, 3) ? NO_TIMEOUT : Map.of();
+    }
+
+    /** Fetches all that earlier owners have returned, which the broker gives out before anything new. */
+    void fetchReturned() throws IOException {
+        consumer.awaitLeader();
+        int total = 0;
+        boolean more = true;
+        while (more) {
+            int ready = consumer.ready();
+            // It may fetch as much again, which the next owner has to fetch in turn, so the steps grow slowly once they
+            // are large.
+            int credit = Math.max(1, Math.max(Math.min(total, queue.prefetch()), total / 8));
+            replace(credit);
+            int expected = Math.min(ready, requireNonNull(active).credit());
+            if (!awaitArrivals(expected) && consumer.ready() > 0) {
+                throw new IOException("its messages did not arrive");
+            }
+            total += expected;
+            more = expected > 0 && requireNonNull(active).isFull() && lastWasReturned;
+        }
+    }
+
+    @Override
+    public void limit(int newWindow) {
+        window = newWindow;
+    }
+
+    @Override
+    public void adjust() throws IOException {
+        ChannelConsumer.Subscription present = requireNonNull(active);
+        if (!present.isFull()) {
+            return;
+        }
+        endedCounts.removeIf(held -> held.get() == 0);
+        int inHand = endedCounts.stream().mapToInt(AtomicInteger::get).sum() + present.credit();
+        int target = (int) Math.min(2L * window, queue.prefetch());
+        boolean due = (inHand < window && present.credit() < target) || 8L * window <= present.credit();
+        if (due && endedCounts.size() < MOST_ENDED) {
+            ledger.withoutSettling(() -> {
+                if (present.isFull()) {
+                    replace(target);
+                }
+            });
+        }
+    }
+
+    @Override
+    public boolean isBelowTarget() {
+        return false;
+    }
+
+    /** The consumer ends with its channel. Until then, what exceeds {@code max-buffered} waits on disk. */
+    @Override
+    public void stop() {}
+
+    /** The consumer is there already, so this waits for what the broker still has or has just sent. */
+    @Override
+    public boolean pull(int max) throws IOException {
+        arrivals.drainPermits();
+        adjust();
+        if (consumer.ready() == 0) {
+            var unused = awaitArrival(PrefetchController.REPLACEMENT_DELAY);
+        } else if (!awaitArrivals(1)) {
+            throw new IOException("its next message did not arrive");
+        }
+        return true;
+    }
+
+    private void replace(int credit) throws IOException {
+        if (active != null) {
+            endedCounts.add(active.held());
+            active.cancel();
+        }
+        arrivals.drainPermits();
+        active = consumer.subscribe(Math.min(credit, ChannelConsumer.MAX_CREDIT), arguments, this::receive);
+    }
+
+    private void receive(RabbitDelivery delivery) {
+        lastWasReturned = delivery.returns() > 0;
+        sink.accept(delivery);
+        if (arrivals.availablePermits() < ChannelConsumer.MAX_CREDIT) {
+            arrivals.release();
+        }
+    }
+
+    private boolean awaitArrivals(int count) {
+        boolean arriving = true;
+        for (int i = 0; arriving && i < count; i++) {
+            arriving = awaitArrival(ARRIVAL_TIMEOUT);
+        }
+        return arriving;
+    }
+
+    private boolean awaitArrival(Duration limit) {
+        try {
+            return arrivals.tryAcquire(limit.toNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException e) {
+            throw AmqpErrors.interrupted("reading RabbitMQ queue '" + queue.name() + "'", e);
+        }
+    }
+}
