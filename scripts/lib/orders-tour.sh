@@ -91,6 +91,28 @@ tour_drain() {
   follow 'orders.reserved +attempt 1 +put on the van'
 }
 
+tour_order() {
+  step "Order by key" "Two events share a topic and a key. The first fails once, and the second waits for it."
+  call 204 POST "/parcels/$ORDER"
+  follow 'parcels.delivered +attempt 1 +signed for'
+  BODY=$(tr '\n' ' ' <<<"$BODY")
+  expect_body 'the carrier is busy.*handed to the carrier.*signed for'
+}
+
+tour_delay() {
+  step "A delay" "The reminder is published now, and its handler runs two seconds later."
+  call 204 POST "/parcels/$ORDER/reminder"
+  local sent=$SECONDS
+  follow 'orders.remind +attempt 1 +asked for a review'
+  [ "$SECONDS" -gt "$sent" ] || die "the reminder came early."
+}
+
+tour_broadcast() {
+  step "A broadcast" "Every replica that is up runs this handler, as it would to evict a cache."
+  call 204 POST "/parcels/$ORDER/change"
+  follow 'orders.changed +attempt 1 +heard by this replica'
+}
+
 tour_orders() {
   begin_tour
   BASE_URL=$ORDERS_URL
@@ -103,5 +125,8 @@ tour_orders() {
   tour_dead_letter
   tour_replay
   tour_drain
+  tour_order
+  tour_delay
+  tour_broadcast
   end_tour examples-helidon/src/main/java/dev/waybill/examples/orders/handlers
 }

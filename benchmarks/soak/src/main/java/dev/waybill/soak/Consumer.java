@@ -22,12 +22,18 @@ final class Consumer {
     private final Ledger ledger;
     private final Gauge runs;
     private final Executor work;
+    private final int index;
+    private final boolean checksOrder;
 
     private Consumer(Settings settings, int index) {
         ledger = settings.openLedger();
         runs = Gauge.runsOf(index);
+        this.index = index;
+        checksOrder = settings.mode().checksOrder();
         // Work that outlives its handler is acknowledged before it is done.
-        work = settings.ackFirst() ? CompletableFuture.delayedExecutor(2, SECONDS, Runnable::run) : Runnable::run;
+        work = settings.mode() == Mode.ACK_FIRST
+                ? CompletableFuture.delayedExecutor(2, SECONDS, Runnable::run)
+                : Runnable::run;
     }
 
     /** Arguments: the settings, the hosts, and 0 or 1. */
@@ -49,6 +55,13 @@ final class Consumer {
 
     private void handle(int number, int attempt) {
         ledger.increment(runs);
+        if (checksOrder) {
+            ledger.set(Gauge.ACTIVE_CONSUMER, index);
+            int before = number - Service.KEYS;
+            if (before >= 0 && ledger.count(before, Mark.HANDLED) + ledger.count(before, Mark.GIVEN_UP) == 0) {
+                ledger.mark(number, Mark.EARLY);
+            }
+        }
         if (ledger.mark(number, Mark.DELIVERED)) {
             ledger.increment(Gauge.DELIVERED);
         }
@@ -58,7 +71,11 @@ final class Consumer {
             LockSupport.parkNanos(MILLISECONDS.toNanos(1));
         }
         if (isDoomed(number)) {
-            throw number / DOOMED_EVERY % 2 == 0
+            boolean atOnce = number / DOOMED_EVERY % 2 == 0;
+            if (atOnce || attempt >= Service.MAX_ATTEMPTS) {
+                ledger.mark(number, Mark.GIVEN_UP);
+            }
+            throw atOnce
                     ? new PermanentFailure("Meant to die at once")
                     : new IllegalStateException("Meant to use up its attempts");
         }
@@ -66,6 +83,9 @@ final class Consumer {
             throw new IllegalStateException("Meant to fail once");
         }
         work.execute(() -> ledger.mark(number, Mark.HANDLED));
+        if (checksOrder) {
+            ledger.noteEnd(number);
+        }
     }
 
     @ApplicationScoped

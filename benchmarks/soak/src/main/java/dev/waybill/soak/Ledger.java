@@ -28,6 +28,12 @@ final class Ledger {
         CONFIRMED,
         DELIVERED,
         HANDLED,
+        /** Its handler has thrown what makes it a dead letter. */
+        GIVEN_UP,
+        /** It started while the event before it in its key was neither handled nor given up. */
+        EARLY,
+        /** No count, but the value of {@link Gauge#ENDS} when it was last handled. */
+        LAST_END,
         /** Confirmed by a Redis master, and never seen by the replica that took its place. */
         UNREPLICATED
     }
@@ -43,6 +49,10 @@ final class Ledger {
         DELIVERED,
         /** Events that a failover took before they had reached a handler. */
         VANISHED,
+        /** How many handlers have ended, where order is checked. */
+        ENDS,
+        /** Which consumer ran a handler last. */
+        ACTIVE_CONSUMER,
         FIRST_CONSUMERS_RUNS,
         SECOND_CONSUMERS_RUNS;
 
@@ -73,6 +83,11 @@ final class Ledger {
     /** True if the event did not have this mark yet. */
     boolean mark(int event, Mark mark) {
         return (int) INTS.getAndAdd(counters, offset(event, mark), 1) == 0;
+    }
+
+    void noteEnd(int event) {
+        INTS.setVolatile(
+                counters, offset(event, Mark.LAST_END), (int) INTS.getAndAdd(counters, offset(Gauge.ENDS), 1) + 1);
     }
 
     int count(int event, Mark mark) {

@@ -9,7 +9,8 @@ import java.util.Optional;
  *
  * @param stall why it ended before all events were sent, if it did
  */
-record Outcome(Settings settings, List<Strike> strikes, Optional<String> stall, Audit audit, Duration time) {
+record Outcome(
+        Settings settings, List<Strike> strikes, Optional<String> stall, Audit audit, OrderAudit order, Duration time) {
     /**
      * A fault as it happened.
      *
@@ -32,6 +33,6 @@ record Outcome(Settings settings, List<Strike> strikes, Optional<String> stall, 
             boolean neededOldLeader) {}
 
     boolean passed() {
-        return audit.lost().isEmpty() && stall.isEmpty();
+        return audit.lost().isEmpty() && order.early().isEmpty() && stall.isEmpty();
     }
 }

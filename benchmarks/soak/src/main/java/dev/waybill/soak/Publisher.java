@@ -4,6 +4,7 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 
 import dev.waybill.EventPattern;
 import dev.waybill.MessageClient;
+import dev.waybill.OrderingKey;
 import dev.waybill.soak.Ledger.Gauge;
 import dev.waybill.soak.Ledger.Mark;
 import java.util.Queue;
@@ -22,15 +23,20 @@ final class Publisher {
     interface Numbers {
         @EventPattern(Service.PATTERN)
         CompletionStage<Void> send(Service.Numbered event);
+
+        @EventPattern(Service.PATTERN)
+        CompletionStage<Void> send(Service.Numbered event, @OrderingKey int key);
     }
 
     private final Ledger ledger;
     private final Numbers numbers;
     private final Queue<Integer> failed = new ConcurrentLinkedQueue<>();
     private final Executor soon = CompletableFuture.delayedExecutor(500, MILLISECONDS, Runnable::run);
+    private final boolean keyed;
     private int next;
 
-    private Publisher(Ledger ledger, Numbers numbers) {
+    private Publisher(Ledger ledger, Numbers numbers, boolean keyed) {
+        this.keyed = keyed;
         this.ledger = ledger;
         this.numbers = numbers;
     }
@@ -41,7 +47,8 @@ final class Publisher {
         Numbers numbers = Service.startAsMember(
                         Service.application(settings, arguments[1]).beans(Numbers.class))
                 .get(Numbers.class);
-        Publisher publisher = new Publisher(settings.openLedger(), numbers);
+        Publisher publisher =
+                new Publisher(settings.openLedger(), numbers, settings.mode().checksOrder());
         // A share takes a second at least, so that even in a short run a fault meets sends in flight.
         while (true) {
             long due = System.nanoTime() + PAUSE;
@@ -63,13 +70,15 @@ final class Publisher {
 
     private void send(int number) {
         ledger.mark(number, Mark.SENT);
-        var unused = numbers.send(new Service.Numbered(number)).whenComplete((confirmed, failure) -> {
-            if (failure == null) {
-                ledger.mark(number, Mark.CONFIRMED);
-                ledger.increment(Gauge.CONFIRMED);
-            } else {
-                soon.execute(() -> failed.add(number));
-            }
-        });
+        Service.Numbered event = new Service.Numbered(number);
+        var unused = (keyed ? numbers.send(event, number % Service.KEYS) : numbers.send(event))
+                .whenComplete((confirmed, failure) -> {
+                    if (failure == null) {
+                        ledger.mark(number, Mark.CONFIRMED);
+                        ledger.increment(Gauge.CONFIRMED);
+                    } else {
+                        soon.execute(() -> failed.add(number));
+                    }
+                });
     }
 }

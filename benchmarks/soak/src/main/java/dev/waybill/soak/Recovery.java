@@ -17,6 +17,7 @@ final class Recovery implements AutoCloseable {
     private final int secondsRuns;
     private final int staleRuns;
     private final int confirmed;
+    private final boolean needsBoth;
     private final long start = System.nanoTime();
     private final ScheduledExecutorService timer = Executors.newSingleThreadScheduledExecutor();
     private volatile @Nullable Duration untilFirst;
@@ -24,7 +25,8 @@ final class Recovery implements AutoCloseable {
     private volatile @Nullable Duration untilConfirm;
 
     /** @param held the runs of both consumers together once they have handled all that they may have held */
-    Recovery(Ledger ledger, int held) {
+    Recovery(Ledger ledger, int held, boolean needsBoth) {
+        this.needsBoth = needsBoth;
         this.ledger = ledger;
         firstsRuns = ledger.runs(0);
         secondsRuns = ledger.runs(1);
@@ -61,7 +63,7 @@ final class Recovery implements AutoCloseable {
         if (untilFirst == null && first + second > staleRuns) {
             untilFirst = elapsed;
         }
-        if (untilFirst != null && untilBoth == null && first > firstsRuns && second > secondsRuns) {
+        if (untilFirst != null && untilBoth == null && (!needsBoth || (first > firstsRuns && second > secondsRuns))) {
             untilBoth = elapsed;
         }
         if (untilConfirm == null && ledger.get(Ledger.Gauge.CONFIRMED) > Math.min(confirmed, ledger.events() - 1)) {

@@ -47,6 +47,11 @@ final class Report {
             text.append("\nLOST: " + lost.size() + ", first " + lost.subList(0, Math.min(QUOTED_LOSSES, lost.size()))
                     + "\n");
         }
+        List<Integer> early = outcome.order().early();
+        if (!early.isEmpty()) {
+            text.append("\nOUT OF ORDER: " + early.size() + ", first "
+                    + early.subList(0, Math.min(QUOTED_LOSSES, early.size())) + "\n");
+        }
         if (!outcome.passed()) {
             text.append("\nThe logs are in " + outcome.settings().directory().toAbsolutePath() + "\n");
         }
@@ -56,13 +61,14 @@ final class Report {
     /** A row for each run. */
     static String summary(List<Outcome> outcomes) {
         StringBuilder text = new StringBuilder()
-                .append(
-                        "| Target | Confirmed | Handled | Dead | Lost | Excused | Duplicates | Sent again | Longest outage |")
+                .append("| Target | Confirmed | Handled | Dead | Lost | Excused | Out of order | Overtaken |")
+                .append(" Duplicates | Sent again | Longest outage |")
                 .append(" Slowest recovery | Within " + GOAL.toSeconds() + " s? | Time |\n")
-                .append("|---|--:|--:|--:|--:|--:|--:|--:|--:|--:|---|--:|\n");
+                .append("|---" + "|--:".repeat(11) + "|---|--:|\n");
         for (Outcome outcome : outcomes) {
             Audit audit = outcome.audit();
             Duration slowest = longest(outcome, Strike::recovery);
+            boolean checked = outcome.settings().mode().checksOrder();
             boolean stalled = outcome.stall().isPresent();
             text.append(row(
                     outcome.settings().target(),
@@ -71,6 +77,8 @@ final class Report {
                     audit.dead(),
                     audit.lost().size(),
                     audit.excused().size(),
+                    checked ? outcome.order().early().size() : "",
+                    checked ? outcome.order().overtaken().size() : "",
                     audit.duplicates(),
                     audit.resent(),
                     longest(outcome, Strike::outage),

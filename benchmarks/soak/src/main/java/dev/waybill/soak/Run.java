@@ -71,7 +71,7 @@ final class Run {
             publisher.kill();
         }
         Audit audit = Audit.settled(settings, ledger, broker);
-        return new Outcome(settings, List.copyOf(strikes), stall, audit, since(start));
+        return new Outcome(settings, List.copyOf(strikes), stall, audit, OrderAudit.of(ledger), since(start));
     }
 
     private void warmUp() {
@@ -101,7 +101,7 @@ final class Run {
             repair.run();
         }
         Duration outage = since(struck);
-        try (Recovery recovery = new Recovery(ledger, held)) {
+        try (Recovery recovery = new Recovery(ledger, held, !isOrdered())) {
             if (fault.kind() == Fault.Kind.PARTITION) {
                 requireSplit(leader, repair);
                 if (((Cluster) broker).servesThroughPartition()) {
@@ -193,7 +193,7 @@ final class Run {
 
     /** Returns what undoes the fault. */
     private Runnable strike(Fault fault, PrivateServer leader) {
-        Member consumer = consumers.get(fault.consumer());
+        Member consumer = consumers.get(isOrdered() ? ledger.get(Gauge.ACTIVE_CONSUMER) : fault.consumer());
         return switch (fault.kind()) {
             case CONSUMER_KILLED -> {
                 consumer.kill();
@@ -232,6 +232,11 @@ final class Run {
             }
             case FAILOVER -> ((RedisPair) broker).failOver(ledger);
         };
+    }
+
+    /** Only the owner has anything to lose, and the other gets no event while it stands by. */
+    private boolean isOrdered() {
+        return settings.mode() == Mode.ORDERED;
     }
 
     private PrivateServer awaitLeader(List<PrivateServer> running) {

@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -15,6 +17,11 @@ final class Service {
     static final String PATTERN = "numbered";
     static final String STARTED = "The member has started";
     static final Duration LEASE = Duration.ofSeconds(3);
+
+    /** An event's key is its number modulo this, which shares no factor with the events that fail. */
+    static final int KEYS = 97;
+
+    static final int MAX_ATTEMPTS = 3;
 
     /** The event. */
     record Numbered(int number) {}
@@ -31,13 +38,22 @@ final class Service {
     }
 
     static Application.Builder application(Settings settings, String hosts) {
+        Map<String, String> config = new HashMap<>(settings.target().config(hosts));
+        if (settings.mode().checksOrder()) {
+            config.put("waybill.queue.concurrency", "8");
+            config.put("waybill.queue.ordered", Boolean.toString(settings.mode() == Mode.ORDERED));
+        }
+        if (settings.mode() == Mode.ORDERED && settings.target().isRabbitMq()) {
+            // Heartbeats are the lease there, and a paused owner must lose its queue.
+            config.put("waybill.transport.heartbeat-seconds", "1");
+        }
         return Application.of()
-                .config(settings.target().config(hosts))
+                .config(config)
                 .config("waybill.transport.connect-timeout", "2m")
                 .config("waybill.group", GROUP)
                 .config("waybill.queue.prefetch", settings.prefetch())
                 .config("waybill.queue.lease", LEASE)
-                .config("waybill.queue.max-attempts", 3)
+                .config("waybill.queue.max-attempts", MAX_ATTEMPTS)
                 .config("waybill.queue.retry-delay", "500ms")
                 .config("waybill.queue.max-retry-delay", "500ms");
     }

@@ -7,10 +7,9 @@ import java.util.List;
 /**
  * What one run does.
  *
- * @param ackFirst whether handlers return before their work is done, which must lose events
  * @param patience how long nothing may move before that is a stall, or what is missing is lost
  */
-record Settings(Target target, int events, int faults, long seed, boolean ackFirst, Duration patience) {
+record Settings(Target target, int events, int faults, long seed, Mode mode, Duration patience) {
     private static final int LEAST_EVENTS_PER_FAULT = 3000;
     private static final int MOST_EVENTS = 100_000_000;
 
@@ -39,7 +38,7 @@ record Settings(Target target, int events, int faults, long seed, boolean ackFir
 
     /** Where the run leaves its ledger and logs. */
     Path directory() {
-        return Path.of("target", "runs", target + (ackFirst ? "-ack-first" : ""));
+        return Path.of("target", "runs", target + (mode == Mode.PLAIN ? "" : "-" + mode));
     }
 
     Ledger openLedger() {
@@ -48,7 +47,7 @@ record Settings(Target target, int events, int faults, long seed, boolean ackFir
 
     /** As one argument of a child process. */
     String encode() {
-        return target + " " + events + " " + faults + " " + seed + " " + ackFirst + " " + patience;
+        return target + " " + events + " " + faults + " " + seed + " " + mode.name() + " " + patience;
     }
 
     static Settings decode(String encoded) {
@@ -58,7 +57,7 @@ record Settings(Target target, int events, int faults, long seed, boolean ackFir
                 Integer.parseInt(words.get(1)),
                 Integer.parseInt(words.get(2)),
                 Long.parseLong(words.get(3)),
-                Boolean.parseBoolean(words.get(4)),
+                Mode.valueOf(words.get(4)),
                 Duration.parse(words.get(5)));
     }
 }

@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.logging.Level;
 import java.util.logging.Logger;
@@ -15,7 +16,7 @@ public final class Soak {
 
     private Soak() {}
 
-    /** Exits with 1 after a loss or a stall, and with 2 if the arguments are wrong. */
+    /** Exits with 1 after a loss, a stall or an event out of order, and with 2 if the arguments are wrong. */
     public static void main(String[] arguments) throws IOException, InterruptedException {
         List<Settings> runs;
         try {
@@ -48,7 +49,7 @@ public final class Soak {
         int events = 1_000_000;
         int faults = 9;
         long seed = ThreadLocalRandom.current().nextInt(1_000_000);
-        boolean ackFirst = false;
+        Mode mode = Mode.PLAIN;
         List<Target> targets = new ArrayList<>();
         for (String argument : arguments) {
             if (argument.matches("--events=\\d{1,9}")) {
@@ -57,18 +58,20 @@ public final class Soak {
                 faults = (int) value(argument);
             } else if (argument.matches("--seed=-?\\d{1,18}")) {
                 seed = value(argument);
-            } else if (argument.equals("--ack-first")) {
-                ackFirst = true;
+            } else if (argument.matches("--(ack-first|ordered|order-off)")) {
+                mode = Mode.valueOf(
+                        argument.substring(2).toUpperCase(Locale.ROOT).replace('-', '_'));
             } else if (argument.startsWith("-")) {
                 throw new IllegalArgumentException(
-                        "'" + argument + "' is none of --no-build, --events=N, --faults=N, --seed=N and --ack-first");
+                        "'" + argument + "' is none of --no-build, --events=N, --faults=N, --seed=N, --ordered,"
+                                + " --order-off and --ack-first");
             } else {
                 targets.add(Target.named(argument));
             }
         }
         List<Settings> runs = new ArrayList<>();
         for (Target target : targets.isEmpty() ? List.of(Target.values()) : targets) {
-            runs.add(new Settings(target, events, faults, seed, ackFirst, PATIENCE));
+            runs.add(new Settings(target, events, faults, seed, mode, PATIENCE));
         }
         return runs;
     }

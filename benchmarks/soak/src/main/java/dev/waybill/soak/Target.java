@@ -54,6 +54,10 @@ enum Target {
         };
     }
 
+    boolean isRabbitMq() {
+        return this == RABBITMQ || this == RABBITMQ_CLUSTER;
+    }
+
     private static List<Kind> basicAnd(Kind... more) {
         return Stream.concat(Kind.BASIC.stream(), Stream.of(more)).toList();
     }

@@ -21,7 +21,7 @@ class SoakIT {
     @ParameterizedTest
     @EnumSource
     void everyConfirmedEventIsHandledOrDead(Target target) throws Exception {
-        Outcome outcome = run(target, false, Soak.PATIENCE);
+        Outcome outcome = run(target, Mode.PLAIN, Soak.PATIENCE);
 
         assertThat(outcome.stall()).isEmpty();
         assertThat(outcome.audit().lost()).isEmpty();
@@ -43,7 +43,7 @@ class SoakIT {
 
     @Test
     void acknowledgingBeforeTheWorkLosesEvents() throws Exception {
-        Outcome outcome = run(Target.REDIS_STREAMS, true, Duration.ofSeconds(30));
+        Outcome outcome = run(Target.REDIS_STREAMS, Mode.ACK_FIRST, Duration.ofSeconds(30));
 
         assertThat(outcome.stall()).isEmpty();
         assertThat(outcome.passed()).isFalse();
@@ -53,8 +53,29 @@ class SoakIT {
                 .allMatch(event -> ledger.count(event, Ledger.Mark.DELIVERED) > 0, "reached a handler");
     }
 
-    private static Outcome run(Target target, boolean ackFirst, Duration patience) throws Exception {
-        Outcome outcome = Run.of(new Settings(target, EVENTS, target.faults().size(), SEED, ackFirst, patience));
+    @ParameterizedTest
+    @EnumSource(names = {"RABBITMQ", "NATS_JETSTREAM", "REDIS_STREAMS", "POSTGRES"})
+    void noEventStartsBeforeItsPredecessorIsSettled(Target target) throws Exception {
+        Outcome outcome = run(target, Mode.ORDERED, Soak.PATIENCE);
+
+        assertThat(outcome.stall()).isEmpty();
+        assertThat(outcome.audit().lost()).isEmpty();
+        assertThat(outcome.audit().confirmed()).isEqualTo(EVENTS);
+        assertThat(outcome.order().early()).isEmpty();
+    }
+
+    @Test
+    void withOrderSwitchedOffEventsStartEarly() throws Exception {
+        Outcome outcome = run(Target.REDIS_STREAMS, Mode.ORDER_OFF, Soak.PATIENCE);
+
+        assertThat(outcome.audit().lost()).isEmpty();
+        assertThat(outcome.order().early()).isNotEmpty();
+        assertThat(outcome.order().overtaken()).isNotEmpty();
+        assertThat(outcome.passed()).isFalse();
+    }
+
+    private static Outcome run(Target target, Mode mode, Duration patience) throws Exception {
+        Outcome outcome = Run.of(new Settings(target, EVENTS, target.faults().size(), SEED, mode, patience));
         System.out.println(Report.details(outcome) + "\n" + Report.summary(List.of(outcome)));
         return outcome;
     }

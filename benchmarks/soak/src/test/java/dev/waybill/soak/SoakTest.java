@@ -22,7 +22,7 @@ class SoakTest {
     void optionsReachTheChildProcesses() {
         assertThat(Soak.parse("--seed=-7", "rabbitmq-cluster", "--events=50000", "--faults=8", "--ack-first"))
                 .map(run -> Settings.decode(run.encode()))
-                .containsExactly(new Settings(Target.RABBITMQ_CLUSTER, 50_000, 8, -7, true, Soak.PATIENCE));
+                .containsExactly(new Settings(Target.RABBITMQ_CLUSTER, 50_000, 8, -7, Mode.ACK_FIRST, Soak.PATIENCE));
     }
 
     @ParameterizedTest

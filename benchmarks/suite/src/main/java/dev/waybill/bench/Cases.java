@@ -31,6 +31,16 @@ final class Cases {
             cases.add(features(broker));
             cases.add(sizes(broker));
         }
+        for (Broker broker : List.of(Broker.RABBITMQ, Broker.JETSTREAM, Broker.REDIS, Broker.POSTGRES)) {
+            Map<String, Object> keyed =
+                    Map.of("count", broker == Broker.POSTGRES ? 150_000 : 300_000, "keys", 10_000, "rehearse", 1);
+            cases.add(order(broker, "-order", keyed));
+            cases.add(order(
+                    broker,
+                    "-order-slow",
+                    with(with(with(keyed, "handlerMillis", 5), "concurrency", 512), "prefetch", 5120)));
+            cases.add(delays(broker));
+        }
         return cases;
     }
 
@@ -236,6 +246,31 @@ final class Cases {
                         waybill("beside 200 idle queues", "idle", Work.BACKLOG, backlog),
                         waybill("half retried once", "retry", Work.BACKLOG, shorter),
                         waybill("replaying dead letters", "replay", Work.BACKLOG, shorter)));
+    }
+
+    private static Case order(Broker broker, String suffix, Map<String, Object> keyed) {
+        return new Case(
+                label(broker) + suffix,
+                broker,
+                "",
+                List.of(
+                        waybill("ordered", "ordered", Work.BACKLOG, keyed),
+                        waybill("unordered", "consume", Work.BACKLOG, keyed)));
+    }
+
+    private static Case delays(Broker broker) {
+        Map<String, Object> backlog = Map.of("count", 200_000, "weighHeap", 1, "rehearse", 1);
+        return new Case(
+                label(broker) + "-delays",
+                broker,
+                "live heap, MiB",
+                List.of(
+                        waybill(
+                                "beside a million delayed",
+                                "consume",
+                                Work.BACKLOG,
+                                with(backlog, "delayed", 1_000_000)),
+                        waybill("alone", "consume", Work.BACKLOG, backlog)));
     }
 
     private static Case sizes(Broker broker) {

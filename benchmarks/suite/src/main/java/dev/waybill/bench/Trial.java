@@ -49,8 +49,7 @@ final class Trial {
                 .config("waybill.queue.autostart", false)
                 .start()) {
             if (contender.work() == Work.BACKLOG) {
-                harness.get(Orders.class)
-                        .fill(Order.ofSize(contender.number("size", Order.USUAL_BYTES)), contender.number("count", 0));
+                fill(harness);
             }
             Result result = launch(jvmFlags);
             if (contender.work() == Work.PUBLISH) {
@@ -66,6 +65,30 @@ final class Trial {
                 operator.get(DeadLetters.class).retire(Setup.GROUP, Setup.EVENT);
             }
         }
+    }
+
+    private void fill(Application harness) throws Exception {
+        Orders orders = harness.get(Orders.class);
+        Order sample = Order.ofSize(contender.number("size", Order.USUAL_BYTES));
+        int delayed = contender.number("delayed", 0);
+        if (delayed > 0) {
+            orders.fill(
+                    sample,
+                    delayed,
+                    order -> orders.publishAsync(order, Duration.ofDays(1).plusSeconds(order.seq())));
+            // The group postpones each as it reads it.
+            Callers.check(
+                    delayed,
+                    Math.toIntExact(harness.get(Consumers.class)
+                            .create()
+                            .drainOnce(Duration.ofHours(1))
+                            .retried()));
+        }
+        int keys = contender.number("keys", 0);
+        orders.fill(
+                sample,
+                contender.number("count", 0),
+                order -> keys == 0 ? orders.publishAsync(order) : orders.publishAsync(order, order.seq() % keys));
     }
 
     private Application.Builder application(Class<?>... beans) {

@@ -88,6 +88,7 @@ final class MarkedProperty {
                 .map(member ->
                         member.getName().replaceFirst("^get(?=[A-Z])", "").toLowerCase(Locale.ROOT))
                 .distinct()
+                .sorted()
                 .toList();
         if (properties.size() > 1) {
             problems.accept(type.getName() + " has " + name + " on each of " + properties

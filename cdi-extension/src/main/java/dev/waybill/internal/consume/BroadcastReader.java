@@ -3,6 +3,7 @@ package dev.waybill.internal.consume;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.waybill.BroadcastGap;
+import dev.waybill.MessagingException;
 import dev.waybill.Settlement;
 import dev.waybill.internal.threads.Batcher;
 import dev.waybill.spi.Delivery;
@@ -108,9 +109,13 @@ final class BroadcastReader extends InPlaceReader {
         var unused = removeWaiting();
     }
 
-    /** What it has read is its own, and still runs. */
+    /** What it has read is its own, and still runs, unless an Error may have left a line without its worker. */
     @Override
-    void salvage(UnsettledMessages broken) {}
+    void salvage(UnsettledMessages broken) {
+        if (!(broken.failure() instanceof MessagingException)) {
+            var unused = removeWaiting();
+        }
+    }
 
     @Override
     boolean isFlushed() {

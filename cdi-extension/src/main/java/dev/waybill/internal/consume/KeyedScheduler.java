@@ -113,7 +113,9 @@ final class KeyedScheduler implements Scheduler {
 
     @Override
     public void finished(List<HeldMessage> batch) {
-        callbacks--;
+        if (isCurrent(requireNonNull(batch.get(0).line))) {
+            callbacks--;
+        }
         // Backwards, so that those to be retried are in their order again.
         for (int i = batch.size() - 1; i >= 0; i--) {
             HeldMessage message = batch.get(i);
@@ -209,6 +211,7 @@ final class KeyedScheduler implements Scheduler {
         sleeping.clear();
         failingKeys.clear();
         isolated = null;
+        callbacks = 0;
         waiting = 0;
         asleep = 0;
         afterChange();

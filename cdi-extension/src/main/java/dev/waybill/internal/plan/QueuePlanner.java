@@ -95,6 +95,9 @@ final class QueuePlanner {
         }
         QueueSettings keys = keysOf(List.of("outbox." + database.name()));
         queue(keys, List.of(), false, false);
+        if (keys.isOwn("ordered")) {
+            keys.keys().reject("ordered", "has no effect, since an outbox always keeps its order; remove it");
+        }
         return internal(
                 keys,
                 database,
@@ -153,10 +156,15 @@ final class QueuePlanner {
                 handlers.stream().filter(handler -> !handler.isBroadcast()).toList();
         List<HandlerMethod> broadcasts =
                 handlers.stream().filter(HandlerMethod::isBroadcast).toList();
+        // A pattern that only a broadcast handler wants is no stranger to its topic's queue.
+        boolean audited = durable.stream()
+                .anyMatch(handler -> keys.names().contains(handler.contract().pattern()));
+        Set<String> heardOnly =
+                audited ? Set.of() : groupBy(broadcasts, Operation::pattern).keySet();
         List<QueuePlan> queues = new ArrayList<>();
         for (List<HandlerMethod> own : List.of(durable, broadcasts)) {
             if (!own.isEmpty()) {
-                queues.add(queue(keys, own, active, false));
+                queues.add(queue(keys.alsoIgnoring(heardOnly), own, active, false));
             }
         }
         checkOwnKeys(keys, queues.get(0));

@@ -12,10 +12,21 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Reads the limits and the policy of one queue from its keys. */
-record QueueSettings(Settings settings, TransportPlanner transports, Section keys, List<String> names) {
+record QueueSettings(
+        Settings settings, TransportPlanner transports, Section keys, List<String> names, Set<String> ignoredAnyway) {
     static final String PREFIX = "waybill.queue";
+
+    QueueSettings(Settings settings, TransportPlanner transports, Section keys, List<String> names) {
+        this(settings, transports, keys, names, Set.of());
+    }
+
+    QueueSettings alsoIgnoring(Set<String> patterns) {
+        return new QueueSettings(settings, transports, keys, names, patterns);
+    }
 
     /** A key that is set for all queues is ignored by those that it cannot apply to. */
     boolean isOwn(String key) {
@@ -77,7 +88,7 @@ record QueueSettings(Settings settings, TransportPlanner transports, Section key
                 keys.get("inbox-retention", Values::duration).orElse(Duration.ofDays(7)),
                 keys.get("rollout-window", Values::durationOrZero).orElse(Duration.ofMinutes(10)),
                 ForeignMessages.read(keys, names, own -> settings.inheriting(PREFIX, own)),
-                Set.copyOf(ignored),
+                Stream.concat(ignored.stream(), ignoredAnyway.stream()).collect(Collectors.toUnmodifiableSet()),
                 mayHaveBreaker ? breaker : 0);
     }
 

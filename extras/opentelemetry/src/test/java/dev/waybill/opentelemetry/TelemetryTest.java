@@ -9,9 +9,11 @@ import dev.waybill.Batch;
 import dev.waybill.Consumers;
 import dev.waybill.EventPattern;
 import dev.waybill.Headers;
+import dev.waybill.MessageBus;
 import dev.waybill.MessageClient;
 import dev.waybill.MessagePattern;
 import dev.waybill.NoRouteException;
+import dev.waybill.Queues;
 import dev.waybill.Reasons;
 import dev.waybill.internal.cdi.WaybillExtension;
 import dev.waybill.internal.memory.MemoryBroker;
@@ -106,6 +108,20 @@ class TelemetryTest {
         assertThat(recorder.value("waybill.retries")).isEqualTo(2);
         assertThat(recorder.value("waybill.dead_letters")).isEqualTo(1);
         assertThat(recorder.spans.getFinishedSpanItems().toString()).doesNotContain("secret");
+    }
+
+    @Test
+    void delaysStatesAndTheBusAreCountedWithoutItsPatterns() {
+        application.get(MessageBus.class).to("job").delay(Duration.ofHours(1)).publish("later");
+        application.get(Queues.class).pause("ask");
+
+        patiently()
+                .untilAsserted(() -> assertThat(recorder.value("messaging.client.consumed.messages", "delayed"))
+                        .isEqualTo(1));
+        assertThat(recorder.value("messaging.client.sent.messages")).isEqualTo(1);
+        assertThat(recorder.value("messaging.client.sent.messages", "job")).isNull();
+        assertThat(recorder.value("waybill.queue.state", "job", "running")).isEqualTo(1);
+        assertThat(recorder.value("waybill.queue.state", "ask", "paused")).isEqualTo(1);
     }
 
     @Test

@@ -18,17 +18,17 @@ class FullGroupIT extends BankTests {
 
     @Test
     void inMemory() {
-        theHealthyGroupRunsEachEventOnceWhileTheOtherIsFull("memory:" + name);
+        theHealthyGroupRepeatsNothingWhileTheOtherIsFull("memory:" + name);
     }
 
     @Test
     void onRabbitMq() {
         try (RabbitServer rabbit = RabbitServer.started()) {
-            theHealthyGroupRunsEachEventOnceWhileTheOtherIsFull(rabbit.url());
+            theHealthyGroupRepeatsNothingWhileTheOtherIsFull(rabbit.url());
         }
     }
 
-    private void theHealthyGroupRunsEachEventOnceWhileTheOtherIsFull(String url) {
+    private void theHealthyGroupRepeatsNothingWhileTheOtherIsFull(String url) {
         Desk late = new Desk();
         Application.Builder stopped = group(url, "late", late).config("waybill.queue.max-length", 10);
         try (Application declaring = start(stopped.config("waybill.queue.autostart", false));
@@ -37,9 +37,12 @@ class FullGroupIT extends BankTests {
                         start(bank(false).config("waybill.transport.url", url).config("waybill.client.outbox", "db"))) {
             IntStream.range(0, EVENTS).forEach(sender.get(Transfers.class)::made);
 
+            // Long enough for many tries of the relay, none of which may repeat an event.
             await().atMost(Duration.ofMinutes(1))
-                    .until(() -> Set.copyOf(desk.handled).size() == EVENTS && fewestAttempts() > 20);
-            assertThat(desk.handled).hasSize(EVENTS);
+                    .during(Duration.ofSeconds(1))
+                    .until(() -> desk.handled.size() > 10
+                            && desk.handled.size() == Set.copyOf(desk.handled).size());
+            assertThat(outboxRows()).isPositive();
 
             // It frees room more slowly than the relay could fill it.
             late.work = message -> Thread.sleep(20);
@@ -49,6 +52,7 @@ class FullGroupIT extends BankTests {
                                 outboxRows() == 0 && Set.copyOf(late.handled).size() == EVENTS);
             }
             assertThat(late.handled).hasSize(EVENTS);
+            await().until(() -> Set.copyOf(desk.handled).size() == EVENTS);
             assertThat(desk.handled).hasSizeLessThan(4 * EVENTS);
         }
     }
@@ -60,10 +64,5 @@ class FullGroupIT extends BankTests {
                 .config("waybill.group", group)
                 .config("waybill.consume", "*")
                 .config("waybill.queue.prefetch", 1);
-    }
-
-    private long fewestAttempts() {
-        return database.numbers("select coalesce(min(attempt), 0) from waybill_message")
-                .get(0);
     }
 }

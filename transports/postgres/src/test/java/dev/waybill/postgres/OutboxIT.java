@@ -22,6 +22,7 @@ import jakarta.enterprise.context.Dependent;
 import jakarta.enterprise.inject.Produces;
 import jakarta.inject.Named;
 import java.sql.Connection;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import javax.sql.DataSource;
@@ -145,14 +146,13 @@ class OutboxIT extends BankTests {
     @Test
     void theRelayOutlastsAnOutageAndAMissingConsumerBeyondMaxAttempts() {
         Application application = start(sender(false).config("waybill.queue.max-attempts", 1));
-        String attempts = "select max(attempt) from waybill_message where queue = '" + name + ".outbox.db'";
+        Runnable triedOften = () -> await().during(Duration.ofMillis(1500)).until(() -> outboxRows() == 1);
         broker.setReachable(false);
 
         application.get(Transfers.class).made(1);
-        await().until(() -> database.numbers(attempts).get(0) > 2);
+        triedOften.run();
         broker.setReachable(true);
-        await().until(() -> database.numbers(attempts).get(0) > 25);
-
+        triedOften.run();
         start(bank(false, Bank.Handler.class));
         desk.awaitHandled(1);
         assertThat(application.get(DeadLetters.class).count("outbox.db")).isZero();

@@ -69,7 +69,8 @@ public class DispatchBenchmark {
     public static class Filled {
         @org.openjdk.jmh.annotations.Setup(Level.Invocation)
         public void fill(DispatchBenchmark benchmark) throws Exception {
-            benchmark.application.get(Orders.class).fill(Order.sample(), EVENTS);
+            Orders orders = benchmark.application.get(Orders.class);
+            orders.fill(Order.sample(), EVENTS, orders::publishAsync);
         }
     }
 

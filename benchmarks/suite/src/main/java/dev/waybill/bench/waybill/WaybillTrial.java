@@ -28,6 +28,10 @@ public final class WaybillTrial {
         }
         switch (arguments[0]) {
             case "consume" -> Applications.of(Handlers.Single.class).start();
+            case "ordered" ->
+                Applications.of(Handlers.Single.class)
+                        .config("waybill.queue.ordered", true)
+                        .start();
             case "batch" -> Applications.of(Handlers.Batched.class).start();
             case "retry" ->
                 Applications.of(Handlers.Flaky.class)

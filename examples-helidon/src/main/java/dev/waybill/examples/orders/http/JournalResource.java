@@ -45,6 +45,6 @@ public class JournalResource {
     }
 
     private static String line(Journal.Entry entry) {
-        return "%-14s  attempt %d  %s\n".formatted(entry.pattern(), entry.attempt(), entry.what());
+        return "%-17s  attempt %d  %s\n".formatted(entry.pattern(), entry.attempt(), entry.what());
     }
 }
