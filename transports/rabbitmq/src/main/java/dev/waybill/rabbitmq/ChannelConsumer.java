@@ -118,11 +118,11 @@ final class ChannelConsumer {
     /** The first message, and how many wait behind it. */
     record Head(RabbitDelivery delivery, int behind) {}
 
-    /** A consumer, whose credit AMQP cannot change. */
+    /** A consumer, whose credit AMQP cannot change while it runs. */
     final class Subscription extends DefaultConsumer {
         // A closing channel's messages return consumer by consumer, in the order of these tags.
         private final String tag = "waybill-" + HexFormat.of().toHexDigits(subscriptions++);
-        private final int credit;
+        private volatile int credit;
         private final AtomicInteger held;
         private final Consumer<RabbitDelivery> sink;
 
@@ -182,6 +182,13 @@ final class ChannelConsumer {
 
         void cancel() throws IOException {
             channel.basicCancel(tag);
+        }
+
+        /** For a full consumer, from RabbitMQ 4.3. What it holds counts against the new credit. */
+        void widen(int newCredit, Map<String, Object> arguments) throws IOException {
+            cancel();
+            credit = newCredit;
+            start(arguments);
         }
 
         private void start(Map<String, Object> arguments) throws IOException {

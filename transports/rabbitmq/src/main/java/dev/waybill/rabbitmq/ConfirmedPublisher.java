@@ -44,6 +44,16 @@ final class ConfirmedPublisher {
         }
     }
 
+    /** Returns false if no queue takes it, and throws if one does but does not store it. */
+    boolean isRouted(Publication publication) throws IOException {
+        Confirm confirm = start(List.of(publication)).get(0);
+        MessagingException failure = confirm.await();
+        if (failure != null && !confirm.returned) {
+            throw failure;
+        }
+        return failure == null;
+    }
+
     /**
      * Publishes the copies, and acknowledges each original whose copy is stored. It throws if any is not. There is no
      * deadline: under an alarm the copies arrive in the end, and giving up would only repeat them.
@@ -125,6 +135,7 @@ final class ConfirmedPublisher {
     private static final class Confirm extends ConfirmedChannel.Pending {
         private final CountDownLatch answered = new CountDownLatch(1);
         private volatile boolean stored;
+        private volatile boolean returned;
         private volatile @Nullable MessagingException failure;
 
         Confirm(Publication publication) {
@@ -152,6 +163,7 @@ final class ConfirmedPublisher {
 
         @Override
         void unroutable() {
+            returned = true;
             failed(new TransportUnavailableException(
                     "RabbitMQ queue '" + publication().routingKey() + "' is gone, so it stored no copy"));
         }

@@ -1,16 +1,26 @@
 package dev.waybill.rabbitmq;
 
 import dev.waybill.MessagingException;
+import dev.waybill.spi.Delivery;
 import dev.waybill.spi.ExclusiveSource;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
 
-/** Hears a broadcast through an exclusive queue, which the broker deletes with the connection. */
+/**
+ * Hears a broadcast through a queue of its own, which the broker deletes once it has had no consumer for a minute.
+ *
+ * <p>It is a quorum queue. An exclusive one can stay bound while its node is down, and the broker then refuses every event
+ * of the pattern.
+ */
 final class ListenerSource extends RabbitSource implements ExclusiveSource {
     private static final System.Logger LOG = System.getLogger(ListenerSource.class.getName());
     /** From 4.0 each bind can be a write to the cluster's log. */
     private static final Duration REBIND_EVERY = Duration.ofSeconds(30);
+
+    private static final Duration EXPIRY = Duration.ofMinutes(1);
 
     private final TopologyCommands commands;
     private final String name;
@@ -18,7 +28,12 @@ final class ListenerSource extends RabbitSource implements ExclusiveSource {
     private long boundAt = System.nanoTime();
 
     private ListenerSource(QueueSpec queue, String name, Context context, Runnable bind) throws IOException {
-        super(queue, name, context, null);
+        super(
+                queue,
+                name,
+                context,
+                null,
+                OrderedCredit.factory(queue, context.connection().version()));
         this.commands = new TopologyCommands(context.connection());
         this.name = name;
         this.bind = bind;
@@ -31,14 +46,21 @@ final class ListenerSource extends RabbitSource implements ExclusiveSource {
             bindings.bind(name, queue.patterns());
         });
         try {
-            source.commands.onQueue(
-                    name, channel -> channel.queueDeclare(name, false, true, false, LockQueues.CLASSIC));
+            Map<String, Object> arguments = Topology.quorum();
+            arguments.put("x-expires", EXPIRY.toMillis());
+            source.commands.onQueue(name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+            source.run(((OrderedCredit) source.credit())::fetchReturned);
             source.bind.run();
             return source;
         } catch (RuntimeException e) {
             source.close();
             throw e;
         }
+    }
+
+    @Override
+    public List<Delivery> read(int max, Duration wait) {
+        return readAndAdjust(max, wait);
     }
 
     @Override
@@ -56,7 +78,7 @@ final class ListenerSource extends RabbitSource implements ExclusiveSource {
         try {
             commands.onQueue(name, channel -> channel.queueDelete(name));
         } catch (MessagingException e) {
-            LOG.log(System.Logger.Level.DEBUG, "The queue ends with its connection", e);
+            LOG.log(System.Logger.Level.DEBUG, "The queue expires by itself", e);
         }
     }
 }

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import static java.util.Objects.requireNonNull;
+
 import com.rabbitmq.client.AMQP;
 import com.rabbitmq.client.AMQP.BasicProperties;
 import com.rabbitmq.client.ShutdownSignalException;
@@ -7,11 +9,10 @@ import dev.waybill.MessagingException;
 import dev.waybill.spi.PartlyStoredException;
 import java.io.IOException;
 import java.time.Duration;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,6 +26,7 @@ final class LockQueues {
     private static final BasicProperties EXPIRES_AT_ONCE =
             new BasicProperties.Builder().expiration("0").build();
     private static final Duration PROBE_WAIT = Duration.ofSeconds(1);
+    private static final int FREE_NAMES_SEEN = 4;
 
     private final AmqpConnection connection;
     private final ConfirmedPublisher publisher;
@@ -33,6 +35,7 @@ final class LockQueues {
     private final Set<String> held = ConcurrentHashMap.newKeySet();
 
     private final Set<String> orphans = ConcurrentHashMap.newKeySet();
+    private final Set<String> probed = ConcurrentHashMap.newKeySet();
 
     LockQueues(AmqpConnection connection, ConfirmedPublisher publisher, BackgroundTasks tasks) {
         this.connection = connection;
@@ -48,7 +51,7 @@ final class LockQueues {
     @Nullable
     String tryClaim(String lock, boolean suspicious) throws IOException {
         for (int passed = 0; ; passed++) {
-            String queue = passed == 0 ? lock : lock + ":" + passed;
+            String queue = name(lock, passed);
             if (declare(queue)) {
                 orphans.remove(queue);
                 return queue;
@@ -62,6 +65,19 @@ final class LockQueues {
         }
     }
 
+    /** Whether no live connection holds the lock. Unlike a refused claim, this leaves no error in the broker's log. */
+    boolean isAbandoned(String lock) {
+        // An orphan goes when its node returns, so a holder can stand behind a free name.
+        for (int passed = 0, free = 0; free < FREE_NAMES_SEEN; passed++) {
+            State state = probe(name(lock, passed));
+            if (state == State.HELD) {
+                return false;
+            }
+            free = state == State.FREE ? free + 1 : 0;
+        }
+        return true;
+    }
+
     void release(String queue) throws IOException {
         try {
             connection.onTemporaryChannel(channel -> channel.queueDelete(queue));
@@ -72,6 +88,10 @@ final class LockQueues {
         } finally {
             held.remove(queue);
         }
+    }
+
+    private static String name(String lock, int passed) {
+        return passed == 0 ? lock : lock + ":" + passed;
     }
 
     private boolean declare(String queue) throws IOException {
@@ -95,20 +115,35 @@ final class LockQueues {
         }
     }
 
-    /** The broker refuses a message for a queue whose process has ended. */
     private boolean refuses(String queue) {
-        AtomicBoolean refused = new AtomicBoolean();
-        if (publisher.isWritable()) {
+        return probe(queue) == State.ORPHAN;
+    }
+
+    /** The broker refuses a message for a queue whose process has ended, and returns one for a queue that is missing. */
+    private State probe(String queue) {
+        AtomicReference<State> state = new AtomicReference<>(State.HELD);
+        // A frozen node answers none for a minute, so each queue has one probe at most.
+        if (publisher.isWritable() && probed.add(queue)) {
             tasks.runAndWait(PROBE_WAIT, () -> {
                 try {
-                    publisher.publish(List.of(new Publication("", queue, true, EXPIRES_AT_ONCE, new byte[0])));
+                    if (!publisher.isRouted(new Publication("", queue, true, EXPIRES_AT_ONCE, new byte[0]))) {
+                        state.set(State.FREE);
+                    }
                 } catch (PartlyStoredException e) {
-                    refused.set(true);
+                    state.set(State.ORPHAN);
                 } catch (IOException | ShutdownSignalException | MessagingException ignored) {
-                    // The lock is gone or out of reach, and so no orphan.
+                    // A lock that is out of reach may be held.
+                } finally {
+                    probed.remove(queue);
                 }
             });
         }
-        return refused.get();
+        return requireNonNull(state.get());
+    }
+
+    private enum State {
+        FREE,
+        HELD,
+        ORPHAN
     }
 }

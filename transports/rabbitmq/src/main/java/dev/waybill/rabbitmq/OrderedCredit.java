@@ -15,10 +15,13 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Sizes an owner's prefetch without ever mixing the order of its messages.
+ * Sizes the prefetch of an owner or a listener without ever mixing the order of its messages.
  *
  * <p>A quorum queue returns a message that was on its way to a cancelled consumer, behind later ones. So a consumer is
  * replaced only while it is full and nothing is being settled, when none can be on its way.
+ *
+ * <p>From 4.3 the messages of a lost node's consumers return by a timer for each, in no certain order. So there it keeps one
+ * consumer, which it cancels and starts again under the same tag. The broker then takes it as the old one, with more credit.
  */
 final class OrderedCredit implements Credit {
     /** A closing channel's consumers return their messages in order only while there are at most 32. */
@@ -34,13 +37,14 @@ final class OrderedCredit implements Credit {
     private final AckLedger ledger;
     private final Consumer<RabbitDelivery> sink;
     private final Map<String, Object> arguments;
+    private final boolean keepsOneConsumer;
     private final List<AtomicInteger> endedCounts = new ArrayList<>();
     private final Semaphore arrivals = new Semaphore(0);
     private ChannelConsumer.@Nullable Subscription active;
     private int window = 1;
     private volatile boolean lastWasReturned;
 
-    OrderedCredit(
+    private OrderedCredit(
             QueueSpec queue,
             BrokerVersion version,
             ChannelConsumer consumer,
@@ -50,7 +54,12 @@ final class OrderedCredit implements Credit {
         this.consumer = consumer;
         this.ledger = ledger;
         this.sink = sink;
-        arguments = version.isAtLeast(4, 3) ? NO_TIMEOUT : Map.of();
+        keepsOneConsumer = version.isAtLeast(4, 3);
+        arguments = keepsOneConsumer ? NO_TIMEOUT : Map.of();
+    }
+
+    static RabbitSource.CreditFactory factory(QueueSpec queue, BrokerVersion version) {
+        return (consumer, ledger, sink) -> new OrderedCredit(queue, version, consumer, ledger, sink);
     }
 
     /** Fetches all that earlier owners have returned, which the broker gives out before anything new. */
@@ -60,11 +69,14 @@ final class OrderedCredit implements Credit {
         boolean more = true;
         while (more) {
             int ready = consumer.ready();
-            // It may fetch as much again, which the next owner has to fetch in turn, so the steps grow slowly once they
-            // are large.
-            int credit = Math.max(1, Math.max(Math.min(total, queue.prefetch()), total / 8));
-            replace(credit);
-            int expected = Math.min(ready, requireNonNull(active).credit());
+            // What it fetches beyond them, the next owner has to fetch too, so the steps grow slowly once they are
+            // large.
+            int step = keepsOneConsumer
+                    ? (total < queue.prefetch() ? total / 2 : total / 16)
+                    : Math.max(Math.min(total, queue.prefetch()), total / 8);
+            step = Math.min(Math.max(1, step), ChannelConsumer.MAX_CREDIT);
+            replace(keepsOneConsumer ? total + step : step);
+            int expected = Math.min(ready, step);
             if (!awaitArrivals(expected) && consumer.ready() > 0) {
                 throw new IOException("its messages did not arrive");
             }
@@ -86,8 +98,9 @@ final class OrderedCredit implements Credit {
         }
         endedCounts.removeIf(held -> held.get() == 0);
         int inHand = endedCounts.stream().mapToInt(AtomicInteger::get).sum() + present.credit();
-        int target = (int) Math.min(2L * window, queue.prefetch());
-        boolean due = (inHand < window && present.credit() < target) || 8L * window <= present.credit();
+        int target = (int) Math.min(2L * window, Math.min(queue.prefetch(), ChannelConsumer.MAX_CREDIT));
+        boolean due = (inHand < window && present.credit() < target)
+                || (!keepsOneConsumer && 8L * window <= present.credit());
         if (due && endedCounts.size() < MOST_ENDED) {
             ledger.withoutSettling(() -> {
                 if (present.isFull()) {
@@ -120,11 +133,16 @@ final class OrderedCredit implements Credit {
     }
 
     private void replace(int credit) throws IOException {
-        if (active != null) {
-            endedCounts.add(active.held());
-            active.cancel();
-        }
         arrivals.drainPermits();
+        ChannelConsumer.Subscription present = active;
+        if (present != null && keepsOneConsumer && credit <= ChannelConsumer.MAX_CREDIT) {
+            present.widen(credit, arguments);
+            return;
+        }
+        if (present != null) {
+            endedCounts.add(present.held());
+            present.cancel();
+        }
         active = consumer.subscribe(Math.min(credit, ChannelConsumer.MAX_CREDIT), arguments, this::receive);
     }
 

@@ -28,8 +28,7 @@ final class OwnedSource extends RabbitSource implements ExclusiveSource {
                 queue.name(),
                 context,
                 keeper,
-                (consumer, ledger, sink) ->
-                        new OrderedCredit(queue, context.connection().version(), consumer, ledger, sink));
+                OrderedCredit.factory(queue, context.connection().version()));
         this.ownership = ownership;
         this.maxBuffered = queue.limits().maxBuffered();
     }
@@ -47,10 +46,7 @@ final class OwnedSource extends RabbitSource implements ExclusiveSource {
     @Override
     public List<Delivery> read(int max, Duration wait) {
         if (returned.isEmpty()) {
-            List<Delivery> read = super.read(max, wait);
-            // Only now is a consumer whose messages are settled quickly sure to be full.
-            run(credit()::adjust);
-            return read;
+            return readAndAdjust(max, wait);
         }
         checkAlive();
         List<Delivery> read = new ArrayList<>();

@@ -13,6 +13,7 @@ final class Ownership {
     private static final System.Logger LOG = System.getLogger(Ownership.class.getName());
     private static final Duration MARGIN = Duration.ofSeconds(1);
     private static final Duration UNWATCHED = Duration.ofSeconds(2);
+    private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
     private final AmqpConnection connection;
@@ -23,6 +24,9 @@ final class Ownership {
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile @Nullable String lock;
     private volatile boolean followsCleanStop;
+    private volatile boolean besideLostConsumers;
+    private boolean ownerIsLost;
+    private long probedAt = System.nanoTime();
 
     /** When the messages of an owner that crashed are sure to be back, or 0. */
     private long readableAt;
@@ -48,10 +52,11 @@ final class Ownership {
         }
         triedAt = System.nanoTime();
         if (commands.onQueue(queue.name(), channel -> {
-                    ChannelConsumer.awaitLeader(channel, queue.name());
-                    return channel.consumerCount(queue.name());
-                })
-                > 0) {
+                            ChannelConsumer.awaitLeader(channel, queue.name());
+                            return channel.consumerCount(queue.name());
+                        })
+                        > 0
+                && !mayBeOfLostNode()) {
             readableAt = 0;
             return false;
         }
@@ -95,7 +100,10 @@ final class Ownership {
         }
         try {
             try {
-                commands.deleteExchangeIfAllowed(marker());
+                // The next owner needs the marker to see past those consumers.
+                if (!besideLostConsumers) {
+                    commands.deleteExchangeIfAllowed(marker());
+                }
             } finally {
                 locks.release(held);
             }
@@ -104,16 +112,26 @@ final class Ownership {
         }
     }
 
+    /** The broker counts the consumers of a lost node until it returns. They show by a marker whose lock nobody holds. */
+    private boolean mayBeOfLostNode() {
+        if (ownerIsLost || System.nanoTime() - probedAt > PROBE_EVERY.toNanos()) {
+            ownerIsLost = locks.isAbandoned(Names.owner(queue)) && commands.hasExchange(marker());
+            probedAt = System.nanoTime();
+        }
+        return ownerIsLost;
+    }
+
     /**
-     * From 4.3 the consumers of a lost node are no longer counted, but keep their messages for a while. Nothing tells that from
-     * the crash of a process, so both are waited out.
+     * From 4.3 the consumers of a lost node keep their messages for a while. Nothing tells that from the crash of a process, so
+     * both are waited out.
      */
     private boolean hasPredecessorLeft() {
-        if (commands.onQueue(queue.name(), channel -> channel.consumerCount(queue.name())) > 0) {
+        besideLostConsumers = commands.onQueue(queue.name(), channel -> channel.consumerCount(queue.name())) > 0;
+        if (besideLostConsumers && !ownerIsLost) {
             return false;
         }
         followsCleanStop = !commands.hasExchange(marker());
-        if (followsCleanStop || disconnectedTimeout.isZero()) {
+        if (!besideLostConsumers && (followsCleanStop || disconnectedTimeout.isZero())) {
             return true;
         }
         if (readableAt == 0) {

@@ -83,6 +83,17 @@ sealed class RabbitSource implements Source permits OwnedSource, ListenerSource 
 
     @Override
     public List<Delivery> read(int max, Duration wait) {
+        return readBuffer(max, wait);
+    }
+
+    /** Only after a read is a consumer whose messages are settled quickly sure to be full, as {@link OrderedCredit} needs it. */
+    final List<Delivery> readAndAdjust(int max, Duration wait) {
+        List<Delivery> read = readBuffer(max, wait);
+        run(prefetch::adjust);
+        return read;
+    }
+
+    private List<Delivery> readBuffer(int max, Duration wait) {
         try {
             if (stopped) {
                 stopped = false;

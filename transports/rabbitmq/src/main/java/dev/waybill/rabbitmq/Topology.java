@@ -172,7 +172,7 @@ final class Topology {
         commands.onQueue(name, channel -> channel.queueDeclare(name, true, false, false, arguments));
     }
 
-    private static Map<String, Object> quorum() {
+    static Map<String, Object> quorum() {
         return new HashMap<>(
                 Map.of("x-queue-type", "quorum", "x-delivery-limit", DELIVERY_LIMIT, "x-overflow", "reject-publish"));
     }

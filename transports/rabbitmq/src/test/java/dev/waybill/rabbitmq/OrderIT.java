@@ -98,14 +98,27 @@ class OrderIT {
     }
 
     @Test
-    void aListenersQueueEndsWithItsConnection() {
+    void aListenersQueueEndsWithItsSource() {
+        Source listener = rig.open().listen(rig.queue());
+        assertThat(rig.queues()).singleElement().asString().contains(":live:");
+
+        listener.close();
+
+        Rig.eventually().until(() -> rig.queues().isEmpty());
+    }
+
+    @Test
+    @Tag("extended")
+    void aListenersQueueExpiresAfterItsConnection() {
         Transport transport = rig.open();
         transport.listen(rig.queue());
         assertThat(rig.queues()).singleElement().asString().contains(":live:");
 
         transport.close(Duration.ZERO);
 
-        Rig.eventually().until(() -> rig.queues().isEmpty());
+        await().atMost(Duration.ofMinutes(2))
+                .pollInterval(Duration.ofSeconds(5))
+                .until(() -> rig.queues().isEmpty());
     }
 
     @ApplicationScoped
@@ -127,7 +140,8 @@ class OrderIT {
     @Test
     @Tag("extended")
     void aWaitInPlaceOutlivesTheConsumerTimeout() {
-        try (RabbitServer impatient = RabbitServer.started("consumer_timeout = 200", "channel_tick_interval = 100")) {
+        try (RabbitServer impatient = RabbitServer.started("consumer_timeout = 200")) {
+            impatient.ctl("eval", "application:set_env(rabbit, channel_tick_interval, 100).");
             Progress progress = new Progress();
             try (Application application = rig.application(Waiting.class)
                     .instance(Progress.class, progress)
