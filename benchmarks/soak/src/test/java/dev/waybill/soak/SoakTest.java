@@ -13,7 +13,7 @@ class SoakTest {
     @Test
     void byDefaultEveryTargetMovesAMillionEvents() {
         assertThat(Soak.parse())
-                .allMatch(run -> run.events() == 1_000_000 && !run.ackFirst())
+                .allMatch(run -> run.events() == 1_000_000 && run.mode() == Mode.PLAIN)
                 .extracting(Settings::target)
                 .containsExactly(Target.values());
     }

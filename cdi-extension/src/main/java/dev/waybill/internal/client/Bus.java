@@ -91,6 +91,7 @@ final class Bus implements MessageBus {
     }
 
     /** Returns what a client method with this result would. {@code reply} is null for an event. */
+    @SuppressWarnings("FutureReturnValueIgnored") // The caller gets the stage.
     @Nullable
     Object send(BusMessage message, @Nullable Object payload, @Nullable Type reply, boolean staged) {
         Contract contract = message.contract();

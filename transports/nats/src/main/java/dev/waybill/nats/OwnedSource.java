@@ -33,7 +33,6 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
     /** At each end of the unacknowledged range. Any beyond that come when their lease ends. */
     private static final long MOST_RECALLED = 20_000;
 
-    private final NatsClient client;
     private final Topology topology;
     private final Names names;
     private final OwnerLock lock;
@@ -53,7 +52,6 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
 
     private OwnedSource(NatsClient client, Topology topology, QueueSpec queue, OwnerLock lock) {
         super(client, topology, queue, true);
-        this.client = client;
         this.topology = topology;
         this.names = Names.of(queue);
         this.lock = lock;
