@@ -173,7 +173,10 @@ public final class QueueAdmin implements Queues {
 
     private static OptionalLong count(ActiveQueue queue, boolean applies, Function<Transport, OptionalLong> counting) {
         try {
-            return applies ? counting.apply(queue.connection().transport()) : OptionalLong.empty();
+            // Counting can declare a queue, which would bring back one that was just retired.
+            return applies && !queue.isGone()
+                    ? counting.apply(queue.connection().transport())
+                    : OptionalLong.empty();
         } catch (MessagingException e) {
             LOG.log(Level.DEBUG, "The broker gave no count for " + queue.plan().name(), e);
             return OptionalLong.empty();
