@@ -7,9 +7,11 @@ import static org.awaitility.Awaitility.await;
 
 import dev.waybill.support.TestApp;
 import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.inject.Inject;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.UUID;
 import java.util.concurrent.CopyOnWriteArrayList;
 import org.junit.jupiter.api.AutoClose;
 import org.junit.jupiter.api.Test;
@@ -177,5 +179,52 @@ class OrderAndDelayChecksTest {
                 .id(7);
 
         await().untilAsserted(() -> assertThat(app.get(Handlers.class).seen()).containsExactly("7 7"));
+    }
+
+    record Envelope<T>(@OrderingKey T id) {}
+
+    @MessageClient
+    interface Enveloping {
+        @EventPattern("by.id")
+        void byId(Envelope<UUID> event);
+
+        @EventPattern("by.price")
+        void byPrice(Envelope<Double> event);
+
+        @EventPattern("by.name")
+        void byName(Named event);
+    }
+
+    @ApplicationScoped
+    static class EnvelopeSender {
+        @Inject
+        Enveloping client;
+    }
+
+    @Test
+    void aGenericKeyIsJudgedByItsValue() {
+        Enveloping client = app.start(Handlers.class, Enveloping.class, EnvelopeSender.class)
+                .get(Enveloping.class);
+
+        assertThatCode(() -> client.byId(new Envelope<>(UUID.randomUUID()))).doesNotThrowAnyException();
+        assertThatThrownBy(() -> client.byPrice(new Envelope<>(1.5)))
+                .isInstanceOf(InvalidMessageException.class)
+                .hasMessageContaining("is a java.lang.Double; use a String");
+    }
+
+    @Test
+    void aKeysLengthIsCountedInCharacters() {
+        Enveloping client = app.start(Handlers.class, Enveloping.class, EnvelopeSender.class)
+                .get(Enveloping.class);
+        String parcel = Character.toString(0x1F4E6);
+
+        assertThatCode(() -> client.byName(new Named(parcel.repeat(256)))).doesNotThrowAnyException();
+        assertThatThrownBy(() -> client.byName(new Named(parcel.repeat(257))))
+                .hasMessageContaining("has 257 characters");
+    }
+
+    @Test
+    void retryLaterTakesNullAsNoDelayOfItsOwn() {
+        assertThat(new RetryLater(null).delay()).isZero();
     }
 }

@@ -1,5 +1,7 @@
 package dev.waybill.internal.client;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.waybill.Headers;
 import dev.waybill.InvalidMessageException;
 import dev.waybill.MessageBus;
@@ -61,7 +63,14 @@ record BusMessage(
 
     @Override
     public BusMessage header(String name, String value) {
-        return new BusMessage(bus, contract, topic, headers.with(name, value), keyed, orderingKey, delay);
+        return new BusMessage(
+                bus,
+                contract,
+                topic,
+                headers.with(name, requireNonNull(value, () -> "The header '" + name + "' is null")),
+                keyed,
+                orderingKey,
+                delay);
     }
 
     @Override

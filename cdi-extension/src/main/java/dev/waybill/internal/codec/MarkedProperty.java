@@ -11,6 +11,8 @@ import java.lang.reflect.Field;
 import java.lang.reflect.Member;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.lang.reflect.Type;
+import java.lang.reflect.TypeVariable;
 import java.math.BigInteger;
 import java.util.List;
 import java.util.Locale;
@@ -31,9 +33,13 @@ final class MarkedProperty {
 
     private final Class<? extends Annotation> annotation;
     private final String name;
+    private final Predicate<Class<?>> allowed;
+    private final String types;
     private final Map<Class<?>, List<Member>> marked = new ConcurrentHashMap<>();
 
-    private MarkedProperty(Class<? extends Annotation> annotation) {
+    private MarkedProperty(Class<? extends Annotation> annotation, Predicate<Class<?>> allowed, String types) {
+        this.allowed = allowed;
+        this.types = types;
         this.annotation = annotation;
         name = "@" + annotation.getSimpleName();
     }
@@ -57,8 +63,8 @@ final class MarkedProperty {
         if (!graph.annotations().containsKey(annotation)) {
             return null;
         }
-        MarkedProperty property = new MarkedProperty(annotation);
-        graph.classes().forEach(type -> property.check(type, allowed, types, problems));
+        MarkedProperty property = new MarkedProperty(annotation, allowed, types);
+        graph.classes().forEach(type -> property.check(type, problems));
         return property;
     }
 
@@ -70,7 +76,12 @@ final class MarkedProperty {
     Object read(Object payload) {
         List<Member> members = members(payload.getClass());
         try {
-            return members.isEmpty() ? null : valueOf(members.get(0), payload);
+            Object value = members.isEmpty() ? null : valueOf(members.get(0), payload);
+            if (value != null && !allowed.test(value.getClass())) {
+                throw new InvalidMessageException(
+                        "The payload's " + name + " is a " + value.getClass().getName() + "; use " + types);
+            }
+            return value;
         } catch (ReflectiveOperationException e) {
             throw new InvalidMessageException("Cannot read the payload's " + name + ": " + Failures.summary(e), e);
         }
@@ -81,7 +92,7 @@ final class MarkedProperty {
         return known != null ? known : marked.computeIfAbsent(type, this::find);
     }
 
-    private void check(Class<?> type, Predicate<Class<?>> allowed, String types, Consumer<String> problems) {
+    private void check(Class<?> type, Consumer<String> problems) {
         List<Member> members = find(type);
         // A record's component marks its field and its accessor, and an override repeats its method.
         List<String> properties = members.stream()
@@ -95,8 +106,10 @@ final class MarkedProperty {
                     + "; keep one, or mark a method that joins them");
         }
         for (Member member : members) {
-            Class<?> held = member instanceof Method method ? method.getReturnType() : ((Field) member).getType();
-            if (!allowed.test(held)
+            Type held =
+                    member instanceof Method method ? method.getGenericReturnType() : ((Field) member).getGenericType();
+            // What a type variable stands for is checked in each payload.
+            if (!(held instanceof TypeVariable<?> || (held instanceof Class<?> plain && allowed.test(plain)))
                     || Modifier.isStatic(member.getModifiers())
                     || (member instanceof Method method && method.getParameterCount() > 0)) {
                 problems.accept(type.getName() + " has " + name + " on '" + member.getName()

@@ -41,8 +41,8 @@ public final class OrderingKeys {
             problem = "is " + (key == null ? "null" : "blank") + "; give every event a key";
         } else if (!allows(key.getClass())) {
             problem = "is a " + key.getClass().getName() + "; use " + TYPES;
-        } else if (text.length() > MAX_LENGTH) {
-            problem = "has " + text.length() + " characters; use " + MAX_LENGTH + " at most";
+        } else if (text.codePointCount(0, text.length()) > MAX_LENGTH) {
+            problem = "has " + text.codePointCount(0, text.length()) + " characters; use " + MAX_LENGTH + " at most";
         } else {
             return text;
         }

@@ -23,6 +23,7 @@ final class ApiErrors {
     private static final int NOT_ENABLED = 10039;
     private static final int ACCOUNT_FULL = 10002;
     private static final int SERVER_FULL = 10023;
+    private static final int TOO_MANY_STREAMS = 10027;
     private static final int STORE_FAILED = 10077;
     private static final int NO_PEERS = 10005;
     private static final int BODY_TOO_LARGE = 10054;
@@ -45,7 +46,8 @@ final class ApiErrors {
     /** Whether a stream, its account or its server had no room. Consuming events may make some. */
     static boolean isFull(@Nullable Throwable failure) {
         if (failure instanceof JetStreamApiException refusal) {
-            return Set.of(ACCOUNT_FULL, SERVER_FULL, STORE_FAILED).contains(refusal.getApiErrorCode())
+            return Set.of(ACCOUNT_FULL, SERVER_FULL, TOO_MANY_STREAMS, STORE_FAILED)
+                            .contains(refusal.getApiErrorCode())
                     || cannotReserve(refusal);
         }
         return failure != null && isFull(failure.getCause());

@@ -82,12 +82,20 @@ final class DelayedEvents implements AutoCloseable {
         try {
             return store(event.subject, headers, event.body(), requireNonNull(outcome.notBefore()))
                     .thenApply(sequence -> true)
-                    .exceptionallyCompose(failure -> fitsNot(failure)
-                            ? CompletableFuture.completedFuture(false)
-                            : CompletableFuture.failedFuture(failure));
+                    .exceptionallyCompose(this::notStored);
         } catch (MessagingException e) {
-            return fitsNot(e) ? CompletableFuture.completedFuture(false) : CompletableFuture.failedFuture(e);
+            return notStored(e);
         }
+    }
+
+    private CompletableFuture<Boolean> notStored(Throwable failure) {
+        if (!fitsNot(failure)) {
+            return CompletableFuture.failedFuture(failure);
+        }
+        failures.warn(() -> "Delayed events of " + names.queue() + " find no room in " + names.delays().stream()
+                + ", so they wait in their own stream and count against max_ack_pending. Raise the account's limit, or stream-size-mib: "
+                + Failures.summary(failure));
+        return CompletableFuture.completedFuture(false);
     }
 
     /**

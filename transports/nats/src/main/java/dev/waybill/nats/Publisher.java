@@ -236,8 +236,8 @@ final class Publisher {
                     ? new InvalidMessageException(message, e)
                     : new TransportUnavailableException(message, e);
         } catch (IOException | RuntimeException e) {
-            throw new TransportUnavailableException(
-                    "Something other than a stream answered an event of '" + event.pattern() + "'");
+            throw new TransportUnavailableException("Something other than a stream answered an event of '"
+                    + event.pattern() + "'. Is it the pattern of a request?");
         }
     }
 

@@ -7,12 +7,15 @@ import dev.waybill.Broadcast;
 import dev.waybill.EventPattern;
 import dev.waybill.MessageBus;
 import dev.waybill.tck.app.Application;
+import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.api.ConsumerInfo;
 import jakarta.enterprise.context.ApplicationScoped;
 import java.time.Duration;
 import java.util.List;
+import java.util.logging.Level;
 import java.util.stream.IntStream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
@@ -116,5 +119,29 @@ class OrderIT {
                         .equals(Duration.ofMinutes(1)));
         application.close();
         assertThat(consumers(server, STREAM)).isEmpty();
+    }
+
+    @Test
+    @Tag("extended")
+    void aDelayUsesNoAttemptWhereTheAccountHasNoRoomForItsStream() {
+        NatsServer roomy = rig.server();
+        rig.start(rig.shop(roomy.url())).close();
+        int streams = Bare.on(
+                roomy, nats -> nats.jetStreamManagement().getStreamNames().size());
+        LogCapture log = rig.own(new LogCapture());
+        Application shop = rig.start(rig.shop(rig.server(AccountLimitsIT.account("max_streams: " + streams))
+                        .url())
+                .config("waybill.queue.lease", "2s"));
+
+        // The shortest delay that always moves to that stream.
+        shop.get(MessageBus.class)
+                .to(Shop.CREATED)
+                .content("text")
+                .delay(Duration.ofSeconds(31))
+                .publish("late");
+
+        Rig.eventually().atMost(Duration.ofMinutes(2)).until(() -> !rig.seen.calls.isEmpty());
+        assertThat(rig.seen.calls).containsExactly(Shop.CREATED + " late #1");
+        assertThat(log.atLeast(Level.WARNING)).anyMatch(line -> line.contains("find no room in waybill-delays"));
     }
 }
