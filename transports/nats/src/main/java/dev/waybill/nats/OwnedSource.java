@@ -33,10 +33,12 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
     /** At each end of the unacknowledged range. Any beyond that come when their lease ends. */
     private static final long MOST_RECALLED = 20_000;
 
+    private final NatsClient client;
     private final Topology topology;
     private final Names names;
     private final OwnerLock lock;
     private final long maxBuffered;
+    private final long lease;
     /** By their place in the stream, from their pull until the server has their outcome. */
     private final Map<Long, JetStreamDelivery> inHand = new ConcurrentHashMap<>();
 
@@ -45,6 +47,7 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
     private final Set<Long> returning = ConcurrentHashMap.newKeySet();
 
     private boolean caughtUp;
+    private long progressAt = System.nanoTime();
     private Duration pause = SHORTEST_PAUSE;
     private int batch = 1;
     private long newest;
@@ -52,7 +55,9 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
 
     private OwnedSource(NatsClient client, Topology topology, QueueSpec queue, OwnerLock lock) {
         super(client, topology, queue, true);
+        this.client = client;
         this.topology = topology;
+        lease = queue.lease().toNanos();
         this.names = Names.of(queue);
         this.lock = lock;
         maxBuffered = queue.limits().maxBuffered();
@@ -130,12 +135,27 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
     private static void recallPending(NatsClient client, ConsumerInfo info) {
         long first = info.getAckFloor().getStreamSequence() + 1;
         long last = info.getNumAckPending() == 0 ? 0 : info.getDelivered().getStreamSequence();
-        String start = "$JS.ACK." + info.getStreamName() + "." + info.getName() + ".1.";
-        String end = "." + info.getDelivered().getConsumerSequence() + ".0.0";
         for (long place = first;
                 place <= last;
                 place = place == first + MOST_RECALLED ? Math.max(place + 1, last - MOST_RECALLED) : place + 1) {
-            client.publish(start + place + end, null, null, NAK);
+            client.publish(replySubject(info, place), null, null, NAK);
+        }
+    }
+
+    private static String replySubject(ConsumerInfo info, long place) {
+        return "$JS.ACK." + info.getStreamName() + "." + info.getName() + ".1." + place + "."
+                + info.getDelivered().getConsumerSequence() + ".0.0";
+    }
+
+    /**
+     * A server that was killed can forget an acknowledgement whose event it has removed. NATS 2.10 then counts that event as
+     * pending for as long as an earlier one is in the stream.
+     */
+    private void acknowledgeRemoved(ConsumerInfo info) {
+        for (long place : topology.removedFrom(info.getStreamName())) {
+            if (place > info.getAckFloor().getStreamSequence() && place <= newest && !collected.containsKey(place)) {
+                client.publish(replySubject(info, place), null, null, new byte[0]);
+            }
         }
     }
 
@@ -151,6 +171,11 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
             if (caughtUp) {
                 return;
             }
+            if (System.nanoTime() - progressAt > DRAIN_PATIENCE.toNanos() / 2) {
+                acknowledgeRemoved(info);
+                // Once a lease is enough, and a stream can have many gaps.
+                progressAt = System.nanoTime() + lease;
+            }
             if (System.nanoTime() - deadline > 0) {
                 if (wait.isZero()) {
                     throw new TransportUnavailableException(
@@ -165,6 +190,7 @@ final class OwnedSource extends JetStreamSource implements ExclusiveSource {
             }
             if (!pulled.isEmpty() && pulled.stream().allMatch(event -> event.sequence() <= newest)) {
                 batch = (int) Math.min(missing, 8L * batch);
+                progressAt = System.nanoTime();
                 pause = SHORTEST_PAUSE;
             } else {
                 batch = 1;

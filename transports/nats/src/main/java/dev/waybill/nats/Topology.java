@@ -21,6 +21,7 @@ import io.nats.client.api.DiscardPolicy;
 import io.nats.client.api.RetentionPolicy;
 import io.nats.client.api.StreamConfiguration;
 import io.nats.client.api.StreamInfo;
+import io.nats.client.api.StreamInfoOptions;
 import java.io.IOException;
 import java.lang.System.Logger;
 import java.lang.System.Logger.Level;
@@ -95,6 +96,15 @@ final class Topology {
                         .build(),
                 false);
         return name;
+    }
+
+    /** The places between a stream's first and last event that hold none. */
+    List<Long> removedFrom(String stream) {
+        return ServerCalls.call(
+                "look up " + stream,
+                () -> api().getStreamInfo(stream, StreamInfoOptions.deletedDetails())
+                        .getStreamState()
+                        .getDeleted());
     }
 
     boolean exists(Names names) {

@@ -11,7 +11,11 @@ import dev.waybill.tck.app.LogCapture;
 import dev.waybill.tck.broker.NatsServer;
 import io.nats.client.api.ConsumerInfo;
 import jakarta.enterprise.context.ApplicationScoped;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.logging.Level;
 import java.util.stream.IntStream;
@@ -143,5 +147,48 @@ class OrderIT {
         Rig.eventually().atMost(Duration.ofMinutes(2)).until(() -> !rig.seen.calls.isEmpty());
         assertThat(rig.seen.calls).containsExactly(Shop.CREATED + " late #1");
         assertThat(log.atLeast(Level.WARNING)).anyMatch(line -> line.contains("find no room in waybill-delays"));
+    }
+
+    @Test
+    void acknowledgementsThatAKilledServerForgotHoldUpNoOwner() throws IOException {
+        NatsServer server = rig.server();
+        start(server, Steps.class).close();
+        List<String> replies = Bare.on(server, nats -> {
+            for (int number = 0; number < 10; number++) {
+                nats.jetStream().publish(PATTERN, ("" + number).getBytes(UTF_8));
+            }
+            var reader = nats.subscribe(nats.createInbox());
+            nats.publish("$JS.API.CONSUMER.MSG.NEXT." + STREAM + ".shop", reader.getSubject(), "10".getBytes(UTF_8));
+            List<String> taken = new ArrayList<>();
+            while (taken.size() < 10) {
+                taken.add(reader.nextMessage(Rig.PATIENCE).getReplyTo());
+            }
+            return taken;
+        });
+        server.terminate();
+        Path state = server.directory().resolve("storage/jetstream/$G/streams/" + STREAM + "/obs/shop/o.dat");
+        byte[] allPending = Files.readAllBytes(state);
+        server.start();
+        Bare.on(server, nats -> {
+            for (String reply : replies.subList(3, 7)) {
+                nats.request(reply, new byte[0], Rig.PATIENCE);
+            }
+            return nats;
+        });
+        Rig.eventually()
+                .until(() -> Bare.on(
+                                server,
+                                nats -> nats.jetStreamManagement()
+                                        .getStreamInfo(STREAM)
+                                        .getStreamState()
+                                        .getMsgCount())
+                        == 6);
+        server.terminate();
+        Files.write(state, allPending);
+        server.start();
+
+        start(server, Steps.class);
+
+        Rig.eventually().untilAsserted(() -> assertThat(rig.seen.calls).containsExactly("0", "1", "2", "7", "8", "9"));
     }
 }

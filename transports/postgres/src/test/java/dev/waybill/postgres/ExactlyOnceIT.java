@@ -134,7 +134,7 @@ class ExactlyOnceIT {
 
             awaitApplied(TRANSFERS);
             await().atMost(Duration.ofMinutes(1))
-                    .until(() -> database.numbers("select count(*) from waybill_message")
+                    .until(() -> database.numbers("select count(*) from waybill_message where id > 0")
                                             .get(0)
                                     == 0
                             && broker.ctl("list_queues", "name", "messages")

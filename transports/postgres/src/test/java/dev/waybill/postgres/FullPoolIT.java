@@ -122,8 +122,9 @@ class FullPoolIT extends BankTests {
         return rows("queue = 'audit'");
     }
 
+    /** A row with a negative id is the lock of the outbox, and no message. */
     private long rows(String condition) {
-        return database.numbers("select count(*) from " + name + ".waybill_message where " + condition)
+        return database.numbers("select count(*) from " + name + ".waybill_message where id > 0 and " + condition)
                 .get(0);
     }
 
