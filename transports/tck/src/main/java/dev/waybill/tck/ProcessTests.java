@@ -206,9 +206,9 @@ interface ProcessTests {
         await().until(() -> !replica.handled().isEmpty());
 
         replica.process().tell("fill");
-        await().until(() -> {
+        await().untilAsserted(() -> {
             sendOne.run();
-            return replica.said().contains("ready");
+            assertThat(replica.said()).as(replica.process()::output).contains("ready");
         });
 
         // A lossy transport may lose events until it has subscribed again, but then no more.
