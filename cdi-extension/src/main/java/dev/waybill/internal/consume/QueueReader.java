@@ -362,7 +362,10 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
         scheduleTick();
         long now = queue.time().nanoTime();
         long timeout = queue.plan().policy().handlerTimeout().toNanos();
-        workers.workers().forEach(worker -> worker.enforce(now, timeout));
+        // No lambda: the JVM never links one again whose first use met a full heap.
+        for (Worker worker : workers.workers()) {
+            worker.enforce(now, timeout);
+        }
         UnsettledMessages unsettled = open;
         if (unsettled != null && !abandoned) {
             unsettled.renewSoon(now);

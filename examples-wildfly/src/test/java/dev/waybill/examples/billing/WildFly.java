@@ -56,7 +56,11 @@ final class WildFly extends AppServer {
 
     /** Runs a management operation, and returns its answer. */
     String manage(String operation) {
-        return run(cli("--connect", "--controller=" + Loopback.HOST + ":" + managementPort, "--command=" + operation));
+        return run(cli(
+                "--connect",
+                "--timeout=60000",
+                "--controller=" + Loopback.HOST + ":" + managementPort,
+                "--command=" + operation));
     }
 
     /** Deploys or redeploys, and returns the failure, if there is one. */
