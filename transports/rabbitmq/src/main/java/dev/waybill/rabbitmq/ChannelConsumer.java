@@ -52,6 +52,19 @@ final class ChannelConsumer {
         return channel.queueDeclarePassive(queue).getMessageCount();
     }
 
+    /** The number of waiting messages while a consumer runs. An answer that lacks the consumer is not the leader's. */
+    int readyBesideConsumer() throws IOException {
+        long deadline = System.nanoTime() + ELECTION_NANOS;
+        while (System.nanoTime() - deadline < 0) {
+            AMQP.Queue.DeclareOk counts = channel.queueDeclarePassive(queue);
+            if (counts.getConsumerCount() > 0) {
+                return counts.getMessageCount();
+            }
+            LockSupport.parkNanos(SILENT_LEADER_NANOS);
+        }
+        throw new IOException("its leader does not answer");
+    }
+
     /** Takes the first message. Unlike a count of 0, null proves that the queue is empty. */
     @Nullable
     Head first(AtomicInteger held) throws IOException {

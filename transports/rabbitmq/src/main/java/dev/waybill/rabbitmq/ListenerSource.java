@@ -7,7 +7,6 @@ import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
-import java.util.Map;
 
 /**
  * Hears a broadcast through a queue of its own, which the broker deletes once it has had no consumer for a minute.
@@ -39,16 +38,15 @@ final class ListenerSource extends RabbitSource implements ExclusiveSource {
         this.bind = bind;
     }
 
-    static ListenerSource open(QueueSpec queue, Context context, Bindings bindings) throws IOException {
+    static ListenerSource open(QueueSpec queue, Context context, Topology topology, Bindings bindings)
+            throws IOException {
         String name = Names.listener(queue);
         ListenerSource source = new ListenerSource(queue, name, context, () -> {
             bindings.declareExchange();
             bindings.bind(name, queue.patterns());
         });
         try {
-            Map<String, Object> arguments = Topology.quorum();
-            arguments.put("x-expires", EXPIRY.toMillis());
-            source.commands.onQueue(name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+            topology.declareListener(queue, name, EXPIRY);
             source.run(((OrderedCredit) source.credit())::fetchReturned);
             source.bind.run();
             return source;

@@ -65,10 +65,10 @@ final class OrderedCredit implements Credit {
     /** Fetches all that earlier owners have returned, which the broker gives out before anything new. */
     void fetchReturned() throws IOException {
         consumer.awaitLeader();
+        int ready = consumer.ready();
         int total = 0;
         boolean more = true;
         while (more) {
-            int ready = consumer.ready();
             // What it fetches beyond them, the next owner has to fetch too, so the steps grow slowly once they are
             // large.
             int step = keepsOneConsumer
@@ -76,7 +76,9 @@ final class OrderedCredit implements Credit {
                     : Math.max(Math.min(total, queue.prefetch()), total / 8);
             step = Math.min(Math.max(1, step), ChannelConsumer.MAX_CREDIT);
             replace(keepsOneConsumer ? total + step : step);
-            int expected = Math.min(ready, step);
+            int left = consumer.readyBesideConsumer();
+            int expected = left > 0 ? step : Math.min(ready, step);
+            ready = left;
             if (!awaitArrivals(expected) && consumer.ready() > 0) {
                 throw new IOException("its messages did not arrive");
             }
@@ -139,11 +141,12 @@ final class OrderedCredit implements Credit {
             present.widen(credit, arguments);
             return;
         }
+        active = consumer.subscribe(Math.min(credit, ChannelConsumer.MAX_CREDIT), arguments, this::receive);
+        // Cancelled last, so that a lost node's only consumer is always an active one.
         if (present != null) {
             endedCounts.add(present.held());
             present.cancel();
         }
-        active = consumer.subscribe(Math.min(credit, ChannelConsumer.MAX_CREDIT), arguments, this::receive);
     }
 
     private void receive(RabbitDelivery delivery) {

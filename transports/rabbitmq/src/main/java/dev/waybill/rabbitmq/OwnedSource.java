@@ -37,9 +37,11 @@ final class OwnedSource extends RabbitSource implements ExclusiveSource {
     void catchUp() {
         run(() -> {
             ((OrderedCredit) credit()).fetchReturned();
-            takeArrived().stream()
-                    .sorted(Comparator.comparingInt(Delivery::returns).reversed())
-                    .forEach(returned::add);
+            List<Delivery> arrived = new ArrayList<>(takeArrived());
+            if (!ownership.findsReturnCountsSkewed()) {
+                arrived.sort(Comparator.comparingInt(Delivery::returns).reversed());
+            }
+            returned.addAll(arrived);
         });
     }
 

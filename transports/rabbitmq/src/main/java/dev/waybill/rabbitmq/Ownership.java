@@ -2,6 +2,7 @@ package dev.waybill.rabbitmq;
 
 import static java.util.Objects.requireNonNull;
 
+import com.rabbitmq.client.AMQP;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.time.Duration;
@@ -11,15 +12,13 @@ import org.jspecify.annotations.Nullable;
 /** One replica's claim to an ordered queue: a lock on the consuming connection, and a marker that outlives a crash. */
 final class Ownership {
     private static final System.Logger LOG = System.getLogger(Ownership.class.getName());
-    private static final Duration MARGIN = Duration.ofSeconds(1);
-    private static final Duration UNWATCHED = Duration.ofSeconds(2);
     private static final Duration PROBE_EVERY = Duration.ofSeconds(1);
 
     private final QueueSpec queue;
     private final AmqpConnection connection;
     private final TopologyCommands commands;
     private final LockQueues locks;
-    private final Duration disconnectedTimeout;
+    private final Vacancy vacancy;
 
     private final AtomicBoolean ended = new AtomicBoolean();
     private volatile @Nullable String lock;
@@ -28,17 +27,12 @@ final class Ownership {
     private boolean ownerIsLost;
     private long probedAt = System.nanoTime();
 
-    /** When the messages of an owner that crashed are sure to be back, or 0. */
-    private long readableAt;
-
-    private long triedAt = System.nanoTime();
-
     Ownership(QueueSpec queue, AmqpConnection connection, LockQueues locks, Duration disconnectedTimeout) {
         this.queue = queue;
         this.connection = connection;
         this.commands = new TopologyCommands(connection);
         this.locks = locks;
-        this.disconnectedTimeout = disconnectedTimeout;
+        this.vacancy = new Vacancy(disconnectedTimeout, System::nanoTime);
     }
 
     /**
@@ -46,21 +40,7 @@ final class Ownership {
      * one that keeps no order. Looking for one first also spares the broker's log a refused lock for each try.
      */
     boolean tryBegin() throws IOException {
-        // In a long pause, another replica may have owned the queue and crashed.
-        if (System.nanoTime() - triedAt > UNWATCHED.toNanos()) {
-            readableAt = 0;
-        }
-        triedAt = System.nanoTime();
-        if (commands.onQueue(queue.name(), channel -> {
-                            ChannelConsumer.awaitLeader(channel, queue.name());
-                            return channel.consumerCount(queue.name());
-                        })
-                        > 0
-                && !mayBeOfLostNode()) {
-            readableAt = 0;
-            return false;
-        }
-        if (isWaiting()) {
+        if (!vacancy.isShownBy(counts(), this::isMarked, this::isOwnerLost)) {
             return false;
         }
         String claimed = locks.tryClaim(Names.owner(queue), true);
@@ -68,7 +48,10 @@ final class Ownership {
             return false;
         }
         try {
-            if (hasPredecessorLeft()) {
+            AMQP.Queue.DeclareOk counts = counts();
+            besideLostConsumers = counts.getConsumerCount() > 0;
+            followsCleanStop = !isMarked();
+            if (vacancy.isShownBy(counts, () -> !followsCleanStop, () -> ownerIsLost)) {
                 commands.onExchange(
                         marker(), channel -> channel.exchangeDeclare(marker(), "fanout", true, false, true, null));
                 lock = claimed;
@@ -83,6 +66,14 @@ final class Ownership {
 
     boolean followsCleanStop() {
         return followsCleanStop;
+    }
+
+    /**
+     * When a lost node returns, the broker gives its active consumer the same messages again, and then takes all back in order.
+     * So the younger ones have been delivered more often than those that replaced consumers had kept.
+     */
+    boolean findsReturnCountsSkewed() {
+        return vacancy.sawKeptMessages();
     }
 
     /** The broker ends a connection, and so its lock, no sooner than two heartbeats after it last heard from it. */
@@ -112,36 +103,24 @@ final class Ownership {
         }
     }
 
-    /** The broker counts the consumers of a lost node until it returns. They show by a marker whose lock nobody holds. */
-    private boolean mayBeOfLostNode() {
+    private AMQP.Queue.DeclareOk counts() {
+        return commands.onQueue(queue.name(), channel -> {
+            ChannelConsumer.awaitLeader(channel, queue.name());
+            return channel.queueDeclarePassive(queue.name());
+        });
+    }
+
+    /** A lost owner shows by a marker whose lock nobody holds. */
+    private boolean isOwnerLost() {
         if (ownerIsLost || System.nanoTime() - probedAt > PROBE_EVERY.toNanos()) {
-            ownerIsLost = locks.isAbandoned(Names.owner(queue)) && commands.hasExchange(marker());
+            ownerIsLost = locks.isAbandoned(Names.owner(queue)) && isMarked();
             probedAt = System.nanoTime();
         }
         return ownerIsLost;
     }
 
-    /**
-     * From 4.3 the consumers of a lost node keep their messages for a while. Nothing tells that from the crash of a process, so
-     * both are waited out.
-     */
-    private boolean hasPredecessorLeft() {
-        besideLostConsumers = commands.onQueue(queue.name(), channel -> channel.consumerCount(queue.name())) > 0;
-        if (besideLostConsumers && !ownerIsLost) {
-            return false;
-        }
-        followsCleanStop = !commands.hasExchange(marker());
-        if (!besideLostConsumers && (followsCleanStop || disconnectedTimeout.isZero())) {
-            return true;
-        }
-        if (readableAt == 0) {
-            readableAt = System.nanoTime() + disconnectedTimeout.plus(MARGIN).toNanos();
-        }
-        return !isWaiting();
-    }
-
-    private boolean isWaiting() {
-        return readableAt != 0 && System.nanoTime() - readableAt < 0;
+    private boolean isMarked() {
+        return commands.hasExchange(marker());
     }
 
     private String marker() {

@@ -197,7 +197,8 @@ final class RabbitTransport implements MonitoredTransport {
     public Source listen(QueueSpec queue) {
         return reading(
                 queue,
-                context -> ListenerSource.open(queue, context, components().bindings()));
+                context -> ListenerSource.open(
+                        queue, context, components().topology(), components().bindings()));
     }
 
     @Override

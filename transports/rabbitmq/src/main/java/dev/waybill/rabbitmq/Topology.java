@@ -105,6 +105,14 @@ final class Topology {
         commands.deleteExchangeIfAllowed(marker);
     }
 
+    /** A single node that is killed before the flush restarts the queue without a leader. Once bound, it would block all sends. */
+    void declareListener(QueueSpec queue, String name, Duration expiry) {
+        Map<String, Object> arguments = quorum();
+        arguments.put("x-expires", expiry.toMillis());
+        commands.onQueue(name, channel -> channel.queueDeclare(name, true, false, false, arguments));
+        flush.run(queue);
+    }
+
     boolean exists(QueueSpec queue) {
         return commands.find(queue.name()) != null;
     }

@@ -13,8 +13,10 @@ import dev.waybill.spi.Transport;
 import dev.waybill.tck.broker.RabbitServer;
 import dev.waybill.tck.stub.Message;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -49,21 +51,39 @@ class NodeLossIT {
         }
 
         nodes.get(1).kill();
+        if (!nodes.get(0).isAtLeast(4, 3)) {
+            // An older broker keeps the events of replaced consumers until their node is back.
+            assertKeptOut(survivor);
+            nodes.get(1).start();
+        }
         ExclusiveSource next = own(survivor);
 
         next.limit(100);
         assertThat(Rig.texts(Rig.drain(next, 100))).isEqualTo(Rig.numbers(0, 150));
 
-        // The broker still counts the lost consumer, which must neither keep out later owners nor admit a second one.
+        // A lost consumer that is still counted must neither keep out later owners nor admit a second one.
         Transport third = rig.open(new Settings(nodes.get(2).url()));
         third.declare(rig.queue());
-        await().during(Duration.ofSeconds(7))
-                .atMost(Duration.ofMinutes(1))
-                .until(() -> third.tryOwn(rig.queue(), "third") == null);
+        assertKeptOut(third);
         next.close();
         ExclusiveSource last = own(third);
         third.send(List.of(Message.event(rig.pattern, "last")));
         assertThat(Rig.texts(Rig.read(last, 1))).containsExactly("last");
+    }
+
+    @Test
+    void anOwnerWithOneConsumerIsFollowedWhileItsNodeIsAway() {
+        nodes.forEach(RabbitServer::start);
+        Transport survivor = rig.open(new Settings(nodes.get(0).url()));
+        Transport doomed = rig.open(new Settings(nodes.get(1).url()));
+        doomed.declare(rig.queue());
+        survivor.declare(rig.queue());
+        survivor.send(List.of(Message.event(rig.pattern, "0"), Message.event(rig.pattern, "1")));
+        Rig.read(own(doomed), 1);
+
+        nodes.get(1).kill();
+
+        assertThat(Rig.texts(Rig.drain(own(survivor), 10))).containsExactly("0", "1");
     }
 
     @Test
@@ -101,6 +121,19 @@ class NodeLossIT {
         // Its wait queue has to be made while the node is away.
         Rig.settle(next, returned, new Settlement.Retry(Rig.RETRY_DELAY));
         assertThat(Rig.read(next, 1).get(0).attempt()).isEqualTo(2);
+    }
+
+    private void assertKeptOut(Transport transport) {
+        List<ExclusiveSource> owned = new ArrayList<>();
+        await().during(Duration.ofSeconds(12)).atMost(Duration.ofMinutes(1)).until(() -> {
+            try {
+                Optional.ofNullable(transport.tryOwn(rig.queue(), "early")).ifPresent(owned::add);
+            } catch (TransportUnavailableException electing) {
+                return false;
+            }
+            return true;
+        });
+        assertThat(owned).isEmpty();
     }
 
     private ExclusiveSource own(Transport transport) {
