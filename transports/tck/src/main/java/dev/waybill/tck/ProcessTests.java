@@ -206,7 +206,8 @@ interface ProcessTests {
         await().until(() -> !replica.handled().isEmpty());
 
         replica.process().tell("fill");
-        await().untilAsserted(() -> {
+        // A client that runs out of memory as it takes an answer leaves its caller to wait out a timeout of a minute.
+        await().atMost(Patience.LIMIT.multipliedBy(2)).untilAsserted(() -> {
             sendOne.run();
             assertThat(replica.said()).as(replica.process()::output).contains("ready");
         });

@@ -100,7 +100,7 @@ final class RemoteReplica {
             while (INPUT.readLine() != null) {
                 HeapFiller.fillFor(Duration.ofSeconds(2));
                 say("freed");
-                Patience.await().until(application::isReady);
+                Patience.await().forever().until(application::isReady);
                 say("ready");
             }
         } else if (job == Job.DRAIN) {
