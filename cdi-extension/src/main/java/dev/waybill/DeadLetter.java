@@ -1,6 +1,7 @@
 package dev.waybill;
 
 import java.time.Instant;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** A stored dead letter. */
@@ -21,6 +22,16 @@ public interface DeadLetter {
     /** What went wrong, in one line. */
     String error();
 
+    /** The handler's exception with its causes, in at most 3000 characters. Empty if none was thrown, or there was no room for it. */
+    default Optional<String> stackTrace() {
+        return Optional.ofNullable(headers().header("waybill-stack-trace"));
+    }
+
+    /** The simple class name of that exception's root cause. Empty if it died without one. */
+    default Optional<String> exception() {
+        return DeadLetterErrors.rootException(this);
+    }
+
     /** When it died. */
     Instant time();
 
@@ -29,4 +40,9 @@ public interface DeadLetter {
 
     /** The original body. */
     byte[] bytes();
+
+    /** The body as {@link DeadLetters} can read it: decompressed, and decoded by its charset. Empty if it is no text. */
+    default Optional<String> text() {
+        return Optional.empty();
+    }
 }

@@ -9,11 +9,23 @@ import java.util.List;
  * IllegalArgumentException}.
  */
 public interface Queues {
-    /** Every active queue. It asks the brokers for their counts. */
+    /** Every active queue. It asks the brokers for their counts, and waits for no pass over dead letters. */
     List<QueueInfo> list();
 
     /** One queue. Where a name has several, it is the durable one. */
     QueueInfo get(String name);
+
+    /**
+     * This replica, and then the others of its group. It asks them, and waits half a second at most. One that has not answered for
+     * ten seconds is left out. Without the group's channel, or during an outage, only this one is known.
+     */
+    List<ReplicaInfo> replicas();
+
+    /** Every transport. It asks no broker. */
+    List<TransportInfo> transports();
+
+    /** Every handler and client method, by pattern. */
+    List<ContractInfo> contracts();
 
     /**
      * Starts no further handler in this replica, and releases the events that wait for one. Running handlers finish, and it

@@ -21,7 +21,7 @@ class SortedBatchTest {
 
         SortedBatch<Delivery> sorted = SortedBatch.of(
                 kinds.stream()
-                        .map(kind -> new Settled(null, kind, 1, null, null))
+                        .map(kind -> new Settled(null, kind, 1, null, null, null))
                         .toList(),
                 Delivery.class);
 

@@ -1,7 +1,13 @@
 package dev.waybill.spi;
 
+import dev.waybill.DeadLetter;
+import dev.waybill.DeadLetterPage;
+import dev.waybill.DeadLetters;
 import dev.waybill.MessagingException;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
@@ -44,5 +50,56 @@ public final class DeadLetterScans {
             done += action.applyAsLong(batch);
         }
         throw new MessagingException("Interrupted after " + done + " dead letters; the rest are still there");
+    }
+
+    /** A scan through {@link DeadLetterStore#list}, whose actions take keys. The count at the start bounds it. */
+    public static void byPages(
+            DeadLetterStore store,
+            DeadLetterPass pass,
+            ToLongFunction<List<String>> replay,
+            ToLongFunction<List<String>> delete) {
+        String cursor = null;
+        for (long left = store.count(); left > 0; ) {
+            DeadLetterPage page = store.list(cursor, (int) Math.min(left, DeadLetters.MAX_PAGE_SIZE));
+            boolean wantsMore = pass.take(
+                    page.letters(),
+                    letter -> letter,
+                    letters -> replay.applyAsLong(keys(letters)),
+                    letters -> delete.applyAsLong(keys(letters)));
+            cursor = page.next();
+            left = wantsMore && cursor != null ? left - page.letters().size() : 0;
+        }
+    }
+
+    /** Finds a letter in a store whose keys are serial numbers, and serve as cursors. */
+    public static Optional<DeadLetter> findSerial(DeadLetterStore store, String key) {
+        return serial(key) == 0
+                ? Optional.empty()
+                : store.list(key, 1).letters().stream()
+                        .filter(letter -> serial(letter.key()) == serial(key))
+                        .findFirst();
+    }
+
+    static Optional<DeadLetter> search(DeadLetterStore store, String key) {
+        List<DeadLetter> found = new ArrayList<>();
+        store.scan(new DeadLetterPass() {
+            @Override
+            public <T> boolean take(
+                    List<T> batch,
+                    Function<T, DeadLetter> reader,
+                    ToLongFunction<List<T>> replay,
+                    ToLongFunction<List<T>> delete) {
+                batch.stream()
+                        .map(reader)
+                        .filter(letter -> letter.key().equals(key))
+                        .forEach(found::add);
+                return found.isEmpty();
+            }
+        });
+        return found.stream().findFirst();
+    }
+
+    private static List<String> keys(List<DeadLetter> letters) {
+        return letters.stream().map(DeadLetter::key).toList();
     }
 }

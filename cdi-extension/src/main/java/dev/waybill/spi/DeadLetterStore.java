@@ -1,6 +1,9 @@
 package dev.waybill.spi;
 
+import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
+import dev.waybill.TransportUnsupportedException;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The dead letters of one queue. Keys and cursors come from users: an unknown key finds nothing. */
@@ -25,4 +28,28 @@ public interface DeadLetterStore {
 
     /** Destroys all, and returns how many. */
     long deleteAll();
+
+    /** How many there are, for a display that asks every few seconds. It takes no lock, and may lag while a scan runs. */
+    default long estimate() {
+        return count();
+    }
+
+    /** Gives the pass those present at the start, in batches of bounded size, until it wants no more. */
+    default void scan(DeadLetterPass pass) {
+        DeadLetterScans.byPages(
+                this,
+                pass,
+                keys -> keys.stream().filter(this::replay).count(),
+                keys -> keys.stream().filter(this::delete).count());
+    }
+
+    /** The letter with this key. */
+    default Optional<DeadLetter> find(String key) {
+        return DeadLetterScans.search(this, key);
+    }
+
+    /** As {@link #replay(String)}, with another body. */
+    default boolean replay(String key, EditedBody body) {
+        throw new TransportUnsupportedException("This transport cannot replay a dead letter with another body");
+    }
 }

@@ -15,13 +15,15 @@ import org.jspecify.annotations.Nullable;
  *     time as its {@link Delivery#postponedSince()}
  * @param notBefore null, unless that retry waits for a set time. A copy with {@link #retryHeaders()} may come back sooner,
  *     and is then postponed again
+ * @param stackTrace null, unless the settlement is a death by an exception
  */
 public record Settled(
         Delivery delivery,
         Settlement settlement,
         int attempt,
         @Nullable Instant postponedSince,
-        @Nullable Instant notBefore) {
+        @Nullable Instant notBefore,
+        @Nullable String stackTrace) {
     /** An outcome that is no postponement. */
     public Settled(Delivery delivery, Settlement settlement) {
         this(delivery, settlement, null);
@@ -29,7 +31,7 @@ public record Settled(
 
     /** An outcome with no set time. */
     public Settled(Delivery delivery, Settlement settlement, @Nullable Instant postponedSince) {
-        this(delivery, settlement, delivery.attempt(), postponedSince, null);
+        this(delivery, settlement, delivery.attempt(), postponedSince, null, null);
     }
 
     /** The attempt that a retry comes back as. */

@@ -47,6 +47,9 @@ public final class Wire {
     public static final String ERROR = "waybill-error";
     /** When a dead letter died, in milliseconds since 1970. */
     public static final String DEAD_AT = "waybill-dead-at";
+    /** The exception that a dead letter died of, in several lines. A store leaves it out where it would not fit. */
+    public static final String STACK_TRACE = "waybill-stack-trace";
+
     /** What a dead letter gains and a replay removes. */
     public static final Set<String> DEATH_HEADERS = Set.of(ATTEMPT, REASON, ERROR, DEAD_AT);
 
@@ -65,7 +68,7 @@ public final class Wire {
 
     /** Whether a header, named in lower case, describes one stored copy, and so is not passed on to the next. */
     public static boolean describesCopy(String name) {
-        return DEATH_HEADERS.contains(name) || name.equals(POSTPONED_SINCE);
+        return DEATH_HEADERS.contains(name) || name.equals(POSTPONED_SINCE) || name.equals(STACK_TRACE);
     }
 
     /** The value of {@link #POSTPONED_SINCE}, or null if that is missing or no number. */

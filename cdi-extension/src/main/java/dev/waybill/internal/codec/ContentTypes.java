@@ -62,7 +62,7 @@ public final class ContentTypes {
     }
 
     /** Without a byte order mark. */
-    static String text(byte[] bytes, @Nullable String mediaType) {
+    public static String text(byte[] bytes, @Nullable String mediaType) {
         Charset charset = charset(mediaType);
         try {
             String text = charset.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
@@ -71,6 +71,13 @@ public final class ContentTypes {
             throw new InvalidMessageException(
                     "The body is not text in " + charset + "; name its charset in the content type", e);
         }
+    }
+
+    /** The same media type, for a body that is now in UTF-8. */
+    public static String withUtf8(String mediaType) {
+        return CHARSET.matcher(mediaType).find()
+                ? mediaType.substring(0, mediaType.indexOf(';')) + ";charset=utf-8"
+                : mediaType;
     }
 
     private static Charset charset(@Nullable String mediaType) {

@@ -23,6 +23,7 @@ public record ActiveQueue(
         CircuitBreaker breaker,
         Observers observers,
         AtomicBoolean pausedByOperator,
+        RunCounts runs,
         Threads threads,
         Timekeeper time) {
     /** Whether the broker takes an unstarted message back. A request would return as one that may have run. */

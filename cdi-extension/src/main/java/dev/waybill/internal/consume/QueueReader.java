@@ -247,6 +247,7 @@ abstract sealed class QueueReader implements WorkerPool.Owner permits EventReade
     @Override
     public final void finished(List<HeldMessage> batch, long nanos) {
         sizer.finished(batch.size(), nanos);
+        queue.runs().add(batch);
         for (HeldMessage message : batch) {
             conclude(message);
         }

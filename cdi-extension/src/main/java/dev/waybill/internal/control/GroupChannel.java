@@ -18,9 +18,9 @@ import dev.waybill.spi.Text;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -31,14 +31,15 @@ public final class GroupChannel implements Dispatcher {
     private static final Duration SEND_TIMEOUT = Duration.ofSeconds(10);
     private static final int MAX_BYTES = 1 << 20;
 
-    private final String self = UUID.randomUUID().toString();
+    private final String self;
     private final String pattern;
     private final ReconnectingTransport connection;
     private final Timekeeper time;
     private final SendWindow window;
-    private final Map<String, Consumer<List<String>>> listeners = new ConcurrentHashMap<>();
+    private final Map<String, BiConsumer<String, List<String>>> listeners = new ConcurrentHashMap<>();
 
-    public GroupChannel(QueuePlan plan, ReconnectingTransport connection, Timekeeper time) {
+    public GroupChannel(String self, QueuePlan plan, ReconnectingTransport connection, Timekeeper time) {
+        this.self = self;
         this.pattern = plan.spec().pattern();
         this.connection = connection;
         this.time = time;
@@ -47,7 +48,16 @@ public final class GroupChannel implements Dispatcher {
 
     /** The listener hears the other replicas, and gets the words after the verb. */
     void on(String verb, Consumer<List<String>> listener) {
+        onFrom(verb, (sender, words) -> listener.accept(words));
+    }
+
+    /** The same, with the sender's name. */
+    void onFrom(String verb, BiConsumer<String, List<String>> listener) {
         listeners.put(verb, listener);
+    }
+
+    boolean isConnected() {
+        return connection.trouble().isEmpty();
     }
 
     /** Completes when the broker has the message, or fails with a {@link MessagingException}. */
@@ -74,7 +84,9 @@ public final class GroupChannel implements Dispatcher {
                 ? List.of()
                 : List.of(new String(body, UTF_8).strip().split(" ", -1));
         if (words.size() > 2 && !words.get(0).equals(self)) {
-            listeners.getOrDefault(words.get(1), unknown -> {}).accept(words.subList(2, words.size()));
+            listeners
+                    .getOrDefault(words.get(1), (sender, unknown) -> {})
+                    .accept(words.get(0), words.subList(2, words.size()));
         }
     }
 

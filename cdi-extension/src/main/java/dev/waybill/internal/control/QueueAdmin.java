@@ -1,8 +1,11 @@
 package dev.waybill.internal.control;
 
+import dev.waybill.ContractInfo;
 import dev.waybill.MessagingException;
 import dev.waybill.QueueInfo;
 import dev.waybill.Queues;
+import dev.waybill.ReplicaInfo;
+import dev.waybill.TransportInfo;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.internal.consume.ActiveQueue;
@@ -10,6 +13,7 @@ import dev.waybill.internal.consume.ActiveQueues;
 import dev.waybill.internal.consume.ConsumerRegistry;
 import dev.waybill.internal.consume.QueueStatus;
 import dev.waybill.internal.plan.QueuePlan;
+import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.Failures;
 import dev.waybill.spi.Transport;
 import java.lang.System.Logger;
@@ -35,11 +39,22 @@ public final class QueueAdmin implements Queues {
     private final ActiveQueues queues;
     private final ConsumerRegistry consumers;
     private final @Nullable GroupChannel channel;
+    private final Inventory inventory;
+    private final ReplicaRoll roll;
 
-    public QueueAdmin(ActiveQueues queues, ConsumerRegistry consumers, @Nullable GroupChannel channel) {
+    /** {@code self} names this replica in its group. */
+    public QueueAdmin(
+            String self,
+            ActiveQueues queues,
+            ConsumerRegistry consumers,
+            @Nullable GroupChannel channel,
+            Inventory inventory,
+            Timekeeper time) {
         this.queues = queues;
         this.consumers = consumers;
         this.channel = channel;
+        this.inventory = inventory;
+        roll = new ReplicaRoll(self, channel, () -> list(false), time);
         if (channel != null) {
             channel.on(PAUSE, words -> obey(words.get(0), true));
             channel.on(RESUME, words -> obey(words.get(0), false));
@@ -48,10 +63,29 @@ public final class QueueAdmin implements Queues {
 
     @Override
     public List<QueueInfo> list() {
+        return list(true);
+    }
+
+    @Override
+    public List<ReplicaInfo> replicas() {
+        return roll.call();
+    }
+
+    @Override
+    public List<TransportInfo> transports() {
+        return inventory.transports();
+    }
+
+    @Override
+    public List<ContractInfo> contracts() {
+        return inventory.contracts();
+    }
+
+    private List<QueueInfo> list(boolean withCounts) {
         List<QueueStatus> loops = consumers.status();
         return queues.all().stream()
                 .filter(queue -> isShown(queue, loops))
-                .map(queue -> describe(queue, loops, true))
+                .map(queue -> describe(queue, loops, withCounts))
                 .toList();
     }
 
@@ -159,16 +193,34 @@ public final class QueueAdmin implements Queues {
         boolean kept = withCounts && !plan.spec().request() && !plan.isBroadcast();
         return new QueueInfo(
                 plan.label(),
+                kind(plan),
+                plan.activeTransport().name(),
                 state,
                 reasons,
                 trouble.orElse(null),
                 loops.stream().mapToInt(QueueStatus::held).sum(),
+                queue.runs().processed(),
+                queue.runs().failed(),
                 count(queue, kept, transport -> transport.backlog(plan.spec())),
                 count(
                         queue,
                         kept && plan.keepsDeadLetters(),
                         transport -> OptionalLong.of(
-                                transport.deadLetters(plan.spec()).count())));
+                                transport.deadLetters(plan.spec()).estimate())));
+    }
+
+    private static QueueInfo.Kind kind(QueuePlan plan) {
+        if (plan.spec().request()) {
+            return QueueInfo.Kind.REQUESTS;
+        }
+        if (plan.isOutbox()) {
+            return QueueInfo.Kind.OUTBOX;
+        }
+        return switch (plan.sharing()) {
+            case COMPETING -> QueueInfo.Kind.EVENTS;
+            case ORDERED -> QueueInfo.Kind.ORDERED_EVENTS;
+            case BROADCAST -> QueueInfo.Kind.BROADCAST;
+        };
     }
 
     private static OptionalLong count(ActiveQueue queue, boolean applies, Function<Transport, OptionalLong> counting) {

@@ -82,6 +82,10 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
     @Nullable
     Throwable failure;
 
+    /** Null unless it dies of its failure. */
+    @Nullable
+    String stackTrace;
+
     /** When it is due, if that is still to come. */
     @Nullable
     Instant notBefore;
@@ -172,7 +176,7 @@ public class ReceivedMessage implements InboundMessage, MessageContext<Object> {
 
     /** Its outcome, as a source takes it. */
     public final Settled outcome() {
-        return new Settled(delivery, requireNonNull(settlement), attempt(), postponedSince, notBefore);
+        return new Settled(delivery, requireNonNull(settlement), attempt(), postponedSince, notBefore, stackTrace);
     }
 
     /** Takes back an outcome that is a retry, so that it can be dispatched again. Returns how long it must wait for that. */

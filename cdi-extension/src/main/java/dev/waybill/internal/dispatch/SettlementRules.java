@@ -135,6 +135,9 @@ final class SettlementRules {
         } else {
             settlement = new Settlement.Retry(plan.retryDelay(message.attempt()));
         }
+        if (settlement instanceof Settlement.Dead) {
+            message.stackTrace = StackTraces.WITH_MESSAGES.brief(failure);
+        }
         message.failure = failure;
         observers.fire(new HandlerFailed(message, failure, settlement));
         settle(message, settlement);

@@ -3,14 +3,14 @@ package dev.waybill.internal.memory;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.Headers;
-import dev.waybill.Settlement;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.internal.time.Timekeeper;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.StoredDeadLetter;
-import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -21,11 +21,12 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A queue's dead letters, under the queue's lock. Keys and cursors are serial numbers. */
 final class MemoryDeadLetters implements DeadLetterStore {
-    private record Letter(MemoryMessage message, Settlement.Dead death, int attempt, Instant time) {}
+    private record Letter(MemoryMessage message, Map<String, String> death, Instant time) {}
 
     /** What the queue keeps. */
     static final class Shelf {
@@ -43,8 +44,8 @@ final class MemoryDeadLetters implements DeadLetterStore {
         this.time = time;
     }
 
-    void add(MemoryDelivery delivery, Settlement.Dead death, int attempt, Instant now) {
-        Letter letter = new Letter(delivery.message, death, attempt, now);
+    void add(SortedBatch.Death<MemoryDelivery> death, Instant now) {
+        Letter letter = new Letter(death.delivery().message, death.headers(now), now);
         with(letters -> letters.put(++queue.deadLetters.serial, letter) == null);
     }
 
@@ -66,7 +67,7 @@ final class MemoryDeadLetters implements DeadLetterStore {
                 Letter letter = entry.getValue();
                 Map<String, String> headers =
                         new TreeMap<>(letter.message().headers().asMap());
-                headers.putAll(Wire.deathHeaders(letter.death(), letter.attempt(), letter.time()));
+                headers.putAll(letter.death());
                 page.add(new StoredDeadLetter(
                         entry.getKey().toString(),
                         Headers.of(headers),
@@ -79,14 +80,25 @@ final class MemoryDeadLetters implements DeadLetterStore {
 
     @Override
     public boolean replay(String key) {
-        return replay(DeadLetterScans.serial(key));
+        return replay(DeadLetterScans.serial(key), message -> message);
+    }
+
+    @Override
+    public boolean replay(String key, EditedBody body) {
+        return replay(DeadLetterScans.serial(key), message -> message.with(body));
+    }
+
+    @Override
+    public Optional<DeadLetter> find(String key) {
+        return DeadLetterScans.findSerial(this, key);
     }
 
     @Override
     public long replayAll() {
         Iterator<Long> serials = with(letters -> List.copyOf(letters.keySet())).iterator();
         return DeadLetterScans.<Long>inBatches(
-                () -> serials.hasNext() ? List.of(serials.next()) : List.of(), one -> replay(one.get(0)) ? 1 : 0);
+                () -> serials.hasNext() ? List.of(serials.next()) : List.of(),
+                one -> replay(one.get(0), message -> message) ? 1 : 0);
     }
 
     @Override
@@ -103,9 +115,9 @@ final class MemoryDeadLetters implements DeadLetterStore {
         });
     }
 
-    private boolean replay(long serial) {
+    private boolean replay(long serial, UnaryOperator<MemoryMessage> edit) {
         Optional<Letter> taken = with(letters -> Optional.ofNullable(letters.remove(serial)));
-        if (taken.isPresent() && !queue.offer(taken.get().message())) {
+        if (taken.isPresent() && !queue.offer(edit.apply(taken.get().message()))) {
             with(letters -> letters.put(serial, taken.get()) == null);
             throw new TransportUnavailableException("The queue is at its max-length; replay when it has room");
         }

@@ -1,6 +1,7 @@
 package dev.waybill.internal.memory;
 
 import dev.waybill.Headers;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.ReplyAddress;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
@@ -35,6 +36,11 @@ final class MemoryMessage implements WireMessage {
         this.body = body;
         this.replyTo = replyTo;
         this.sentAt = sentAt;
+    }
+
+    MemoryMessage with(EditedBody edited) {
+        return new MemoryMessage(
+                pattern, null, null, edited.headersFrom(headers().asMap()), edited.bytes(), replyTo, sentAt);
     }
 
     String pattern() {

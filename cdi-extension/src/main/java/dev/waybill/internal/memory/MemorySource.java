@@ -102,7 +102,7 @@ sealed class MemorySource implements Source {
             }
             for (SortedBatch.Death<MemoryDelivery> death : sorted.deaths()) {
                 if (endLease(death.delivery(), now, lost)) {
-                    deadLetters.add(death.delivery(), death.cause(), death.attempt(), diedAt);
+                    deadLetters.add(death, diedAt);
                 }
             }
         }

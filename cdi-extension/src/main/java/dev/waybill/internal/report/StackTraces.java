@@ -18,6 +18,9 @@ public enum StackTraces {
     private static final int MAX_SUPPRESSED = 3;
     private static final int MAX_MESSAGE = 1000;
     private static final int MAX_MESSAGE_IN_LINE = 200;
+    private static final int MAX_BRIEF = 3000;
+    private static final int MAX_BRIEF_CAUSES = 4;
+    private static final String CAUSED_BY = "\nCaused by: ";
 
     /** Equal for failures that were thrown at the same place. Messages are left out, since they often hold an id. */
     public static List<Object> kind(Throwable failure) {
@@ -28,13 +31,36 @@ public enum StackTraces {
 
     /** The failure and its causes, with their frames. */
     public String full(Throwable failure) {
-        StringJoiner trace = new StringJoiner("\nCaused by: ");
+        StringJoiner trace = new StringJoiner(CAUSED_BY);
         List<Throwable> causes = Failures.causes(failure);
         for (int i = 0; i < causes.size(); i++) {
             StringBuilder text = new StringBuilder(withFrames(at(causes, i), causes.get(i)));
             Throwable[] suppressed = causes.get(i).getSuppressed();
             for (int j = 0; j < Math.min(suppressed.length, MAX_SUPPRESSED); j++) {
                 text.append("\nSuppressed: ").append(withFrames(at(causes, i + 1), suppressed[j]));
+            }
+            trace.add(text);
+        }
+        return trace.toString();
+    }
+
+    /** For a dead letter: the first causes and the root, each with its own frames and an equal share of the room. */
+    public String brief(Throwable failure) {
+        List<Throwable> causes = Failures.causes(failure);
+        int shown = Math.min(causes.size(), MAX_BRIEF_CAUSES);
+        int share = MAX_BRIEF / shown - CAUSED_BY.length();
+        StringJoiner trace = new StringJoiner(CAUSED_BY);
+        for (int i = 0; i < shown; i++) {
+            int depth = i == shown - 1 ? causes.size() - 1 : i;
+            StringBuilder text =
+                    new StringBuilder(Text.line(at(causes, depth).heading(causes.get(depth), MAX_MESSAGE), share / 2));
+            for (StackTraceElement frame : ownFrames(causes.get(depth))) {
+                String line = "\n\tat " + Text.line(frame.toString());
+                if (text.length() + line.length() > share
+                        || frame.getClassName().startsWith("dev.waybill.internal.dispatch.")) {
+                    break;
+                }
+                text.append(line);
             }
             trace.add(text);
         }

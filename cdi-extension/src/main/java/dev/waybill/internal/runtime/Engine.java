@@ -14,6 +14,7 @@ import dev.waybill.internal.consume.ConsumerRegistry;
 import dev.waybill.internal.consume.Pause;
 import dev.waybill.internal.consume.Rest;
 import dev.waybill.internal.control.GroupChannel;
+import dev.waybill.internal.control.Inventory;
 import dev.waybill.internal.control.OwnerBalancer;
 import dev.waybill.internal.control.QueueAdmin;
 import dev.waybill.internal.deadletter.DeadLetterAdmin;
@@ -33,6 +34,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.UUID;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -92,17 +94,25 @@ public final class Engine {
         active = new ActiveQueues(
                 plan.activeQueues().stream().map(assembler::serve).toList());
         consumers = new ConsumerRegistry(active, threads.internal(), time);
-        deadLetters = new DeadLetterAdmin(active, connections());
+        deadLetters = new DeadLetterAdmin(active, connections(), assembler::payloadCheck);
+        String self = UUID.randomUUID().toString();
+        Inventory inventory = new Inventory(
+                connections(),
+                plan.queues(),
+                wiring.clients().stream()
+                        .map(client -> client.method().operation())
+                        .toList());
         QueuePlan control = plan.control();
         if (control == null) {
-            queueAdmin = new QueueAdmin(active, consumers, null);
+            queueAdmin = new QueueAdmin(self, active, consumers, null, inventory, time);
             joinGroup = () -> {};
         } else {
             GroupChannel channel = new GroupChannel(
+                    self,
                     control,
                     requireNonNull(connections.get(control.activeTransport().name())),
                     time);
-            queueAdmin = new QueueAdmin(active, consumers, channel);
+            queueAdmin = new QueueAdmin(self, active, consumers, channel, inventory, time);
             joinGroup = () -> {
                 supervisor.supervise(new OwnerBalancer(consumers, channel, time));
                 consumers.startInternal(assembler.activate(control, channel, new CircuitBreaker(control, time)));

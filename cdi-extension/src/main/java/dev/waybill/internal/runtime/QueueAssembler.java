@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.waybill.internal.connection.ReconnectingTransport;
 import dev.waybill.internal.consume.ActiveQueue;
+import dev.waybill.internal.consume.RunCounts;
 import dev.waybill.internal.contract.Names;
 import dev.waybill.internal.dispatch.CircuitBreaker;
 import dev.waybill.internal.dispatch.Deduplicator;
@@ -12,6 +13,7 @@ import dev.waybill.internal.dispatch.HandlerDispatcher;
 import dev.waybill.internal.dispatch.HeaderPropagation;
 import dev.waybill.internal.dispatch.InboxTransaction;
 import dev.waybill.internal.dispatch.OutboxRelay;
+import dev.waybill.internal.dispatch.PayloadCheck;
 import dev.waybill.internal.dispatch.RollbackCheck;
 import dev.waybill.internal.dispatch.Route;
 import dev.waybill.internal.plan.BusPlan;
@@ -56,14 +58,23 @@ record QueueAssembler(
                 breaker,
                 wiring.observers(),
                 new AtomicBoolean(),
+                new RunCounts(),
                 threads,
                 time);
     }
 
-    private Dispatcher handlers(QueuePlan queue, ReconnectingTransport connection, CircuitBreaker breaker) {
-        List<Route> routes = queue.handlers().stream()
+    PayloadCheck payloadCheck(QueuePlan queue) {
+        return new PayloadCheck(queue, routes(queue), wiring.scopes());
+    }
+
+    private List<Route> routes(QueuePlan queue) {
+        return queue.handlers().stream()
                 .map(handler -> requireNonNull(wiring.routes().apply(handler)))
                 .toList();
+    }
+
+    private Dispatcher handlers(QueuePlan queue, ReconnectingTransport connection, CircuitBreaker breaker) {
+        List<Route> routes = routes(queue);
         Deduplicator deduplicator = inbox(queue);
         if (!queue.spec().request() && routes.stream().anyMatch(Route::mayBeTransactional)) {
             deduplicator = new RollbackCheck(deduplicator, wiring.transactions());

@@ -5,15 +5,18 @@ import static java.util.Objects.requireNonNullElse;
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.MessagingException;
-import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterPass;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.StoredDeadLetter;
 import dev.waybill.spi.Wire;
+import io.nats.client.Message;
 import io.nats.client.PurgeOptions;
 import io.nats.client.api.StreamState;
+import io.nats.client.api.SuccessApiResponse;
 import io.nats.client.impl.Headers;
 import io.nats.client.support.IncomingHeadersProcessor;
 import java.time.Instant;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -32,6 +36,7 @@ final class DeadLetterStream implements DeadLetterStore {
     private static final String SUBJECT = "waybill-subject";
     private static final String BODY = "waybill-body";
     private static final int MAX_HEADER_BYTES = 0xFFFF;
+    private static final int ROOM_FOR_BODY_HEADER = 64;
     private static final int BATCH = 1000;
     private static final long BATCH_BYTES = 4 << 20;
 
@@ -53,7 +58,7 @@ final class DeadLetterStream implements DeadLetterStore {
     CompletableFuture<Boolean> tryStore(SortedBatch.Death<JetStreamDelivery> death) {
         CompletableFuture<Long> write;
         try {
-            write = store(death.delivery(), death.cause(), death.attempt());
+            write = store(death);
         } catch (MessagingException e) {
             write = CompletableFuture.failedFuture(e);
         }
@@ -63,13 +68,16 @@ final class DeadLetterStream implements DeadLetterStore {
                         : CompletableFuture.failedFuture(failure));
     }
 
-    private CompletableFuture<Long> store(JetStreamDelivery event, Settlement.Dead dead, int attempt) {
+    private CompletableFuture<Long> store(SortedBatch.Death<JetStreamDelivery> dying) {
+        JetStreamDelivery event = dying.delivery();
         Headers death = new Headers().put(SUBJECT, HeaderText.encode(event.subject));
-        Wire.deathHeaders(dead, attempt, Instant.now())
-                .forEach((name, value) -> death.put(name, HeaderText.encode(value)));
+        dying.headers(Instant.now()).forEach((name, value) -> death.put(name, HeaderText.encode(value)));
         // Drops the Nats-* headers, since the server would act on them again, and could drop the copy as a duplicate.
         Headers own =
                 HeaderText.without(event.message.getHeaders(), name -> name.startsWith("nats-") || isDeathHeader(name));
+        if (own.serializedLength() + death.serializedLength() + ROOM_FOR_BODY_HEADER > client.maxPayload()) {
+            death.remove(Wire.STACK_TRACE);
+        }
         Headers all = new Headers(own).put(death.toMap());
         if (all.serializedLength() <= Math.min(MAX_HEADER_BYTES, client.maxPayload() - event.body().length)) {
             return client.store(names.dead().subject(), all, event.body());
@@ -81,9 +89,7 @@ final class DeadLetterStream implements DeadLetterStore {
                 .whenComplete((letter, failure) -> {
                     // Otherwise each further try would leave another body behind.
                     if (ApiErrors.isFull(failure)) {
-                        var unused = client.ask(
-                                client.api() + "STREAM.MSG.DELETE." + names.bodies().stream(),
-                                "{\"seq\":" + body + ",\"no_erase\":true}");
+                        var unused = askToDelete(names.bodies().stream(), body);
                     }
                 });
     }
@@ -108,7 +114,7 @@ final class DeadLetterStream implements DeadLetterStore {
                     }
                     DeadEntry letter = whole(stored);
                     if (letter != null) {
-                        page.add(new StoredDeadLetter(key, HeaderText.all(letter.headers()), letter.body()));
+                        page.add(toDeadLetter(letter));
                         bytes += letter.body().length + letter.headers().serializedLength();
                     }
                 }
@@ -118,13 +124,44 @@ final class DeadLetterStream implements DeadLetterStore {
     }
 
     @Override
+    public Optional<DeadLetter> find(String key) {
+        return find(stream, key).map(this::whole).map(DeadLetterStream::toDeadLetter);
+    }
+
+    @Override
     public boolean replay(String key) {
-        Optional<DeadEntry> stored = find(stream, key);
-        if (stored.isEmpty() || requeue(List.of(stored.get())) == 0) {
-            return false;
+        return replay(key, letter -> letter);
+    }
+
+    @Override
+    public boolean replay(String key, EditedBody body) {
+        return replay(key, letter -> {
+            Headers headers = HeaderText.without(letter.headers(), body::drops);
+            body.added().forEach((name, value) -> headers.put(name, HeaderText.encode(value)));
+            return new DeadEntry(letter.sequence(), headers, body.bytes());
+        });
+    }
+
+    @Override
+    public void scan(DeadLetterPass pass) {
+        long last = state().getLastSequence();
+        try (DeadLetterScan scan = new DeadLetterScan(client, topology, stream, 1, BATCH_BYTES)) {
+            boolean wantsMore = true;
+            while (wantsMore) {
+                List<DeadEntry> batch = next(scan, last);
+                // Split letters are joined one at a time, as each may have a large body.
+                wantsMore = !batch.isEmpty()
+                        && pass.take(
+                                batch,
+                                stored -> toDeadLetter(requireNonNullElse(whole(stored), stored)),
+                                chosen -> {
+                                    int replayed = requeue(chosen);
+                                    removeAll(chosen);
+                                    return replayed;
+                                },
+                                this::removeAll);
+            }
         }
-        remove(stored.get());
-        return true;
     }
 
     @Override
@@ -146,16 +183,58 @@ final class DeadLetterStream implements DeadLetterStore {
     private long consumeAll(ToIntFunction<List<DeadEntry>> action) {
         long last = state().getLastSequence();
         try (DeadLetterScan scan = new DeadLetterScan(client, topology, stream, 1, BATCH_BYTES)) {
-            return DeadLetterScans.inBatches(
-                    () -> scan.next(BATCH).stream()
-                            .filter(letter -> letter.sequence() <= last)
-                            .toList(),
-                    batch -> {
-                        int done = action.applyAsInt(batch);
-                        purgeThrough(batch);
-                        return done;
-                    });
+            return DeadLetterScans.inBatches(() -> next(scan, last), batch -> {
+                int done = action.applyAsInt(batch);
+                purgeThrough(batch);
+                return done;
+            });
         }
+    }
+
+    private static List<DeadEntry> next(DeadLetterScan scan, long last) {
+        return scan.next(BATCH).stream()
+                .filter(letter -> letter.sequence() <= last)
+                .toList();
+    }
+
+    private static DeadLetter toDeadLetter(DeadEntry letter) {
+        return new StoredDeadLetter(Long.toString(letter.sequence()), HeaderText.all(letter.headers()), letter.body());
+    }
+
+    private boolean replay(String key, UnaryOperator<DeadEntry> edit) {
+        DeadEntry stored = find(stream, key).orElse(null);
+        DeadEntry letter = stored == null ? null : whole(stored);
+        if (stored == null || letter == null) {
+            return false;
+        }
+        requeue(List.of(edit.apply(letter)));
+        remove(stored);
+        return true;
+    }
+
+    /** One purge removes an unbroken run from the stream's start. Other letters each take a request, and those are pipelined. */
+    private long removeAll(List<DeadEntry> letters) {
+        long first = letters.get(0).sequence();
+        if (letters.get(letters.size() - 1).sequence() - first == letters.size() - 1
+                && first == state().getFirstSequence()) {
+            purgeThrough(letters);
+            return letters.size();
+        }
+        List<CompletableFuture<Message>> answers = letters.stream()
+                .map(letter -> askToDelete(stream, letter.sequence()))
+                .toList();
+        long removed = 0;
+        for (int i = 0; i < letters.size(); i++) {
+            boolean confirmed =
+                    !new SuccessApiResponse(ServerCalls.await("delete a dead letter", answers.get(i))).hasError();
+            removed += confirmed || remove(stream, letters.get(i).sequence()) ? 1 : 0;
+            removeBody(letters.get(i));
+        }
+        return removed;
+    }
+
+    private CompletableFuture<Message> askToDelete(String from, long sequence) {
+        return client.ask(client.api() + "STREAM.MSG.DELETE." + from, "{\"seq\":" + sequence + ",\"no_erase\":true}");
     }
 
     private void purgeThrough(List<DeadEntry> batch) {

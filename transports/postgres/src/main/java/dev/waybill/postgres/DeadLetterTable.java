@@ -4,9 +4,12 @@ import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.Headers;
 import dev.waybill.Settlement;
+import dev.waybill.spi.DeadLetterPass;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
+import dev.waybill.spi.SortedBatch;
 import dev.waybill.spi.StoredDeadLetter;
 import dev.waybill.spi.Wire;
 import java.sql.Connection;
@@ -17,6 +20,7 @@ import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +35,16 @@ final class DeadLetterTable implements DeadLetterStore {
                         where queue = ? and id >= ? order by id limit ?) page
                   window in_order as (order by id)) sized
             order by id""";
-    private static final String REPLAY = """
-            with chosen as materialized (
-              select id from waybill_dead_letter where queue = ? and id between ? and ? order by id limit ? for update),
+    private static final String MOVE = """
+            with chosen as materialized (select id from waybill_dead_letter where queue = ? and %s for update),
             moved as (
               delete from waybill_dead_letter d using chosen where d.queue = ? and d.id = chosen.id returning d.*),
-            replayed as (insert into waybill_message (queue, headers, body) select queue, headers, body from moved order by id)
+            replayed as (insert into waybill_message (queue, headers, body) select queue, %s from moved order by id)
             select id from moved order by id""";
+    private static final String REPLAY_RANGE =
+            MOVE.formatted("id between ? and ? order by id limit ?", "headers, body");
+    private static final String REPLAY_SOME = MOVE.formatted("id = any(?::bigint[]) order by id", "headers, body");
+    private static final String REPLAY_EDITED = MOVE.formatted("id = ?", "?::text, ?::bytea");
 
     private record Listed(long id, @Nullable DeadLetter letter) {}
 
@@ -64,6 +71,11 @@ final class DeadLetterTable implements DeadLetterStore {
         }
     }
 
+    /** The stack trace follows the error's one line, since the released table has no column for it. */
+    static String errorOf(SortedBatch.Death<?> death) {
+        return death.cause().error() + (death.stackTrace() == null ? "" : "\n" + death.stackTrace());
+    }
+
     @Override
     public long count() {
         return with(connection ->
@@ -87,8 +99,26 @@ final class DeadLetterTable implements DeadLetterStore {
 
     @Override
     public boolean replay(String key) {
-        long id = DeadLetterScans.serial(key);
-        return !replay(id, id).isEmpty();
+        return replay(List.of(key)) > 0;
+    }
+
+    @Override
+    public boolean replay(String key, EditedBody body) {
+        return find(key)
+                .map(letter -> RowHeaders.json(body.headersFrom(letter.headers().asMap())))
+                .filter(headers -> !move(REPLAY_EDITED, name, DeadLetterScans.serial(key), name, headers, body.bytes())
+                        .isEmpty())
+                .isPresent();
+    }
+
+    @Override
+    public Optional<DeadLetter> find(String key) {
+        return DeadLetterScans.findSerial(this, key);
+    }
+
+    @Override
+    public void scan(DeadLetterPass pass) {
+        DeadLetterScans.byPages(this, pass, this::replay, this::delete);
     }
 
     @Override
@@ -98,7 +128,7 @@ final class DeadLetterTable implements DeadLetterStore {
                 .get(0);
         // Each batch begins where the last ended, or it would scan the deleted rows again.
         AtomicLong from = new AtomicLong();
-        return DeadLetterScans.inBatches(() -> replay(from.get(), last), ids -> {
+        return DeadLetterScans.inBatches(() -> move(REPLAY_RANGE, name, from.get(), last, REPLAY_BATCH, name), ids -> {
             from.set(ids.get(ids.size() - 1));
             return ids.size();
         });
@@ -106,10 +136,7 @@ final class DeadLetterTable implements DeadLetterStore {
 
     @Override
     public boolean delete(String key) {
-        long id = DeadLetterScans.serial(key);
-        return with(connection ->
-                        Sql.update(connection, "delete from waybill_dead_letter where queue = ? and id = ?", name, id))
-                > 0;
+        return delete(List.of(key)) > 0;
     }
 
     @Override
@@ -117,8 +144,24 @@ final class DeadLetterTable implements DeadLetterStore {
         return with(connection -> Sql.update(connection, "delete from waybill_dead_letter where queue = ?", name));
     }
 
-    private List<Long> replay(long first, long last) {
-        List<Long> ids = with(connection -> Sql.numbers(connection, REPLAY, name, first, last, REPLAY_BATCH, name));
+    private long replay(List<String> keys) {
+        return move(REPLAY_SOME, name, ids(keys), name).size();
+    }
+
+    private long delete(List<String> keys) {
+        return with(connection -> Sql.update(
+                connection,
+                "delete from waybill_dead_letter where queue = ? and id = any(?::bigint[])",
+                name,
+                ids(keys)));
+    }
+
+    private static long[] ids(List<String> keys) {
+        return keys.stream().mapToLong(DeadLetterScans::serial).toArray();
+    }
+
+    private List<Long> move(String sql, Object... parameters) {
+        List<Long> ids = with(connection -> Sql.numbers(connection, sql, parameters));
         reserved.announce(name);
         return ids;
     }
@@ -137,7 +180,12 @@ final class DeadLetterTable implements DeadLetterStore {
             return new Listed(id, null);
         }
         Map<String, String> headers = RowHeaders.read(row.getString("headers")).kept();
-        Settlement.Dead death = new Settlement.Dead(row.getString("reason"), row.getString("error"));
+        String[] error = row.getString("error").split("\n", 2);
+        Settlement.Dead death = new Settlement.Dead(row.getString("reason"), error[0]);
+        headers.remove(Wire.STACK_TRACE);
+        if (error.length > 1) {
+            headers.put(Wire.STACK_TRACE, error[1]);
+        }
         headers.putAll(
                 Wire.deathHeaders(death, row.getInt("attempt"), Instant.ofEpochMilli(row.getLong("died_millis"))));
         return new Listed(id, new StoredDeadLetter(Long.toString(id), Headers.of(headers), body));

@@ -89,7 +89,7 @@ final class LeasedRows {
                 deaths.stream().map(SortedBatch.Death::delivery).toList(),
                 deaths.stream().map(death -> death.cause().reason()).toArray(String[]::new),
                 deaths.stream()
-                        .map(death -> death.cause().error().getBytes(UTF_8))
+                        .map(death -> DeadLetterTable.errorOf(death).getBytes(UTF_8))
                         .toArray(byte[][]::new),
                 deaths.stream().mapToInt(SortedBatch.Death::attempt).toArray()));
         return lost;

@@ -1,7 +1,7 @@
 package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
-import dev.waybill.Settlement;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.Wire;
 import java.time.Duration;
@@ -30,15 +30,25 @@ final class CopyFactory {
         return new Publication("", Names.waitQueue(queue, delay), true, properties, original.body());
     }
 
-    Publication dead(AmqpMessage original, int attempt, Settlement.Dead dead) {
-        Instant now = Instant.now();
-        Map<String, String> added = new HashMap<>(Wire.deathHeaders(dead, attempt, now));
+    Publication dead(AmqpMessage original, Map<String, String> death, Instant now) {
+        Map<String, String> added = new HashMap<>(death);
         added.put(DeadLetterMessage.KEY, DeadLetterMessage.newKey(now));
         return new Publication("", Names.dead(queue), true, properties(original, added, null), original.body());
     }
 
     Publication replay(AmqpMessage letter) {
         return new Publication("", queue.name(), true, properties(letter, Map.of(), null), letter.body());
+    }
+
+    Publication replay(AmqpMessage letter, EditedBody body) {
+        Map<String, Object> headers = new HashMap<>(letter.table());
+        headers.keySet().removeIf(body::drops);
+        BasicProperties.Builder properties =
+                letter.properties().builder().headers(headers).contentEncoding(null);
+        if (body.contentType() != null) {
+            properties.contentType(body.contentType());
+        }
+        return replay(new AmqpMessage(properties.build(), body.bytes(), letter.routedPattern()));
     }
 
     /** The same letter, with the same key, that ends when its original would have. */
@@ -90,6 +100,9 @@ final class CopyFactory {
                 .deliveryMode(Publication.PERSISTENT)
                 .expiration(expiration);
         BasicProperties whole = with(builder, kept, own);
+        if (Publication.frameSize(whole) > frameMax && own.remove(Wire.STACK_TRACE) != null) {
+            whole = with(builder, kept, own);
+        }
         return Publication.frameSize(whole) <= frameMax ? whole : shrink(builder, kept, own);
     }
 

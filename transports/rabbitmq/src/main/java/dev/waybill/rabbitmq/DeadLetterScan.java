@@ -152,7 +152,8 @@ final class DeadLetterScan implements AutoCloseable {
         }
     }
 
-    private static <T> T unchecked(DeadQueueLock.Work<T> work) {
+    /** For use inside {@link #forEachBatch}, which throws the cause again. */
+    static <T> T unchecked(DeadQueueLock.Work<T> work) {
         try {
             return work.run();
         } catch (IOException e) {

@@ -18,6 +18,8 @@ final class DeadQueueLock {
     /** The lock within this process, since an exclusive queue excludes only other connections. */
     private final Map<String, ReentrantLock> local = new ConcurrentHashMap<>();
 
+    private final Map<String, Long> counts = new ConcurrentHashMap<>();
+
     DeadQueueLock(LockQueues locks) {
         this.locks = locks;
     }
@@ -69,6 +71,16 @@ final class DeadQueueLock {
         } finally {
             lock.unlock();
         }
+    }
+
+    /** The broker's count leaves out what a scan holds. So a lower one counts only if the lock is free, or no other is known. */
+    long steadyCount(String queue, long ready) {
+        Long last = counts.get(queue);
+        if (last != null && ready < last && (local(queue).isLocked() || !locks.isAbandoned(Names.lock(queue)))) {
+            return last;
+        }
+        counts.put(queue, ready);
+        return ready;
     }
 
     private ReentrantLock local(String queue) {

@@ -2,12 +2,19 @@ package dev.waybill.rabbitmq;
 
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.DeadLetterPage;
+import dev.waybill.spi.DeadLetterPass;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,13 +49,45 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     /** Takes the lock too, since the broker does not count the letters that a scan holds. */
     @Override
     public long count() {
-        return scan(DeadLetterScan::left);
+        return withScan(DeadLetterScan::left);
+    }
+
+    @Override
+    public long estimate() {
+        return deadQueueLock.steadyCount(name, topology.countReady(name));
+    }
+
+    /** It reads to the end even when the pass wants no more, which keeps the order. */
+    @Override
+    public void scan(DeadLetterPass pass) {
+        AtomicBoolean wantsMore = new AtomicBoolean(true);
+        withScan(scan -> {
+            DeadLetterRenewal renewal = renewal(scan);
+            return scan.forEachBatch(letters -> {
+                Set<RabbitDelivery> removed = new HashSet<>();
+                Function<Removal, ToLongFunction<List<RabbitDelivery>>> counting =
+                        removal -> chosen -> DeadLetterScan.unchecked(() -> {
+                            removal.apply(chosen, scan.ledger());
+                            removed.addAll(chosen);
+                            return chosen.size();
+                        });
+                wantsMore.set(wantsMore.get()
+                        && pass.take(
+                                letters,
+                                stored -> DeadLetterMessage.of(queue, stored).toDeadLetter(),
+                                counting.apply(this::replay),
+                                counting.apply((chosen, ledger) -> ledger.ack(chosen))));
+                renewal.offer(letters.stream()
+                        .filter(letter -> !removed.contains(letter))
+                        .toList());
+            });
+        });
     }
 
     @Override
     public DeadLetterPage list(@Nullable String cursor, int limit) {
         DeadLetterScans.checkCursor(cursor, DeadLetterMessage::isKey);
-        return scan(scan -> {
+        return withScan(scan -> {
             PageBuilder page = new PageBuilder(cursor, limit, queue.limits().maxBuffered());
             DeadLetterRenewal renewal = renewal(scan);
             scan.forEachBatch(letters -> {
@@ -65,8 +104,16 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     }
 
     @Override
+    public boolean replay(String key, EditedBody body) {
+        return withLetter(key, (found, ledger) -> {
+            AmqpMessage letter = DeadLetterMessage.of(queue, found.get(0)).message();
+            publisher.move(found, List.of(publisher.copiesOf(queue).replay(letter, body)), ledger);
+        });
+    }
+
+    @Override
     public long replayAll() {
-        return scan(scan -> scan.forEachBatch(letters -> replay(letters, scan.ledger())));
+        return withScan(scan -> scan.forEachBatch(letters -> replay(letters, scan.ledger())));
     }
 
     @Override
@@ -84,7 +131,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
 
     /** Reads every letter and leaves it, which counts as a use of the queue and keeps their order. */
     void readAll() {
-        scan(scan -> scan.forEachBatch(renewal(scan)::offer));
+        withScan(scan -> scan.forEachBatch(renewal(scan)::offer));
     }
 
     /** Runs the action while nobody works on the letters, or not at all. */
@@ -118,7 +165,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
 
     private boolean withLetter(String key, Removal removal) {
         return DeadLetterMessage.isKey(key)
-                && scan(scan -> {
+                && withScan(scan -> {
                     List<RabbitDelivery> found = new ArrayList<>();
                     DeadLetterRenewal renewal = renewal(scan);
                     scan.forEachBatch(letters -> {
@@ -139,7 +186,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
                 });
     }
 
-    private <T> T scan(ScanAction<T> action) {
+    private <T> T withScan(ScanAction<T> action) {
         return call(() -> deadQueueLock.withLock(name, () -> {
             try (DeadLetterScan scan = new DeadLetterScan(connection, queue)) {
                 return action.run(scan);

@@ -9,6 +9,7 @@ import dev.waybill.spi.Settled;
 import dev.waybill.spi.SortedBatch;
 import java.io.IOException;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -54,7 +55,8 @@ final class Settler {
         }
         for (SortedBatch.Death<RabbitDelivery> death : sorted.deaths()) {
             originals.add(death.delivery());
-            copies.add(copyFactory.dead(death.delivery(), death.attempt(), death.cause()));
+            Instant now = Instant.now();
+            copies.add(copyFactory.dead(death.delivery(), death.headers(now), now));
         }
         boolean deaths = !sorted.deaths().isEmpty();
         if (deaths) {

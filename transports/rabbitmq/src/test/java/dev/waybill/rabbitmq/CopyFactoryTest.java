@@ -3,6 +3,8 @@ package dev.waybill.rabbitmq;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.rabbitmq.client.AMQP.BasicProperties;
+import dev.waybill.spi.Wire;
+import java.time.Instant;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 
@@ -16,7 +18,10 @@ class CopyFactoryTest {
                 .build();
 
         BasicProperties copy = new CopyFactory(new Rig().queue(), 131_072)
-                .dead(new AmqpMessage(foreign, new byte[0], null), 1, Rig.DEAD)
+                .dead(
+                        new AmqpMessage(foreign, new byte[0], null),
+                        Wire.deathHeaders(Rig.DEAD, 1, Instant.now()),
+                        Instant.now())
                 .properties();
 
         assertThat(Publication.frameSize(copy)).isLessThan(1024);

@@ -48,7 +48,8 @@ class HeaderPropertiesTest {
 
         AmqpMessage retried = carried(copies.retry(original, Map.of(Wire.ATTEMPT, "2"), Rig.RETRY_DELAY)
                 .properties());
-        AmqpMessage dead = carried(copies.dead(retried, 2, Rig.DEAD).properties());
+        AmqpMessage dead = carried(copies.dead(retried, Wire.deathHeaders(Rig.DEAD, 2, Instant.now()), Instant.now())
+                .properties());
         AmqpMessage replayed = carried(copies.replay(dead).properties());
 
         assertThat(Wire.attempt(retried)).isEqualTo(2);
@@ -63,7 +64,7 @@ class HeaderPropertiesTest {
             @ForAll("tables") Map<String, Object> table, @ForAll @IntRange(min = 300, max = 1000) int frameMax)
             throws IOException {
         BasicProperties copy = new CopyFactory(new Rig().queue(), frameMax)
-                .dead(carried(with(table)), 1, Rig.DEAD)
+                .dead(carried(with(table)), Wire.deathHeaders(Rig.DEAD, 1, Instant.now()), Instant.now())
                 .properties();
 
         assertThat(Publication.frameSize(copy)).isLessThanOrEqualTo(frameMax);

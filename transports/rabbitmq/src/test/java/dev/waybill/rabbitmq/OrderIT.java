@@ -89,7 +89,7 @@ class OrderIT {
         Duration year = Duration.ofDays(365);
         Instant due = Instant.now().plus(year);
 
-        source.settle(List.of(new Settled(Rig.read(source, 1).get(0), new Settlement.Retry(year), 1, due, due)));
+        source.settle(List.of(new Settled(Rig.read(source, 1).get(0), new Settlement.Retry(year), 1, due, due, null)));
 
         rig.bare.awaitReady(rig.work + ":wait:8388608000", 1);
         source.close();

@@ -6,14 +6,17 @@ import static redis.clients.jedis.Protocol.Command.XTRIM;
 
 import dev.waybill.DeadLetter;
 import dev.waybill.DeadLetterPage;
+import dev.waybill.spi.DeadLetterPass;
 import dev.waybill.spi.DeadLetterScans;
 import dev.waybill.spi.DeadLetterStore;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.QueueSpec;
 import dev.waybill.spi.StoredDeadLetter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -22,8 +25,8 @@ import org.jspecify.annotations.Nullable;
 final class DeadLetterStream implements DeadLetterStore {
     private static final Predicate<String> IS_ID =
             Pattern.compile("\\d{1,19}-\\d{1,19}").asMatchPredicate();
-    private static final int REPLAY_LETTERS = 500;
-    private static final long REPLAY_BYTES = 1 << 20;
+    private static final int BATCH_LETTERS = 500;
+    private static final long BATCH_BYTES = 1 << 20;
 
     private final RedisClient redis;
     private final DurableWrites writes;
@@ -65,15 +68,38 @@ final class DeadLetterStream implements DeadLetterStore {
     }
 
     @Override
+    public boolean replay(String key, EditedBody body) {
+        return IS_ID.test(key)
+                && replay(page(key, key, 1, 1).letters().stream()
+                                .map(letter ->
+                                        new Letter(letter.id(), letter.fields().with(body)))
+                                .toList())
+                        == 1;
+    }
+
+    @Override
+    public Optional<DeadLetter> find(String key) {
+        return IS_ID.test(key)
+                ? page(key, key, 1, 1).letters().stream()
+                        .map(Letter::toDeadLetter)
+                        .findFirst()
+                : Optional.empty();
+    }
+
+    @Override
     public long replayAll() {
-        List<?> newest =
-                Replies.list(redis.call(Command.at(keys.dead(), XREVRANGE, keys.dead(), "+", "-", "COUNT", 1)));
-        if (newest.isEmpty()) {
-            return 0;
-        }
-        String last = Replies.text(Replies.list(newest.get(0)).get(0));
+        String last = lastId();
         return DeadLetterScans.inBatches(
-                () -> page("-", last, REPLAY_LETTERS, REPLAY_BYTES).letters(), this::replay);
+                () -> page("-", last, BATCH_LETTERS, BATCH_BYTES).letters(), this::replay);
+    }
+
+    @Override
+    public void scan(DeadLetterPass pass) {
+        String last = lastId();
+        Page page = page("-", last, BATCH_LETTERS, BATCH_BYTES);
+        while (pass.take(page.letters(), Letter::toDeadLetter, this::replay, this::delete) && page.more()) {
+            page = page("(" + page.letters().get(page.letters().size() - 1).id(), last, BATCH_LETTERS, BATCH_BYTES);
+        }
     }
 
     @Override
@@ -85,6 +111,20 @@ final class DeadLetterStream implements DeadLetterStore {
     public long deleteAll() {
         // The emptied stream stays, so that no id is ever used twice.
         return Replies.number(writes.call(Command.at(keys.dead(), XTRIM, keys.dead(), "MAXLEN", 0)));
+    }
+
+    private String lastId() {
+        List<?> newest =
+                Replies.list(redis.call(Command.at(keys.dead(), XREVRANGE, keys.dead(), "+", "-", "COUNT", 1)));
+        return newest.isEmpty()
+                ? "0-0"
+                : Replies.text(Replies.list(newest.get(0)).get(0));
+    }
+
+    private long delete(List<Letter> letters) {
+        Command command = Command.at(keys.dead(), XDEL, keys.dead());
+        letters.forEach(letter -> command.add(letter.id()));
+        return Replies.number(writes.call(command));
     }
 
     private long replay(List<Letter> letters) {

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.waybill.spi.Delivery;
 import dev.waybill.spi.Settled;
 import dev.waybill.spi.SortedBatch;
-import dev.waybill.spi.Wire;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -59,7 +58,7 @@ final class PendingEntries {
         }
         for (SortedBatch.Death<StreamEntry> death : sorted.deaths()) {
             StreamEntry entry = death.delivery();
-            Map<String, String> headers = Wire.deathHeaders(death.cause(), death.attempt(), Instant.now());
+            Map<String, String> headers = death.headers(Instant.now());
             fencedCommands.put(entry.copyInto(fenced("dead-letter", entry), headers), entry);
         }
         for (List<StreamEntry> acks :

@@ -3,6 +3,7 @@ package dev.waybill.redis;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.waybill.Headers;
+import dev.waybill.spi.EditedBody;
 import dev.waybill.spi.Wire;
 import dev.waybill.spi.WireMessage;
 import java.util.ArrayList;
@@ -108,6 +109,17 @@ class RedisMessage implements WireMessage {
             all.put(Replies.text(parts.get(at)), Replies.text(parts.get(at + 1)));
         }
         return Headers.of(all);
+    }
+
+    final RedisMessage with(EditedBody edited) {
+        List<byte[]> kept = new ArrayList<>();
+        for (int at = 0; at < parts.size(); at += 2) {
+            if (!edited.drops(Replies.text(parts.get(at)))) {
+                kept.addAll(parts.subList(at, at + 2));
+            }
+        }
+        edited.added().forEach((name, value) -> kept.addAll(List.of(name.getBytes(UTF_8), value.getBytes(UTF_8))));
+        return new RedisMessage(kept, edited.bytes(), headerCount, headerBytes);
     }
 
     /** About how much memory it takes. */

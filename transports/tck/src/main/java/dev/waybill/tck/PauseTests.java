@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.waybill.QueueInfo;
+import dev.waybill.ReplicaInfo;
 import dev.waybill.TransportUnsupportedException;
 import dev.waybill.spi.Feature;
 import java.time.Duration;
@@ -57,9 +58,13 @@ interface PauseTests {
         await().untilAsserted(() -> assertThat(paused.queues().get(Notes.PATTERN))
                 .isEqualTo(new QueueInfo(
                         Notes.PATTERN,
+                        QueueInfo.Kind.EVENTS,
+                        "default",
                         QueueInfo.State.PAUSED,
                         Set.of(QueueInfo.PauseReason.OPERATOR),
                         null,
+                        0,
+                        1,
                         0,
                         OptionalLong.of(19),
                         OptionalLong.of(0))));
@@ -90,6 +95,12 @@ interface PauseTests {
         two.awaitState(Notes.PATTERN, QueueInfo.State.PAUSED);
         assertThat(one.queues().get(Notes.PATTERN).state()).isEqualTo(QueueInfo.State.PAUSED);
         assertThat(stranger.queues().get(Notes.PATTERN).state()).isEqualTo(QueueInfo.State.RUNNING);
+        await().untilAsserted(() -> assertThat(one.queues().replicas())
+                .hasSize(2)
+                .allSatisfy(replica ->
+                        assertThat(replica.queues().get(0).pausedBy()).containsExactly(QueueInfo.PauseReason.OPERATOR))
+                .extracting(ReplicaInfo::self)
+                .containsExactly(true, false));
 
         two.queues().resumeGroup(Notes.PATTERN);
         one.awaitState(Notes.PATTERN, QueueInfo.State.RUNNING);

@@ -39,6 +39,7 @@ public abstract class TransportContract
                 RetryTests,
                 RolloutTests,
                 DeadLetterTests,
+                RepairTests,
                 ScopeTests,
                 RequestTests,
                 RequestTimeoutTests,
