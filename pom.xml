@@ -29,6 +29,7 @@
     <module>extras/testkit</module>
     <module>extras/asyncapi</module>
     <module>extras/opentelemetry</module>
+    <module>extras/console</module>
     <module>docs</module>
     <module>interop</module>
     <module>examples-wildfly</module>
@@ -42,6 +43,7 @@
     <maven.install.skip>false</maven.install.skip>
     <module.name>dev.waybill.unpublished</module.name>
     <cdi.version>4.0.1</cdi.version>
+    <selenium.version>4.53.0</selenium.version>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
     <jackson.version>2.23.0</jackson.version>
@@ -220,6 +222,23 @@
   <build>
     <pluginManagement>
       <plugins>
+        <plugin>
+          <groupId>org.codehaus.mojo</groupId>
+          <artifactId>build-helper-maven-plugin</artifactId>
+          <version>3.6.2</version>
+          <executions>
+            <execution>
+              <goals>
+                <goal>add-test-source</goal>
+              </goals>
+              <configuration>
+                <sources>
+                  <source>../extras/console/src/browser/java</source>
+                </sources>
+              </configuration>
+            </execution>
+          </executions>
+        </plugin>
         <plugin>
           <artifactId>maven-clean-plugin</artifactId>
           <version>3.5.0</version>

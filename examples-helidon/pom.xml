@@ -53,6 +53,17 @@
       <groupId>dev.waybill</groupId>
       <artifactId>waybill-cdi</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.waybill</groupId>
+      <artifactId>waybill-console</artifactId>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.seleniumhq.selenium</groupId>
+      <artifactId>selenium-chrome-driver</artifactId>
+      <version>${selenium.version}</version>
+      <scope>test</scope>
+    </dependency>
     <!-- An application needs only the one for its broker. -->
     <dependency>
       <groupId>dev.waybill</groupId>
@@ -161,6 +172,11 @@
   <build>
     <finalName>orders</finalName>
     <plugins>
+      <!-- Adds the console's browser tests, which run on both servers. -->
+      <plugin>
+        <groupId>org.codehaus.mojo</groupId>
+        <artifactId>build-helper-maven-plugin</artifactId>
+      </plugin>
       <plugin>
         <groupId>io.github.ascopes</groupId>
         <artifactId>protobuf-maven-plugin</artifactId>

@@ -63,3 +63,15 @@ tour_both() {
   await_invoice "$second" '"description":"1 x teapot"'
   end_tour examples-wildfly/src/main/java/dev/waybill/examples/billing/handlers
 }
+
+# Gives the console something to show: payments for no invoice, and a paused queue with a backlog.
+trouble_billing() {
+  local id
+  BASE_URL=$BILLING_URL
+  fetch POST /waybill/api/queues/charges.entered/pause {}
+  for _ in 1 2 3; do
+    id=$(random_hex 4)-0000-4000-8000-$(random_hex 6)
+    fetch POST /invoices "{\"id\":\"$id\",\"sku\":\"teapot\",\"quantity\":1}"
+    fetch POST "/invoices/$id/payment"
+  done
+}

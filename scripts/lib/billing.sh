@@ -29,7 +29,7 @@ start_billing() {
   echo "Starting the billing service on WildFly, on $(without_credentials "$1")"
   # With LAUNCH_JBOSS_IN_BACKGROUND, the script passes signals on to the server.
   WAYBILL_TRANSPORT_URL=$1 API_KEY=$API_KEY LAUNCH_JBOSS_IN_BACKGROUND=true MP_CONFIG_PROFILE=${BILLING_JDBC_URL:+postgres} \
-    WAYBILL_GRPC_CLIENT_PRICES_TARGET=${PRICES_TARGET:-127.0.0.1:9090} start_server billing \
+    WAYBILL_GRPC_CLIENT_PRICES_TARGET=${PRICES_TARGET:-127.0.0.1:9090} WAYBILL_CONSOLE_TOKEN=$CONSOLE_TOKEN start_server billing \
     sh "$BILLING/target/wildfly/bin/standalone.sh" "-Djboss.server.base.dir=$WILDFLY_BASE" \
     -Djboss.http.port=0 -Djboss.https.port=0 -Djboss.management.http.port=0
   BILLING_PID=$SERVER_PID
@@ -52,7 +52,9 @@ stop_billing() {
 }
 
 suggest_billing() {
-  echo "  curl -H 'X-Api-Key: $API_KEY' $BILLING_URL/invoices/$1"
+  trouble_billing
+  echo "  The console of billing, with some trouble to repair: $BILLING_URL/waybill/#/?token=$CONSOLE_TOKEN"
+  echo "  curl -H 'X-Api-Key: $API_KEY' $BILLING_URL/invoices/$INVOICE"
 }
 
 # start_private_broker NAME: starts a broker as the tests do, and sets BROKER_URL.

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Installs the brokers of which the tests start private copies, the npm that fetches a gRPC peer, and the C
-# compiler that gives Redis a slow disk.
+# compiler that gives Redis a slow disk. The browser for the console's tests comes only when it is named.
 
 # One row for each broker. The directory, which may be a glob, is where a package hides the program from the PATH.
 #   program        directory              apt-get          dnf              brew
@@ -12,6 +12,8 @@ BROKERS='
   pgbouncer        /usr/sbin              pgbouncer        pgbouncer        pgbouncer
   npm              /usr/bin               npm              nodejs-npm       node
   cc               /usr/bin               build-essential  gcc              gcc
+  chromium         /usr/bin               chromium         chromium         chromium
+  chromedriver     /usr/bin               chromium-driver  chromedriver     chromedriver
 '
 
 . scripts/lib/nats.sh
@@ -24,7 +26,7 @@ is_installed() {
 }
 
 is_wanted() {
-  [[ -z $WANTED || " $WANTED " == *" $1 "* ]]
+  [[ -z $WANTED && $1 != chrom* || " $WANTED " == *" $1 "* ]]
 }
 
 # missing_packages MANAGER: what that manager calls the brokers that are not installed. For any other, their programs.

@@ -1,6 +1,9 @@
 # shellcheck shell=bash
 # The tour of the orders service. It looks only at its own orders, so a broker may hold what earlier runs left.
 
+# In the console's API.
+DEAD_LETTERS=/waybill/api/queues/orders.created/dead-letters
+
 # place PATH JSON: sets ORDER.
 place() {
   call 201 POST "$1" "$2"
@@ -67,19 +70,18 @@ tour_dead_letter() {
   step "A dead letter" "We do not sell samovars, and no retry will change that. The event is set aside, not lost."
   place /orders '{"sku":"samovar","quantity":1}'
   follow 'attempt 1 +kept as a dead letter: permanent-failure'
-  call 200 GET /dead-letters
-  BODY=$(tr '}' '\n' <<<"$BODY" | grep "$ORDER") || die "order $ORDER is not among the dead letters."
+  call 200 GET "$DEAD_LETTERS?text=$ORDER"
   expect_body 'samovar is not in the catalogue'
   DEAD_LETTER=$(field key)
 }
 
 tour_replay() {
-  step "A replay" "Samovars join the catalogue, and we send the dead letter round again."
+  step "A replay" "Samovars join the catalogue, and the console's API sends the dead letter round again."
   call 204 PUT /stock/samovar '{"quantity":100}'
-  call 204 POST "/dead-letters/$DEAD_LETTER/replay"
+  call 200 POST "$DEAD_LETTERS/$DEAD_LETTER/replay" {}
   follow 'attempt 1 +reserved 1 x samovar'
-  call 200 GET /dead-letters
-  ! body_has "$ORDER" || die "order $ORDER is still among the dead letters."
+  call 200 GET "$DEAD_LETTERS?text=$ORDER"
+  expect_body '"matched":0'
 }
 
 tour_drain() {
@@ -129,4 +131,15 @@ tour_orders() {
   tour_delay
   tour_broadcast
   end_tour examples-helidon/src/main/java/dev/waybill/examples/orders/handlers
+}
+
+# Gives the console something to show: dead letters of two causes, and a paused queue with a backlog.
+trouble_orders() {
+  local sku
+  BASE_URL=$ORDERS_URL
+  fetch PUT /stock/kettle '{"quantity":0}'
+  fetch POST /waybill/api/queues/orders.reserved/pause {}
+  for sku in teapot teapot teapot kettle kettle kettle gramophone sundial gramophone; do
+    fetch POST /orders "{\"sku\":\"$sku\",\"quantity\":2}"
+  done
 }

@@ -8,8 +8,8 @@ start_orders() {
   [ -f "$ORDERS_JAR" ] || die "$ORDERS_JAR is missing. Run without --no-build."
   echo "Starting the orders service on $(without_credentials "$1")"
   # Port 0 lets the system choose, so no other process can take the port first.
-  WAYBILL_TRANSPORT_URL=$1 ORDERS_API_KEY=$API_KEY SERVER_PORT=0 WAYBILL_GRPC_SERVER_PORT=0 \
-    start_server orders java -jar "$ORDERS_JAR"
+  WAYBILL_TRANSPORT_URL=$1 ORDERS_API_KEY=$API_KEY WAYBILL_CONSOLE_TOKEN=$CONSOLE_TOKEN \
+    SERVER_PORT=0 WAYBILL_GRPC_SERVER_PORT=0 start_server orders java -jar "$ORDERS_JAR"
   ORDERS_PID=$SERVER_PID
   await 120 orders_is_ready || die "the orders service was not ready after two minutes."
   PRICES_TARGET=127.0.0.1:$(field 'grpc server' | tr -dc 0-9)
@@ -40,7 +40,9 @@ stop_orders() {
 }
 
 suggest_orders() {
+  trouble_orders
   cat <<TEXT
+  The console of orders, with some trouble to repair: $ORDERS_URL/waybill/#/?token=$CONSOLE_TOKEN
   curl -H 'X-Api-Key: $API_KEY' -H 'Content-Type: application/json' \\
     -d '{"sku":"teapot","quantity":3}' $ORDERS_URL/orders
   curl -H 'X-Api-Key: $API_KEY' $ORDERS_URL/messages

@@ -22,6 +22,7 @@ step() {
 fetch() {
   local answer options=(--silent --noproxy '*' --max-time 40 --write-out '\n%{http_code}' --request "$1")
   [ -z "${API_KEY:-}" ] || options+=(--header "X-Api-Key: $API_KEY")
+  [[ $2 != /waybill/* ]] || options+=(--header "Authorization: Bearer $CONSOLE_TOKEN")
   [ $# -lt 3 ] || options+=(--header 'Content-Type: application/json' --data "$3")
   answer=$(curl --disable "${options[@]}" "$BASE_URL$2") || true
   STATUS=${answer##*$'\n'}

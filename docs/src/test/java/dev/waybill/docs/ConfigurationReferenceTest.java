@@ -47,8 +47,8 @@ class ConfigurationReferenceTest {
     }
 
     @Test
-    void theKeysOfTheCoreGrpcAndAsyncApiAreThoseOnTheirPages() {
-        Set<String> documented = Stream.of("configuration", "grpc", "asyncapi")
+    void theKeysOfTheCoreAndItsAddOnsAreThoseOnTheirPages() {
+        Set<String> documented = Stream.of("configuration", "grpc", "asyncapi", "console")
                 .flatMap(page -> KeyTables.of(page).keySet().stream())
                 .collect(toSet());
 

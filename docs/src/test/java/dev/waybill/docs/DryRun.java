@@ -6,6 +6,7 @@ import dev.waybill.EventPattern;
 import dev.waybill.MessageClient;
 import dev.waybill.MessagePattern;
 import dev.waybill.asyncapi.internal.AsyncApiExtension;
+import dev.waybill.console.internal.ConsoleExtension;
 import dev.waybill.grpc.GrpcClient;
 import dev.waybill.grpc.GrpcService;
 import dev.waybill.grpc.internal.GrpcExtension;
@@ -67,7 +68,12 @@ final class DryRun implements Extension {
         Weld weld = new Weld(UUID.randomUUID().toString())
                 .disableDiscovery()
                 .skipShutdownHook()
-                .addExtensions(new WaybillExtension(), new GrpcExtension(), new AsyncApiExtension(), run)
+                .addExtensions(
+                        new WaybillExtension(),
+                        new GrpcExtension(),
+                        new AsyncApiExtension(),
+                        new ConsoleExtension(),
+                        run)
                 .addBeanClasses(Orders.class, OrderCalls.class, Prices.class);
         try {
             assertThatThrownBy(weld::initialize).hasMessageContaining(END);

@@ -25,4 +25,13 @@ class SeamTest {
                 .hasSizeGreaterThan(50)
                 .allSatisfy(source -> assertThat(source).content(UTF_8).doesNotContain("dev.waybill.internal"));
     }
+
+    @Test
+    void theConsoleUsesAnInternalPackageOnlyToRegisterItsKeys() throws IOException {
+        try (Stream<Path> files = Files.walk(Page.ROOT.resolve("extras/console/src/main/java"))) {
+            assertThat(files.filter(file -> Files.isRegularFile(file) && !file.endsWith("ConsoleExtension.java")))
+                    .hasSizeGreaterThan(10)
+                    .allSatisfy(source -> assertThat(source).content(UTF_8).doesNotContain("dev.waybill.internal"));
+        }
+    }
 }

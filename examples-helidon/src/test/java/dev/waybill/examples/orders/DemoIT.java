@@ -27,7 +27,7 @@ class DemoIT {
             await().atMost(Duration.ofMinutes(4))
                     .until(() -> demo.output().contains("/messages\n")
                             || !demo.handle().isAlive());
-            assertThat(demo.output()).contains("on memory:", PASSED);
+            assertThat(demo.output()).contains("on memory:", PASSED, "/waybill/#/?token=");
             List<ProcessHandle> servers = demo.handle().children().toList();
             assertThat(servers).anyMatch(ProcessHandle::isAlive);
 

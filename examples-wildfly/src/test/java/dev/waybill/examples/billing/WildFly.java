@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -39,6 +40,24 @@ final class WildFly extends AppServer {
     /** With {@code standalone.xml} as it comes. */
     static WildFly plain() throws IOException {
         WildFly server = new WildFly();
+        server.start();
+        return server;
+    }
+
+    /** The same, with these users and their roles. Each password is the user's name. */
+    static WildFly withUsers(Map<String, String> roles) throws IOException {
+        WildFly server = new WildFly();
+        roles.forEach((user, role) -> server.run(server.tool(
+                "add-user.sh",
+                "-sc",
+                server.storage().resolve("configuration").toString(),
+                "-a",
+                "-u",
+                user,
+                "-p",
+                user,
+                "-g",
+                role)));
         server.start();
         return server;
     }
@@ -131,8 +150,14 @@ final class WildFly extends AppServer {
     }
 
     private ProcessBuilder cli(String... arguments) {
-        ProcessBuilder script = new ProcessBuilder(
-                "sh", HOME.resolve("bin/jboss-cli.sh").toString(), "-Djboss.server.base.dir=" + storage());
+        ProcessBuilder cli = tool("jboss-cli.sh", "-Djboss.server.base.dir=" + storage());
+        cli.command().addAll(List.of(arguments));
+        return cli;
+    }
+
+    private ProcessBuilder tool(String name, String... arguments) {
+        ProcessBuilder script =
+                new ProcessBuilder("sh", HOME.resolve("bin").resolve(name).toString());
         script.command().addAll(List.of(arguments));
         script.environment().put("JAVA_HOME", System.getProperty("java.home"));
         script.environment().put("JAVA_OPTS", "-XX:TieredStopAtLevel=1");

@@ -1,0 +1,41 @@
+package dev.waybill.console;
+
+import dev.waybill.console.internal.Console;
+import dev.waybill.console.internal.Entrance;
+import jakarta.enterprise.context.ApplicationScoped;
+import jakarta.enterprise.inject.spi.CDI;
+import jakarta.ws.rs.ApplicationPath;
+import jakarta.ws.rs.core.Application;
+import java.lang.reflect.Proxy;
+import java.util.Map;
+import java.util.Set;
+
+/** Serves the console at {@code /waybill}. The container finds it; name it only where you list applications yourself. */
+@ApplicationScoped
+@ApplicationPath("/waybill")
+public class ConsoleApplication extends Application {
+    /** For the container. */
+    public ConsoleApplication() {}
+
+    /** The one resource is a proxy, so that no scan of classes adds it to the user's own JAX-RS application. */
+    @Override
+    @SuppressWarnings("deprecation") // Nothing else takes an instance.
+    public Set<Object> getSingletons() {
+        Entrance entrance = (headers, security, uri) ->
+                CDI.current().select(Console.class).get().enter(headers, security, uri);
+        return Set.of(Proxy.newProxyInstance(
+                Entrance.class.getClassLoader(),
+                new Class<?>[] {Entrance.class},
+                (proxy, method, arguments) -> method.invoke(entrance, arguments)));
+    }
+
+    /** Jersey would hold back the lines of progress, and warn that the proxy has no scope annotation. */
+    @Override
+    public Map<String, Object> getProperties() {
+        return Map.of(
+                "jersey.config.server.contentLength.buffer",
+                0,
+                "jersey.config.server.resource.validation.disable",
+                true);
+    }
+}
