@@ -4,6 +4,7 @@ import dev.waybill.MessagingException;
 import dev.waybill.spi.QueueSpec;
 import java.io.IOException;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * Replaces the letters of one scan by fresh copies, once they have been read a few times. Before 4.3 each scan counts
@@ -17,7 +18,7 @@ final class DeadLetterRenewal {
     private final CopyFactory copies;
     private final QueueSpec queue;
     private final BackgroundTasks tasks;
-    private final AckLedger ledger;
+    private final Supplier<AckLedger> ledger;
     private boolean possible;
     private boolean begun;
 
@@ -26,7 +27,7 @@ final class DeadLetterRenewal {
             BrokerVersion version,
             ConfirmedPublisher publisher,
             BackgroundTasks tasks,
-            AckLedger ledger) {
+            Supplier<AckLedger> ledger) {
         this.queue = queue;
         this.publisher = publisher;
         this.copies = publisher.copiesOf(queue);
@@ -50,7 +51,7 @@ final class DeadLetterRenewal {
                     letters.stream()
                             .map(stored -> copies.renewal(DeadLetterMessage.of(queue, stored)))
                             .toList(),
-                    ledger);
+                    ledger.get());
         } catch (MessagingException refused) {
             // A full dead queue must still be readable. The originals go back.
             possible = false;

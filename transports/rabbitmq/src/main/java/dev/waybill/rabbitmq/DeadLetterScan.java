@@ -1,6 +1,5 @@
 package dev.waybill.rabbitmq;
 
-import com.rabbitmq.client.Channel;
 import dev.waybill.MessagingException;
 import dev.waybill.TransportUnavailableException;
 import dev.waybill.spi.DeadLetterScans;
@@ -10,8 +9,6 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 
 /**
  * One scan of the letters that a dead queue holds at its start, in batches of bounded size. AMQP cannot browse, so the
@@ -22,15 +19,15 @@ final class DeadLetterScan implements AutoCloseable {
     private static final int MAX_BURST = 5000;
     private static final int RECOUNTS = 20;
     private static final Duration TIMEOUT = Duration.ofSeconds(5);
-    private static final Duration POLL = Duration.ofMillis(5);
+    private static final int MOST_CHANNELS = 50;
 
     private final AmqpConnection connection;
     private final QueueSpec queue;
-    private final Channel channel;
-    private final ChannelConsumer consumer;
-    private final AckLedger ledger;
     private final DeliveryBuffer buffer;
-    private final List<AtomicInteger> held = new ArrayList<>();
+    private final List<ScanChannel> channels = new ArrayList<>();
+    private final long channelShare;
+    private ScanChannel current;
+    private boolean begun;
     private long left;
     private int burst = FIRST_BURST;
     private long largest = 1;
@@ -38,13 +35,11 @@ final class DeadLetterScan implements AutoCloseable {
     DeadLetterScan(AmqpConnection connection, QueueSpec queue) throws IOException {
         this.connection = connection;
         this.queue = queue;
-        this.channel = connection.channel();
-        // A loss also fails the next command, which is soon enough here.
-        this.consumer = new ChannelConsumer(
-                channel, Names.dead(queue), queue, ReturnCount.of(queue, connection.version()), loss -> {});
-        this.ledger = new AckLedger(channel, connection::batch);
+        this.current = new ScanChannel(connection, queue);
+        channels.add(current);
         this.buffer = new DeliveryBuffer(queue);
         this.left = count();
+        this.channelShare = Math.max(MAX_BURST, left / MOST_CHANNELS);
     }
 
     /** How many letters the scan has not yet returned. */
@@ -52,8 +47,9 @@ final class DeadLetterScan implements AutoCloseable {
         return left;
     }
 
+    /** That of the latest batch. */
     AckLedger ledger() {
-        return ledger;
+        return current.ledger;
     }
 
     /** Passes the remaining letters to the action in batches, and returns how many there were. */
@@ -82,8 +78,13 @@ final class DeadLetterScan implements AutoCloseable {
             letters = arrived();
         }
         if (letters.isEmpty() && left > 0) {
+            // The broker searches a channel's unacknowledged messages for each single ack.
+            if (current.held() >= channelShare) {
+                current = new ScanChannel(connection, queue);
+                channels.add(current);
+            }
             ChannelConsumer.Subscription taken =
-                    consumer.burst((int) Math.min(left, burst), TIMEOUT, newCount(), buffer::add);
+                    current.consumer.burst((int) Math.min(left, burst), TIMEOUT, current.newCount(), buffer::add);
             boolean complete = taken.isFull();
             taken.cancel();
             checkNotInterrupted();
@@ -94,7 +95,8 @@ final class DeadLetterScan implements AutoCloseable {
             }
             letters = arrived();
         }
-        ledger.track(letters);
+        current.ledger.track(letters);
+        begun = true;
         left -= letters.size();
         for (RabbitDelivery letter : letters) {
             largest = Math.max(largest, letter.body().length);
@@ -106,12 +108,13 @@ final class DeadLetterScan implements AutoCloseable {
 
     /** How many letters wait. A count of 0 may come from a slow leader, so it is checked by taking the first. */
     private long count() throws IOException {
+        ChannelConsumer consumer = current.consumer;
         int ready = consumer.ready();
         // A letter that is taken singly returns ahead of the others, so in mid-scan that is the last resort.
-        for (int tries = 0; ready == 0 && !held.isEmpty() && tries < RECOUNTS; tries++) {
+        for (int tries = 0; ready == 0 && begun && tries < RECOUNTS; tries++) {
             ready = consumer.ready();
         }
-        ChannelConsumer.Head head = ready == 0 ? consumer.first(newCount()) : null;
+        ChannelConsumer.Head head = ready == 0 ? consumer.first(current.newCount()) : null;
         if (head == null) {
             return ready;
         }
@@ -119,32 +122,15 @@ final class DeadLetterScan implements AutoCloseable {
         return head.behind() + 1L;
     }
 
-    /** Letters return a moment after the channel closes. Waiting for them lets the next call see them all. */
     @Override
     public void close() throws IOException {
         boolean interrupted = Thread.interrupted();
         try {
-            ledger.awaitSettlementsApplied();
-            int taken = held.stream().mapToInt(AtomicInteger::get).sum();
-            if (taken == 0) {
-                return;
+            for (ScanChannel channel : channels) {
+                channel.returnLetters(TIMEOUT);
             }
-            long expected = (long) taken + consumer.ready();
-            if (connection.version().isAtLeast(4, 3)) {
-                // Unlike a closed channel, a nack does not count against a delivery-limit policy there.
-                channel.basicNack(0, true, true);
-            } else {
-                AmqpConnection.close(channel);
-            }
-            long deadline = System.nanoTime() + TIMEOUT.toNanos();
-            connection.onTemporaryChannel(spare -> {
-                while (spare.messageCount(Names.dead(queue)) < expected && deadline - System.nanoTime() > 0) {
-                    LockSupport.parkNanos(POLL.toNanos());
-                }
-                return spare;
-            });
         } finally {
-            AmqpConnection.close(channel);
+            channels.forEach(ScanChannel::close);
             buffer.close();
             if (interrupted) {
                 Thread.currentThread().interrupt();
@@ -171,12 +157,6 @@ final class DeadLetterScan implements AutoCloseable {
         return buffer.take(MAX_BURST, Duration.ZERO).stream()
                 .map(RabbitDelivery.class::cast)
                 .toList();
-    }
-
-    private AtomicInteger newCount() {
-        AtomicInteger count = new AtomicInteger();
-        held.add(count);
-        return count;
     }
 
     interface BatchAction {

@@ -1,5 +1,7 @@
 package dev.waybill.rabbitmq;
 
+import static java.util.Objects.requireNonNull;
+
 import com.rabbitmq.client.ShutdownSignalException;
 import dev.waybill.DeadLetterPage;
 import dev.waybill.spi.DeadLetterPass;
@@ -13,6 +15,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.ToLongFunction;
 import org.jspecify.annotations.Nullable;
@@ -149,7 +152,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
     }
 
     private DeadLetterRenewal renewal(DeadLetterScan scan) {
-        return new DeadLetterRenewal(queue, connection.version(), publisher, tasks, scan.ledger());
+        return new DeadLetterRenewal(queue, connection.version(), publisher, tasks, scan::ledger);
     }
 
     private void replay(List<RabbitDelivery> letters, AckLedger ledger) throws IOException {
@@ -167,12 +170,14 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
         return DeadLetterMessage.isKey(key)
                 && withScan(scan -> {
                     List<RabbitDelivery> found = new ArrayList<>();
+                    AtomicReference<AckLedger> ledger = new AtomicReference<>(scan.ledger());
                     DeadLetterRenewal renewal = renewal(scan);
                     scan.forEachBatch(letters -> {
                         for (RabbitDelivery stored : letters) {
                             if (found.isEmpty()
                                     && DeadLetterMessage.of(queue, stored).key().equals(key)) {
                                 found.add(stored);
+                                ledger.set(scan.ledger());
                             }
                         }
                         renewal.offer(letters.stream()
@@ -180,7 +185,7 @@ final class RabbitDeadLetterStore implements DeadLetterStore {
                                 .toList());
                     });
                     if (!found.isEmpty()) {
-                        removal.apply(found, scan.ledger());
+                        removal.apply(found, requireNonNull(ledger.get()));
                     }
                     return !found.isEmpty();
                 });

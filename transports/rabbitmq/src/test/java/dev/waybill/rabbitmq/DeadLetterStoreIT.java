@@ -54,6 +54,18 @@ class DeadLetterStoreIT {
     }
 
     @Test
+    void aScanOverSeveralChannelsRemovesItsOneLetterAndKeepsTheOrder() throws Exception {
+        DeadLetterStore store = storeOf(16_000);
+        List<String> expected = new ArrayList<>(Rig.numbers(0, 16_000));
+
+        assertThat(store.delete(store.list(null, 1).letters().get(0).key())).isTrue();
+        expected.remove("0");
+
+        assertThat(store.replayAll()).isEqualTo(expected.size());
+        assertThat(Rig.texts(Rig.drain(rig.source(rig.queue()), 1000))).isEqualTo(expected);
+    }
+
+    @Test
     void oneLetterIsReplayedOrDeletedByItsKey() throws Exception {
         DeadLetterStore store = storeOf(4);
         List<DeadLetter> letters = store.list(null, 10).letters();
@@ -217,7 +229,9 @@ class DeadLetterStoreIT {
         Transport transport = rig.open(rig.queue());
         rig.bare.fill(rig.work, count);
         Source source = transport.source(rig.queue());
-        Rig.settle(source, Rig.read(source, count), Rig.DEAD);
+        for (int left = count; left > 0; left -= 100) {
+            Rig.settle(source, Rig.read(source, Math.min(left, 100)), Rig.DEAD);
+        }
         source.close();
         return transport.deadLetters(rig.queue());
     }

@@ -4,9 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.sun.net.httpserver.HttpServer;
-import dev.waybill.tck.broker.Loopback;
 import dev.waybill.tck.broker.RabbitServer;
 import java.io.IOException;
+import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.net.URI;
 import java.net.http.HttpClient;
@@ -390,7 +390,7 @@ public abstract class ConsoleScenarios {
         byte[] page = ("<form method=post enctype=text/plain action='" + target + LETTERS + "/delete'>"
                         + "<input name='{\"text\":\"' value='\"}'><button>Win</button></form>")
                 .getBytes(UTF_8);
-        HttpServer other = HttpServer.create(new InetSocketAddress(Loopback.HOST, 0), 0);
+        HttpServer other = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), 0), 0);
         other.createContext("/", exchange -> {
             try (exchange) {
                 exchange.getResponseHeaders().add("Content-Type", "text/html");
