@@ -36,9 +36,9 @@ final class Overview {
     private record Member(ReplicaInfo replica, QueueInfo queue) {}
 
     private record Row(QueueInfo queue, GroupState state, List<Member> members) {
-        /** A queue that does not run is more urgent than one that has dead letters. */
-        int urgency() {
-            return Math.min(state.ordinal(), GroupState.RUNNING.ordinal());
+        /** A stopped queue is waiting for a drain, which is no trouble. */
+        GroupState urgency() {
+            return state == GroupState.STOPPED ? GroupState.RUNNING : state;
         }
     }
 
@@ -85,7 +85,7 @@ final class Overview {
         ArrayNode rows = json.putArray("queues");
         queues.list().stream()
                 .map(queue -> row(queue, members.getOrDefault(queue.name(), List.of())))
-                .sorted(Comparator.comparingInt(Row::urgency)
+                .sorted(Comparator.comparing(Row::urgency)
                         .thenComparing(row -> row.queue().deadLetters().orElse(0) == 0)
                         .thenComparing(row -> row.queue().name()))
                 .forEach(row -> write(row, rows.addObject()));
