@@ -19,6 +19,8 @@ import org.junit.jupiter.api.Test;
 
 @Tag("extended")
 class PayaraIT {
+    private static final String TOKEN = "0123456789abcdef0123456789abcdef";
+
     @AutoClose
     static Payara server;
 
@@ -34,7 +36,7 @@ class PayaraIT {
                                 Plain.class,
                                 Session.class,
                                 Accounts.class)
-                        .config("smoke", "memory:"),
+                        .config("smoke", "memory:", "waybill.console.token=" + TOKEN),
                 new Archive("bare.war").classes(Accounts.class),
                 Scenarios.war("guest", "memory:", Early.class, Tolerant.class, Tenants.class));
         server.start();
@@ -55,6 +57,15 @@ class PayaraIT {
                 .isEqualTo(server.post("/bare/accounts", RestJsonIT.VALID))
                 .startsWith("200")
                 .doesNotContain("secret-hash");
+    }
+
+    @Test
+    void theConsoleIsServedAndTakesNoPathOfTheApplication() throws Exception {
+        assertThat(server.get("/smoke/waybill")).contains("./waybill/page/main.js");
+        assertThat(AppServer.get(server.port(), "/smoke/waybill/api/queues").statusCode())
+                .isEqualTo(401);
+        assertThat(AppServer.get(server.port(), "/smoke/accounts/api/queues").statusCode())
+                .isEqualTo(404);
     }
 
     @Test

@@ -6,6 +6,7 @@ import jakarta.enterprise.context.ApplicationScoped;
 import jakarta.enterprise.inject.spi.CDI;
 import jakarta.ws.rs.ApplicationPath;
 import jakarta.ws.rs.core.Application;
+import jakarta.ws.rs.core.Feature;
 import java.lang.reflect.Proxy;
 import java.util.Map;
 import java.util.Set;
@@ -23,10 +24,13 @@ public class ConsoleApplication extends Application {
     public Set<Object> getSingletons() {
         Entrance entrance = (headers, security, uri) ->
                 CDI.current().select(Console.class).get().enter(headers, security, uri);
-        return Set.of(Proxy.newProxyInstance(
+        // It is a feature too, since Jersey warns of any instance that is no provider.
+        Object resource = Proxy.newProxyInstance(
                 Entrance.class.getClassLoader(),
-                new Class<?>[] {Entrance.class},
-                (proxy, method, arguments) -> method.invoke(entrance, arguments)));
+                new Class<?>[] {Entrance.class, Feature.class},
+                (proxy, method, arguments) ->
+                        method.getDeclaringClass() == Feature.class ? true : method.invoke(entrance, arguments));
+        return Set.of(resource, new Entrance.Prefix());
     }
 
     /** Jersey would hold back the lines of progress, and warn that the proxy has no scope annotation. */
