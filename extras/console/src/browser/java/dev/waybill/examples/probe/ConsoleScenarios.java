@@ -250,6 +250,26 @@ public abstract class ConsoleScenarios {
     }
 
     @Test
+    void aRateOfFailuresThatComesAndGoesMovesNoButton() {
+        browser.click("shop.orders");
+        browser.awaitText("h1", "shop.orders");
+        browser.driver.executeScript("""
+                const figures = document.querySelector('.figures');
+                window.heights = new Set([figures.offsetHeight]);
+                new MutationObserver(() => {
+                  heights.add(figures.offsetHeight);
+                  window.failing ||= figures.textContent.includes('fail');
+                }).observe(figures, { childList: true, subtree: true });""");
+        browser.awaitText(".figures", "/s");
+
+        kill(3, "fail");
+
+        Browser.patiently().until(() -> Boolean.TRUE.equals(browser.driver.executeScript("return window.failing")));
+        assertThat(browser.driver.executeScript("return heights.size")).isEqualTo(1L);
+        browser.checkLayout("failing");
+    }
+
+    @Test
     void aLongReplayShowsProgressKeepsOutASecondOperatorAndIsCancelledWithoutLoss() {
         kill(60_000, "fail");
         heal();
