@@ -15,22 +15,16 @@ import java.util.Set;
 @ApplicationScoped
 @ApplicationPath("/waybill")
 public class ConsoleApplication extends Application {
+    /** Helidon shares an instance with the user's applications unless it finds that same one here again. */
+    private static final Set<Object> SINGLETONS = Set.of(rootResource(), new Entrance.Prefix());
+
     /** For the container. */
     public ConsoleApplication() {}
 
-    /** The one resource is a proxy, so that no scan of classes adds it to the user's own JAX-RS application. */
     @Override
     @SuppressWarnings("deprecation") // Nothing else takes an instance.
     public Set<Object> getSingletons() {
-        Entrance entrance = (headers, security, uri) ->
-                CDI.current().select(Console.class).get().enter(headers, security, uri);
-        // It is a feature too, since Jersey warns of any instance that is no provider.
-        Object resource = Proxy.newProxyInstance(
-                Entrance.class.getClassLoader(),
-                new Class<?>[] {Entrance.class, Feature.class},
-                (proxy, method, arguments) ->
-                        method.getDeclaringClass() == Feature.class ? true : method.invoke(entrance, arguments));
-        return Set.of(resource, new Entrance.Prefix());
+        return SINGLETONS;
     }
 
     /** Jersey would hold back the lines of progress, and warn that the proxy has no scope annotation. */
@@ -41,5 +35,16 @@ public class ConsoleApplication extends Application {
                 0,
                 "jersey.config.server.resource.validation.disable",
                 true);
+    }
+
+    /** A proxy, which no scan of classes finds. It is a feature too, since Jersey warns of any instance that is no provider. */
+    private static Object rootResource() {
+        Entrance entrance = (headers, security, uri) ->
+                CDI.current().select(Console.class).get().enter(headers, security, uri);
+        return Proxy.newProxyInstance(
+                Entrance.class.getClassLoader(),
+                new Class<?>[] {Entrance.class, Feature.class},
+                (proxy, method, arguments) ->
+                        method.getDeclaringClass() == Feature.class ? true : method.invoke(entrance, arguments));
     }
 }
