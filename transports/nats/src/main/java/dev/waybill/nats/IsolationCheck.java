@@ -9,11 +9,13 @@ import io.nats.client.api.StreamInfo;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Leaves a server that is cut off from its cluster. Such a server still answers pings, and from there a partition looks
  * like an election. So the connection counts as lost only when another server reaches a stream's leader and this one does not.
+ * A server in lame-duck mode is left by {@link ConnectionSwitch}, which fails nothing in flight.
  */
 final class IsolationCheck {
     private static final Duration PAUSE = Duration.ofSeconds(1);
@@ -33,10 +35,12 @@ final class IsolationCheck {
 
     void start(Transport.Listener listener) {
         if (client.hasOtherServers()) {
-            // Closing a connection interrupts its check.
+            // Closing a connection interrupts its check. One that was replaced stays open for a while, and no longer
+            // counts.
             var unused = client.attach(connector -> {
-                connector.threads().inBackground(() -> run(connector, listener));
-                return () -> {};
+                AtomicBoolean replaced = new AtomicBoolean();
+                connector.threads().inBackground(() -> run(connector, replaced, listener));
+                return () -> replaced.set(true);
             });
         }
     }
@@ -50,17 +54,19 @@ final class IsolationCheck {
         this.stream = stream;
     }
 
-    private void run(Connector own, Transport.Listener listener) {
+    private void run(Connector own, AtomicBoolean replaced, Transport.Listener listener) {
         try {
             int failures = 0;
-            while (true) {
+            while (!replaced.get()) {
                 Thread.sleep(PAUSE.toMillis());
                 String watched = stream;
                 if (watched == null || reachesLeader(own, watched)) {
                     failures = 0;
                 } else if ((++failures <= EAGER_CHECKS || failures % EAGER_CHECKS == 0)
                         && nextServerReachesLeader(watched)
-                        && !reachesLeader(own, watched)) {
+                        && !reachesLeader(own, watched)
+                        && !own.isLameDuck()
+                        && !replaced.get()) {
                     listener.lost(new TransportUnavailableException("The NATS server is cut off from the leader of '"
                             + watched + "', which another can reach"));
                     return;

@@ -28,12 +28,7 @@ class LameDuckIT {
     void runningEventsAndRequestsMoveToAnotherServer() {
         List<NatsServer> nodes = rig.cluster();
         LogCapture log = rig.own(new LogCapture());
-        Application application =
-                rig.start(rig.shop(nodes.stream().map(NatsServer::url).collect(Collectors.joining(",")))
-                        .config("waybill.transport.replicas", 3)
-                        .config("waybill.transport.connect-timeout", Rig.PATIENCE)
-                        .config("waybill.queue.lease", "10m"));
-        Shop shop = application.get(Shop.class);
+        Shop shop = startOn(nodes).get(Shop.class);
         rig.seen.gate = new CountDownLatch(1);
         shop.created("held");
         CompletableFuture<String> quote = CompletableFuture.supplyAsync(() -> shop.quote("tea"));
@@ -63,5 +58,32 @@ class LameDuckIT {
         assertThat(rig.seen.paid).containsAll(confirmed).doesNotHaveDuplicates();
         assertThat(rig.seen.quotes).hasValue(1);
         assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("lost its connection"));
+    }
+
+    @Test
+    @Tag("extended")
+    void theEndOfAReplacedConnectionIsNoLoss() {
+        List<NatsServer> nodes = rig.cluster();
+        LogCapture log = rig.own(new LogCapture());
+        Shop shop = startOn(nodes).get(Shop.class);
+
+        nodes.get(0).enterLameDuckMode();
+        Rig.eventually()
+                .until(() -> log.atLeast(Level.INFO).stream().anyMatch(line -> line.contains("Moved to a new")));
+        nodes.get(0).kill();
+
+        Rig.eventually()
+                .during(Duration.ofSeconds(5))
+                .untilAsserted(() ->
+                        assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("lost its connection")));
+        shop.created("after");
+        rig.awaitCalls("orders.created after #1");
+    }
+
+    private Application startOn(List<NatsServer> nodes) {
+        return rig.start(rig.shop(nodes.stream().map(NatsServer::url).collect(Collectors.joining(",")))
+                .config("waybill.transport.replicas", 3)
+                .config("waybill.transport.connect-timeout", Rig.PATIENCE)
+                .config("waybill.queue.lease", "10m"));
     }
 }

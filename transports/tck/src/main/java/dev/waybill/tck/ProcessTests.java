@@ -213,12 +213,13 @@ interface ProcessTests {
         });
 
         // A lossy transport may lose events until it has subscribed again, but then no more.
-        await().until(() -> {
+        await().untilAsserted(() -> {
             notes.send(Notes.MARKER);
-            return replica.handled().contains(Notes.MARKER);
+            assertThat(replica.handled()).as(replica.process()::output).contains(Notes.MARKER);
         });
         if (stage.capabilities().redelivery()) {
-            await().untilAsserted(() -> assertThat(replica.handled()).containsAll(sent));
+            await().untilAsserted(() ->
+                    assertThat(replica.handled()).as(replica.process()::output).containsAll(sent));
         }
     }
 
