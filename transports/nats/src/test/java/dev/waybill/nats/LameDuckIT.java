@@ -35,6 +35,7 @@ class LameDuckIT {
         Rig.eventually().until(() -> rig.seen.quotes.get() == 1 && rig.seen.calls.size() == 1);
 
         NatsServer leaving = nodes.get(0);
+        keepOldServerFromRepeatingDeliveries(leaving);
         leaving.enterLameDuckMode();
         Set<String> confirmed = new HashSet<>();
         AtomicInteger sent = new AtomicInteger();
@@ -78,6 +79,28 @@ class LameDuckIT {
                         assertThat(log.atLeast(Level.WARNING)).noneMatch(line -> line.contains("lost its connection")));
         shop.created("after");
         rig.awaitCalls("orders.created after #1");
+    }
+
+    /** Before 2.11.2, a leader delivers before its followers know, so the next one may deliver the same event again. */
+    private static void keepOldServerFromRepeatingDeliveries(NatsServer leaving) {
+        String stream = "waybill~orders~paid";
+        Rig.eventually()
+                .ignoreExceptions()
+                .until(() -> Bare.on(leaving, nats -> {
+                    if (nats.getServerInfo().isSameOrNewerThanVersion("2.11.2")) {
+                        return true;
+                    }
+                    String leader = nats.jetStreamManagement()
+                            .getConsumerInfo(stream, "shop")
+                            .getClusterInfo()
+                            .getLeader();
+                    if (leaving.name().equals(leader)) {
+                        nats.request(
+                                "$JS.API.CONSUMER.LEADER.STEPDOWN." + stream + ".shop", null, Duration.ofSeconds(2));
+                        return false;
+                    }
+                    return leader != null;
+                }));
     }
 
     private Application startOn(List<NatsServer> nodes) {
