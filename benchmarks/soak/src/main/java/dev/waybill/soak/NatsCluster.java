@@ -11,13 +11,10 @@ import io.nats.client.JetStreamOptions;
 import io.nats.client.Nats;
 import io.nats.client.Options;
 import io.nats.client.api.ClusterInfo;
-import io.nats.client.api.StreamConfiguration;
 import java.io.IOException;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -29,8 +26,6 @@ final class NatsCluster extends Cluster {
     private static final String REPLAYS = "waybill-replays~" + Service.GROUP;
     private static final String ATTEMPTS = "waybill-attempts~" + Service.GROUP;
     private static final String DEAD = "waybill-dead~" + Service.GROUP + "~" + Service.PATTERN;
-    private static final Duration FORMING = Duration.ofSeconds(20);
-    private static final int MAX_RESTARTS = 3;
     private static final JetStreamOptions IMPATIENT =
             JetStreamOptions.builder().requestTimeout(Duration.ofMillis(250)).build();
 
@@ -47,36 +42,9 @@ final class NatsCluster extends Cluster {
                 IntStream.range(0, SIZE).mapToObj(node -> server(node, network)).toList(), network);
     }
 
-    /** A new cluster can leave a node out of JetStream for minutes, and then no stream gets its three replicas. */
     @Override
     void start() {
-        super.start();
-        for (int restarts = 0; !placesAStream(); restarts++) {
-            if (restarts == MAX_RESTARTS) {
-                throw new IllegalStateException(
-                        "The NATS nodes formed no cluster:\n" + servers.get(0).output());
-            }
-            servers.forEach(PrivateServer::kill);
-            super.start();
-        }
-    }
-
-    private boolean placesAStream() {
-        StreamConfiguration probe =
-                StreamConfiguration.builder().name("probe").replicas(SIZE).build();
-        Instant deadline = Instant.now().plus(FORMING);
-        while (Instant.now().isBefore(deadline)) {
-            try (Connection connection = connect(servers.get(0))) {
-                connection.jetStreamManagement().addStream(probe);
-                return true;
-            } catch (IOException | JetStreamApiException forming) {
-                LockSupport.parkNanos(Duration.ofMillis(100).toNanos());
-            } catch (InterruptedException e) {
-                Thread.currentThread().interrupt();
-                throw new IllegalStateException(e);
-            }
-        }
-        return false;
+        NatsServer.startCluster(servers);
     }
 
     @Override

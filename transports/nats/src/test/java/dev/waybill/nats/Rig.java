@@ -41,7 +41,8 @@ final class Rig implements AfterEachCallback {
     /** Three running nodes. */
     List<NatsServer> cluster() {
         List<NatsServer> nodes = NatsServer.cluster(3);
-        nodes.forEach(node -> own(node).start());
+        nodes.forEach(this::own);
+        NatsServer.startCluster(nodes);
         return nodes;
     }
 

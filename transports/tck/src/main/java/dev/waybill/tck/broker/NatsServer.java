@@ -49,6 +49,11 @@ public final class NatsServer extends PrivateServer {
                 .toList();
     }
 
+    /** Starts the nodes of a new cluster, and returns once it has placed the empty stream {@code probe} on them all. */
+    public static void startCluster(List<NatsServer> nodes) {
+        NatsFormation.start(nodes);
+    }
+
     /** The configuration that makes a server demand TLS, with the server certificate. */
     public static String tls(Certificates certificates) {
         return "tls { cert_file: \"" + certificates.serverCertificatePem() + "\", key_file: \""
