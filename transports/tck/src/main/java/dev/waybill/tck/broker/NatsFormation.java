@@ -47,7 +47,8 @@ final class NatsFormation {
         String stream = "{\"name\":\"probe\",\"num_replicas\":" + nodes.size() + "}";
         String request = "CONNECT {\"verbose\":false}\r\nSUB answer 1\r\nPUB $JS.API.STREAM.CREATE.probe answer "
                 + stream.length() + "\r\n" + stream + "\r\n";
-        try (Socket socket = new Socket(Loopback.HOST, nodes.get(0).port())) {
+        try (Socket socket = new Socket()) {
+            socket.connect(Loopback.address(nodes.get(0).port()));
             socket.setSoTimeout(1000);
             socket.getOutputStream().write(request.getBytes(US_ASCII));
             return new BufferedReader(new InputStreamReader(socket.getInputStream(), US_ASCII))
